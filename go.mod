@@ -1,0 +1,3 @@
+module github.com/dagc/dagc
+
+go 1.26

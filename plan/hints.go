@@ -1,0 +1,89 @@
+package plan
+
+import (
+	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan/diag"
+)
+
+// Hints bind the optimizer. A zero value leaves it the choice.
+type Hints struct {
+	Ship     [2]Ship // by input
+	Strategy Strategy
+	Combine  CombineHint
+
+	ShipAt                [2]diag.Span
+	StrategyAt, CombineAt diag.Span
+}
+
+// Ship is how rows travel from one operator's tasks to another's.
+type Ship uint8
+
+// The ship strategies.
+const (
+	Forward Ship = iota + 1
+	Hash
+	Range
+	Custom
+	Broadcast
+	Rebalance
+)
+
+// Ships names the ship strategies.
+var Ships = enum.Names[Ship]{"", "forward", "hash", "range", "custom", "broadcast", "rebalance"}
+
+func (s Ship) String() string { return Ships[s] }
+
+// Keyed reports whether a row's keys decide which task gets it.
+func (s Ship) Keyed() bool { return s == Hash || s == Range || s == Custom }
+
+// Strategy is the algorithm that each task of an operator runs.
+type Strategy uint8
+
+// The local strategies.
+const (
+	Stream Strategy = iota + 1
+	SortedGroup
+	HashGroup
+	All
+	HashBuildLeft
+	HashBuildRight
+	Merge
+	NestedLoopBuildLeft
+	NestedLoopBuildRight
+	ProbeSolutionSet
+)
+
+// Strategies names the local strategies.
+var Strategies = enum.Names[Strategy]{
+	"", "stream", "sorted_group", "hash_group", "all", "hash_build_left", "hash_build_right", "merge",
+	"nested_loop_build_left", "nested_loop_build_right", "solution_set",
+}
+
+func (s Strategy) String() string { return Strategies[s] }
+
+// BuildSide returns the input that the strategy stores before it reads the other.
+func (s Strategy) BuildSide() (side int, builds bool) {
+	switch s {
+	case HashBuildLeft, NestedLoopBuildLeft:
+		return Left, true
+	case HashBuildRight, NestedLoopBuildRight:
+		return Right, true
+	default:
+		return 0, false
+	}
+}
+
+// CombineHint asks for a kind of combiner, or for none.
+type CombineHint uint8
+
+// The values of the `combine` hint.
+const (
+	CombineSort CombineHint = iota + 1
+	CombineHash
+	CombineNone
+)
+
+// CombineHints names the values of the `combine` hint.
+var CombineHints = enum.Names[CombineHint]{"", "sort", "hash", "none"}
+
+func (c CombineHint) String() string { return CombineHints[c] }

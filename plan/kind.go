@@ -1,0 +1,102 @@
+package plan
+
+import "github.com/dagc/dagc/internal/enum"
+
+// Kind is the sort of an operator: its `op`.
+type Kind uint8
+
+// The kinds that programs name, then the heads of iterations, then the kinds that only the optimizer adds.
+const (
+	Source Kind = iota + 1
+	Sink
+	Map
+	Filter
+	FlatMap
+	MapPartition
+	Reduce
+	GroupReduce
+	GroupCombine
+	Aggregate
+	Distinct
+	Join
+	CoGroup
+	Cross
+	Union
+	Partition
+	SortPartition
+	Sort
+	BulkIteration
+	DeltaIteration
+
+	PartialSolution
+	SolutionSet
+	Workset
+
+	Combine
+	Sample
+	Boundaries
+)
+
+// Kinds names the kinds.
+var Kinds = enum.Names[Kind]{
+	"", "source", "sink", "map", "filter", "flat_map", "map_partition", "reduce", "group_reduce", "group_combine",
+	"aggregate", "distinct", "join", "co_group", "cross", "union", "partition", "sort_partition", "sort",
+	"bulk_iteration", "delta_iteration", "partial_solution", "solution_set", "workset", "combine", "sample", "boundaries",
+}
+
+func (k Kind) String() string { return Kinds[k] }
+
+// RecordWise reports whether the operator looks at one row at a time.
+func (k Kind) RecordWise() bool { return k == Map || k == Filter || k == FlatMap }
+
+// Groups reports whether the operator needs all rows with equal keys in one task.
+func (k Kind) Groups() bool {
+	return k == Reduce || k == GroupReduce || k == Aggregate || k == Distinct
+}
+
+// Pairs reports whether the operator has a left and a right input.
+func (k Kind) Pairs() bool { return k == Join || k == CoGroup || k == Cross }
+
+// Iterates reports whether the operator is an iteration.
+func (k Kind) Iterates() bool { return k == BulkIteration || k == DeltaIteration }
+
+// Head reports whether the operator is where a round of an iteration begins.
+func (k Kind) Head() bool { return k == PartialSolution || k == SolutionSet || k == Workset }
+
+// JoinType says which unmatched rows a join keeps.
+type JoinType uint8
+
+// The join types.
+const (
+	Inner JoinType = iota
+	LeftOuter
+	RightOuter
+	FullOuter
+	Semi
+	Anti
+)
+
+// JoinTypes names the join types.
+var JoinTypes = enum.Names[JoinType]{"inner", "left", "right", "full", "semi", "anti"}
+
+func (t JoinType) String() string { return JoinTypes[t] }
+
+// The sides of an operator with two inputs.
+const (
+	Left  = 0
+	Right = 1
+)
+
+// Pads reports whether the join fills a side's fields with nulls where the other side has no partner.
+func (t JoinType) Pads(side int) bool {
+	return t == FullOuter || (t == LeftOuter && side == Right) || (t == RightOuter && side == Left)
+}
+
+// Preserves reports whether the result depends on a side's row having no partner at all, so that
+// the row must be seen by exactly one task.
+func (t JoinType) Preserves(side int) bool {
+	return t.Pads(1-side) || (t.Filters() && side == Left)
+}
+
+// Filters reports whether the join only picks among its left rows.
+func (t JoinType) Filters() bool { return t == Semi || t == Anti }

@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Operator says what one step computes, with every name resolved to a column and every shorthand
+// spelled out. It does not say what the step reads, so a program and its plans share it. It is never
+// changed once built.
+type Operator struct {
+	ID   string
+	Kind Kind
+	// JoinType is Inner for a cross, and FullOuter for a co_group, which sees every key of both sides.
+	JoinType JoinType
+	// Combinable holds for a reduce, a distinct, a sort with a limit, an aggregate without
+	// count(distinct), and a group_reduce that says so.
+	Combinable bool
+	// Method is how a partition ships: Hash, Range, Custom or Rebalance.
+	Method Ship
+	// Fields is the output.
+	Fields field.Schema
+	// Forwards holds, for each input and then each output column, the input column that passes
+	// through unchanged, or field.None. For a side that an outer join pads, it may also be null.
+	// A union has an entry for each input. An iteration and its heads have none.
+	Forwards [][]field.Col
+	// Keys are columns of each input. Those of a distinct are never empty. A delta iteration and its
+	// solution set have the solution's keys.
+	Keys [2][]field.Col
+	// SortBy is over the columns of each input. For a range partition it is the keys with their directions.
+	SortBy      [2]field.Order
+	Partitioner string
+	Hints       *Hints // nil for none
+	Stats       *Stats // nil for none
+
+	// Fn names the user's function of an opaque operator.
+	Fn string
+	// Where is a declared filter's condition, or what a join or cross asks of a pair beyond equal keys.
+	Where *expr.Expr
+	// Select gives each output column of a declared map, join or cross.
+	Select []*expr.Expr
+	// Aggregates gives an aggregate's output columns after the keys.
+	Aggregates []expr.Aggregate
+	// Limit is how many rows a sort keeps, where Limited.
+	Limit   int64
+	Limited bool
+
+	MaxIterations int
+	File          *File   // of a source or sink
+	Layout        *Layout // of a source that promises one
+	// At is where the id stands in the program.
+	At diag.Span
+}
+
+// Opaque reports whether the operator runs a user's function.
+func (op *Operator) Opaque() bool { return op.Fn != "" }
+
+// Gathers reports whether the operator ends in one task.
+func (op *Operator) Gathers() bool { return op.Limited || (op.Kind.Groups() && len(op.Keys[0]) == 0) }
+
+// Combiner returns the partial step that may run before op, on an input with the given fields.
+//
+// Before an aggregate it has op's Aggregates, and yields the keys and then each aggregate's partial
+// result: one column, or for an avg its sum and its count. Before anything else it yields its input's fields.
+func (op *Operator) Combiner(id string, input field.Schema) *Operator {
+	combiner := &Operator{
+		ID: id, Kind: Combine, Fields: input, Keys: op.Keys, Fn: op.Fn, Aggregates: op.Aggregates, At: op.At,
+	}
+	if op.Limited {
+		combiner.SortBy, combiner.Limit, combiner.Limited = op.SortBy, op.Limit, true
+	}
+	keys := op.Keys[0]
+	if op.Kind == Aggregate {
+		combiner.Fields = op.partialFields()
+	}
+	forwards := slices.Repeat([]field.Col{field.None}, len(combiner.Fields))
+	for i, key := range keys {
+		if op.Kind == Aggregate {
+			forwards[i] = key
+		} else {
+			forwards[key] = key
+		}
+	}
+	combiner.Forwards = [][]field.Col{forwards}
+	return combiner
+}
+
+func (op *Operator) partialFields() field.Schema {
+	keys := len(op.Keys[0])
+	fields := slices.Clone(op.Fields[:keys])
+	for i, aggregate := range op.Aggregates {
+		result := op.Fields[keys+i]
+		if aggregate.Reducer == expr.Avg {
+			fields = append(fields, field.Field{Name: result.Name + ".sum", Type: field.Double})
+			result = field.Field{Name: result.Name + ".count", Type: field.Long}
+		}
+		fields = append(fields, result)
+	}
+	return fields
+}
+
+// Layout is what a source promises of where its rows lie. Its partitioner is the operator's.
+type Layout struct {
+	PartitionedBy []field.Col
+	SortedBy      field.Order
+	GroupedBy     []field.Col
+	Replicated    bool
+}
+
+// File is what a source reads or a sink writes.
+type File struct {
+	// Path is as written: relative to the program's folder, and for a source perhaps a glob.
+	Path   string
+	Format Format
+	CSV    Dialect
+}
+
+// Dialect says how a source's CSV is written. A zero value is the usual choice.
+type Dialect struct {
+	Delimiter   rune
+	SkipRows    int
+	DecimalMark rune
+	DateFormat  string // such as DD.MM.YYYY
+}
+
+// Format is a file format.
+type Format uint8
+
+// The file formats.
+const (
+	CSV Format = iota + 1
+	Parquet
+)
+
+// Formats names the file formats.
+var Formats = enum.Names[Format]{"", "csv", "parquet"}
+
+func (f Format) String() string { return Formats[f] }

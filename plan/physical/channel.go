@@ -1,0 +1,88 @@
+package physical
+
+import (
+	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Channel carries a node's rows to one reader. Its columns are those of From.
+type Channel struct {
+	From     *Node
+	Ship     plan.Ship
+	Local    Local
+	Exchange Exchange
+	Temp     Temp
+	// Keys decide the task under Hash, Range and Custom. Only Range has directions.
+	Keys field.Order
+	// Order is what Local sorts by.
+	Order       field.Order
+	Partitioner string
+	// Boundaries computes the split points of a Range channel. Its inputs are samples, one for each
+	// channel that names it, and each sample yields that channel's key columns in their order.
+	Boundaries *Node
+	// Name is what a side input is called.
+	Name string
+}
+
+// Absorbs reports whether the channel takes all that it is sent, and so never stalls its producer.
+func (c *Channel) Absorbs() bool { return c.Materialized() || c.Local != NoLocal }
+
+// Materialized reports whether the channel stores its rows as they leave the producer.
+func (c *Channel) Materialized() bool { return c.Exchange == Batch || c.Temp != NoTemp }
+
+// NetworkBytes is what the channel ships to its reader over all rounds. Samples count as nothing.
+func (c *Channel) NetworkBytes(reader *Node) float64 {
+	if c.Ship == plan.Forward || c.From.Kind == plan.Sample || c.From.Kind == plan.Boundaries {
+		return 0
+	}
+	bytes := c.From.Estimate.Bytes * c.From.Rounds()
+	if c.Ship == plan.Broadcast {
+		bytes *= float64(reader.Parallelism)
+	}
+	return bytes
+}
+
+// Local is what a channel does to its rows in the reader's task.
+type Local uint8
+
+// The local steps. A CombiningSort may apply its reader's combine function while it sorts.
+const (
+	NoLocal Local = iota
+	Sort
+	CombiningSort
+)
+
+// Locals names the local steps.
+var Locals = enum.Names[Local]{"", "sort", "combining_sort"}
+
+func (l Local) String() string { return Locals[l] }
+
+// Exchange says whether a reader starts before its producer has ended.
+type Exchange uint8
+
+// The exchange modes.
+const (
+	Pipelined Exchange = iota
+	Batch
+)
+
+// Exchanges names the exchange modes.
+var Exchanges = enum.Names[Exchange]{"pipelined", "batch"}
+
+func (e Exchange) String() string { return Exchanges[e] }
+
+// Temp says why a channel's rows are stored.
+type Temp uint8
+
+// A Breaker cuts a cycle of waits. A Cache keeps rows across the rounds of its reader's iteration.
+const (
+	NoTemp Temp = iota
+	Breaker
+	Cache
+)
+
+// Temps names the reasons to store rows.
+var Temps = enum.Names[Temp]{"", "breaker", "cache"}
+
+func (t Temp) String() string { return Temps[t] }

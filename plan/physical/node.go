@@ -1,0 +1,130 @@
+package physical
+
+import (
+	"iter"
+
+	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Node is an operator with the strategy that its tasks run.
+type Node struct {
+	*plan.Operator
+	// Index is the node's place in OptimizedPlan.Nodes.
+	Index       int
+	Parallelism int
+	Strategy    plan.Strategy
+	// Cached keeps a hash table across the rounds of an iteration.
+	Cached bool
+	// Dynamic marks a node that runs in every round of Iteration.
+	Dynamic bool
+	// Iteration is the innermost iteration whose rounds a dynamic node follows. For a static node
+	// it is the one whose body holds it, if any.
+	Iteration *Node
+	// Of is the node that finishes what a combine began. It reads the combine directly, or through a
+	// union whose inputs are all combines. Its Keys and Aggregates stay over the combine's input: the
+	// partial rows of an aggregate have the keys in their first columns.
+	Of       *Node
+	Estimate Estimate
+	// Memory is the share of a slot, from 0 to 1, that each task has for its tables, sorts and buffers.
+	Memory float64
+
+	Inputs []Channel
+	// Broadcast holds the side inputs, which have names.
+	Broadcast []Channel
+	// Feedback is set on an iteration.
+	Feedback *Feedback
+	// Comparators holds, for each input, the keys that the strategy compares. The default post pass sets them.
+	Comparators [][]Comparator
+}
+
+// Feedback holds the channels from an iteration's body to the iteration. One that it lacks is nil.
+type Feedback struct {
+	Next, Delta, UntilEmpty *Channel
+}
+
+// Comparator is a key as a runtime needs it.
+type Comparator struct {
+	Position field.Col
+	Type     field.Type
+	Desc     bool
+}
+
+// Channels yields every channel into the node: inputs, side inputs, then feedback.
+func (n *Node) Channels() iter.Seq[*Channel] {
+	return func(yield func(*Channel) bool) {
+		for i := range n.NumChannels() {
+			if c := n.channel(i); c != nil && !yield(c) {
+				return
+			}
+		}
+	}
+}
+
+// NumChannels is an upper bound on the number of channels into the node.
+func (n *Node) NumChannels() int {
+	count := len(n.Inputs) + len(n.Broadcast)
+	if n.Feedback != nil {
+		count += 3
+	}
+	return count
+}
+
+func (n *Node) channel(i int) *Channel {
+	if i < len(n.Inputs) {
+		return &n.Inputs[i]
+	}
+	if i -= len(n.Inputs); i < len(n.Broadcast) {
+		return &n.Broadcast[i]
+	}
+	return [...]*Channel{n.Feedback.Delta, n.Feedback.Next, n.Feedback.UntilEmpty}[i-len(n.Broadcast)]
+}
+
+// Rounds is how often the node runs at most.
+func (n *Node) Rounds() float64 {
+	rounds := 1.0
+	for ; n.Dynamic; n = n.Iteration {
+		rounds *= float64(n.Iteration.MaxIterations)
+	}
+	return rounds
+}
+
+// Partial reports whether the node's rows come from combines, and are not yet finished.
+func (n *Node) Partial() bool {
+	for n.Kind == plan.Union {
+		n = n.Inputs[0].From
+	}
+	return n.Kind == plan.Combine
+}
+
+// Estimate is the expected size of a node's output, in one round.
+type Estimate struct {
+	Rows, Bytes float64
+	Basis       Basis
+}
+
+// Basis is where an estimate came from.
+type Basis uint8
+
+// The bases of an estimate.
+const (
+	// Guessed rests on a source of unknown size. The figures are a large guess, and are saved as null.
+	Guessed Basis = iota
+	// Assumed applies a rule of thumb to inputs of known size.
+	Assumed
+	// Derived follows from the inputs' sizes and column statistics.
+	Derived
+	// Sampled was read off the source's file.
+	Sampled
+	// Stated is the program's own figure.
+	Stated
+)
+
+// Bases names the bases of an estimate.
+var Bases = enum.Names[Basis]{"guessed", "assumed", "derived", "sampled", "stated"}
+
+func (b Basis) String() string { return Bases[b] }
+
+// Known reports whether the estimate rests on any real size.
+func (e Estimate) Known() bool { return e.Basis != Guessed }

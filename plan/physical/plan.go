@@ -1,0 +1,61 @@
+// Package physical holds the OptimizedPlan: nodes with their strategies, and the channels between them.
+package physical
+
+import (
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
+)
+
+// OptimizedPlan says how to run a program. It stands alone: nothing in it needs the program's text.
+type OptimizedPlan struct {
+	Name    string
+	Mode    plan.ExecutionMode
+	Cluster plan.Cluster
+	Cost    Cost
+	// Nodes holds each node after all that it reads.
+	Nodes []*Node
+	// Rewrites lists the rules that changed the program, in the order they fired.
+	Rewrites []Rewrite
+	// Bounded reports that a search ran out of steps, so that a cheaper plan may exist.
+	Bounded bool
+
+	// Dir is the folder that paths are relative to. It is not saved.
+	Dir string
+	// Warnings are the compiler's. They are not saved.
+	Warnings diag.List
+}
+
+// Rewrite records one use of a rule.
+type Rewrite struct {
+	Rule string
+	// Nodes holds the ids of the operators that it touched, some of which may be gone.
+	Nodes []string
+	// Note says what it did, for a person.
+	Note string
+}
+
+// Cost is ordered by Network, then Disk, both in bytes, then CPU.
+type Cost struct {
+	Network, Disk, CPU float64
+}
+
+// Plus adds two costs.
+func (c Cost) Plus(other Cost) Cost {
+	return Cost{c.Network + other.Network, c.Disk + other.Disk, c.CPU + other.CPU}
+}
+
+// Times scales a cost.
+func (c Cost) Times(factor float64) Cost {
+	return Cost{c.Network * factor, c.Disk * factor, c.CPU * factor}
+}
+
+// Less is the one total order on costs.
+func (c Cost) Less(other Cost) bool {
+	if c.Network != other.Network {
+		return c.Network < other.Network
+	}
+	if c.Disk != other.Disk {
+		return c.Disk < other.Disk
+	}
+	return c.CPU < other.CPU
+}

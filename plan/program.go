@@ -1,0 +1,91 @@
+// Package plan holds programs: their operators, and how they are loaded and validated.
+package plan
+
+import (
+	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan/diag"
+)
+
+// Program is a valid dataflow. It is never changed once built.
+type Program struct {
+	Name        string
+	Parallelism int
+	Mode        ExecutionMode
+	Cluster     Cluster
+	PostPass    string
+	PostPassAt  diag.Span
+	// Nodes holds every operator that reaches a sink, with bodies and heads, each after all that it reads.
+	// The order is depth first from the sinks, which are taken by path, so it depends neither on
+	// how operators are named nor on where they are written. An iteration's initial inputs precede
+	// its heads, and its body precedes the iteration itself.
+	Nodes []Node
+	// File is the program's text, or nil where it was built from Go values.
+	File *diag.File
+	// Dir is the folder that paths are relative to.
+	Dir      string
+	Warnings diag.List
+}
+
+// Ref is a position in Program.Nodes.
+type Ref int32
+
+// NoRef stands where there is no node.
+const NoRef Ref = -1
+
+// Node is an operator in its place in a program.
+type Node struct {
+	*Operator
+	// Inputs are left then right, and for a delta iteration the solution then the workset. A head has none.
+	Inputs []Ref
+	// Broadcast holds the side inputs, ordered by name.
+	Broadcast []SideInput
+	// Parallelism is the operator's own, else its iteration's, else the program's.
+	Parallelism int
+	// OwnParallelism reports that the operator states it.
+	OwnParallelism bool
+	// Within is the iteration whose body holds the node or whose head it is, or NoRef.
+	Within Ref
+	// Loop is set on an iteration.
+	Loop *Loop
+}
+
+// SideInput is a data set that every task gets whole.
+type SideInput struct {
+	Name string
+	From Ref
+}
+
+// Loop ties an iteration to its body. What it lacks is NoRef.
+// Next has Head's fields and Delta has Solution's, matched by name.
+type Loop struct {
+	// Head is the partial solution or the workset.
+	Head Ref
+	// Solution is the solution set, which a delta iteration has even where nothing reads it.
+	Solution                Ref
+	Next, Delta, UntilEmpty Ref
+}
+
+// Cluster is what a program runs on. Slots and Memory, in bytes, are per worker.
+type Cluster struct {
+	Workers, Slots int
+	Memory         float64
+}
+
+// SlotMemory is the memory of one slot in bytes.
+func (c Cluster) SlotMemory() float64 { return c.Memory / float64(c.Slots) }
+
+// ExecutionMode says which channels are materialized.
+type ExecutionMode uint8
+
+// The execution modes.
+const (
+	Pipelined ExecutionMode = iota
+	Batch
+	PipelinedForced
+	BatchForced
+)
+
+// ExecutionModes names the execution modes.
+var ExecutionModes = enum.Names[ExecutionMode]{"pipelined", "batch", "pipelined_forced", "batch_forced"}
+
+func (m ExecutionMode) String() string { return ExecutionModes[m] }

@@ -1,0 +1,39 @@
+package plan
+
+import "github.com/dagc/dagc/plan/field"
+
+// Amount is a number that may be unknown.
+type Amount struct {
+	Value float64
+	Known bool
+}
+
+// Known returns a known amount.
+func Known(value float64) Amount { return Amount{Value: value, Known: true} }
+
+// Or returns the amount, or a fallback where it is unknown.
+func (a Amount) Or(fallback float64) float64 {
+	if a.Known {
+		return a.Value
+	}
+	return fallback
+}
+
+// Stats are facts about an operator's output. Unique is a promise, and the rest only steer.
+type Stats struct {
+	Rows, Size, RowSize, Selectivity Amount
+
+	Unique [][]field.Col
+	// Columns is nil, or has an entry for each output column.
+	Columns []ColumnStats
+	// Sampled marks figures that were read off the source's file and not stated by the program.
+	Sampled bool
+}
+
+// ColumnStats describes the values of one column.
+type ColumnStats struct {
+	Distinct Amount
+	Nulls    Amount // a count of rows
+	Width    Amount // the mean size in bytes
+	Min, Max field.Value
+}
