@@ -1,0 +1,246 @@
+// Package column holds rows as typed columns, and turns single values into text and back.
+//
+// Slice and Gather share text with their source, which is cheap for rows that pass through. Append and
+// AppendRows copy it, so that rows which are kept hold on to nothing else.
+package column
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Vector is one column. Its type decides which one of Ints, Doubles and Texts is in use.
+type Vector struct {
+	Type field.Type
+	// Ints holds bools, ints, longs, dates and timestamps as field.Value does, and bare NULLs.
+	Ints    []int64
+	Doubles []float64
+	Texts   []string
+	// Nulls is nil, or has an entry for each row. The value under a null means nothing.
+	Nulls []bool
+}
+
+// Make returns a vector of n zero values.
+func Make(t field.Type, n int) Vector {
+	switch t {
+	case field.Double:
+		return Vector{Type: t, Doubles: make([]float64, n)}
+	case field.String:
+		return Vector{Type: t, Texts: make([]string, n)}
+	default:
+		return Vector{Type: t, Ints: make([]int64, n)}
+	}
+}
+
+// Repeat returns a vector that holds one value n times.
+func Repeat(value field.Value, n int) Vector {
+	v := Make(value.Type, n)
+	for row := range n {
+		v.Set(row, value)
+	}
+	return v
+}
+
+// Len is the number of rows.
+func (v *Vector) Len() int { return len(v.Ints) + len(v.Doubles) + len(v.Texts) }
+
+// IsNull reports whether a row is null.
+func (v *Vector) IsNull(row int) bool { return v.Nulls != nil && v.Nulls[row] }
+
+// SetNull makes a row null.
+func (v *Vector) SetNull(row int) {
+	if v.Nulls == nil {
+		v.Nulls = make([]bool, v.Len())
+	}
+	v.Nulls[row] = true
+}
+
+// Value returns one row's value.
+func (v *Vector) Value(row int) field.Value {
+	value := field.Value{Type: v.Type, Valid: !v.IsNull(row)}
+	switch {
+	case !value.Valid:
+	case v.Type == field.Double:
+		value.Double = v.Doubles[row]
+	case v.Type == field.String:
+		value.Text = v.Texts[row]
+	default:
+		value.Int = v.Ints[row]
+	}
+	return value
+}
+
+// Set replaces one row by a null or by a value of the vector's type.
+func (v *Vector) Set(row int, value field.Value) {
+	switch v.Type {
+	case field.Double:
+		v.Doubles[row] = value.Double
+	case field.String:
+		v.Texts[row] = value.Text
+	default:
+		v.Ints[row] = value.Int
+	}
+	if !value.Valid {
+		v.SetNull(row)
+	} else if v.Nulls != nil {
+		v.Nulls[row] = false
+	}
+}
+
+// Slice returns the rows from one index up to another, without copying.
+func (v *Vector) Slice(from, to int) Vector {
+	return Vector{
+		Type: v.Type, Ints: cut(v.Ints, from, to), Doubles: cut(v.Doubles, from, to),
+		Texts: cut(v.Texts, from, to), Nulls: cut(v.Nulls, from, to),
+	}
+}
+
+func cut[T any](values []T, from, to int) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	return values[from:to:to]
+}
+
+// Gather returns the given rows in the given order. A negative index yields a null, as an outer join needs.
+func (v *Vector) Gather(rows []int32) Vector {
+	out := Make(v.Type, len(rows))
+	out.fill(0, v, rows)
+	return out
+}
+
+// AppendRows adds the given rows of a vector of the same type. A negative index adds a null.
+func (v *Vector) AppendRows(from *Vector, rows []int32) {
+	at := v.grow(len(rows))
+	v.fill(at, from, rows)
+	v.ownTexts(at)
+}
+
+// Append adds all rows of a vector of the same type.
+func (v *Vector) Append(from *Vector) {
+	at := v.grow(from.Len())
+	switch v.Type {
+	case field.Double:
+		copy(v.Doubles[at:], from.Doubles)
+	case field.String:
+		copy(v.Texts[at:], from.Texts)
+	default:
+		copy(v.Ints[at:], from.Ints)
+	}
+	for row, null := range from.Nulls {
+		if null {
+			v.SetNull(at + row)
+		}
+	}
+	v.ownTexts(at)
+}
+
+// AppendValue adds one row.
+func (v *Vector) AppendValue(value field.Value) {
+	value.Text = strings.Clone(value.Text)
+	v.Set(v.grow(1), value)
+}
+
+// grow adds n zero values, and returns where they start.
+func (v *Vector) grow(n int) int {
+	at := v.Len()
+	switch v.Type {
+	case field.Double:
+		v.Doubles = extend(v.Doubles, n)
+	case field.String:
+		v.Texts = extend(v.Texts, n)
+	default:
+		v.Ints = extend(v.Ints, n)
+	}
+	if v.Nulls != nil {
+		v.Nulls = extend(v.Nulls, n)
+	}
+	return at
+}
+
+// extend doubles the capacity when it runs out: append's gentler growth copies a large table five times over.
+func extend[T any](values []T, n int) []T {
+	if len(values)+n > cap(values) {
+		values = slices.Grow(values, max(n, len(values)))
+	}
+	return append(values, make([]T, n)...)
+}
+
+// fill copies the given rows over the zero values that start at an index.
+func (v *Vector) fill(at int, from *Vector, rows []int32) {
+	var padded bool
+	switch v.Type {
+	case field.Double:
+		padded = gather(v.Doubles[at:], from.Doubles, rows)
+	case field.String:
+		padded = gather(v.Texts[at:], from.Texts, rows)
+	default:
+		padded = gather(v.Ints[at:], from.Ints, rows)
+	}
+	if !padded && from.Nulls == nil {
+		return
+	}
+	for i, row := range rows {
+		if row < 0 || from.IsNull(int(row)) {
+			v.SetNull(at + i)
+		}
+	}
+}
+
+func gather[T any](to, from []T, rows []int32) (padded bool) {
+	to = to[:len(rows)]
+	for i, row := range rows {
+		if row < 0 {
+			padded = true
+		} else {
+			to[i] = from[row]
+		}
+	}
+	return padded
+}
+
+func (v *Vector) ownTexts(at int) {
+	if v.Type == field.String {
+		Own(v.Texts[at:])
+	}
+}
+
+// Own moves texts into one new block of memory, so that they no longer keep alive what they were cut from.
+func Own(texts []string) {
+	size := 0
+	for _, text := range texts {
+		size += len(text)
+	}
+	var block strings.Builder
+	block.Grow(size)
+	for i, text := range texts {
+		start := block.Len()
+		block.WriteString(text)
+		texts[i] = block.String()[start:]
+	}
+}
+
+// Bytes is the size that plans count: the type's width for each row, and for strings their lengths.
+func (v *Vector) Bytes() int64 {
+	if v.Type != field.String {
+		return int64(v.Len()) * int64(v.Type.Width())
+	}
+	size := 0
+	for row, text := range v.Texts {
+		if !v.IsNull(row) {
+			size += len(text)
+		}
+	}
+	return int64(size)
+}
+
+// Memory is about what the rows take in this process.
+func (v *Vector) Memory() int64 {
+	const number, header = 8, 16
+	if v.Type == field.String {
+		return int64(len(v.Nulls)+header*v.Len()) + v.Bytes()
+	}
+	return int64(len(v.Nulls) + number*v.Len())
+}
