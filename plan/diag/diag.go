@@ -2,15 +2,11 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
-
-// File is the text that messages point into.
-type File struct {
-	Name string
-	Text string
-}
 
 // Span is a stretch of one line. Lines and columns count characters from 1. The zero Span is nowhere.
 type Span struct {
@@ -30,10 +26,28 @@ type Message struct {
 // List is all that was found wrong at once.
 type List []Message
 
+// maxShown is how many messages of a list are printed.
+const maxShown = 25
+
+// Error prints the first messages, each with its source line, and counts the rest.
 func (l List) Error() string {
-	lines := make([]string, len(l))
-	for i, m := range l {
-		lines[i] = fmt.Sprintf("%d:%d: %s", m.Span.Line, m.Span.Column, m.Text)
+	shown := make([]string, min(len(l), maxShown))
+	for i := range shown {
+		shown[i] = l[i].String()
 	}
-	return strings.Join(lines, "\n")
+	if rest := len(l) - len(shown); rest > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", rest))
+	}
+	return strings.Join(shown, "\n")
+}
+
+// Sort orders the messages by file and position.
+func (l List) Sort() {
+	slices.SortStableFunc(l, func(a, b Message) int {
+		return cmp.Or(
+			cmp.Compare(a.File.name(), b.File.name()),
+			cmp.Compare(a.Span.Line, b.Span.Line),
+			cmp.Compare(a.Span.Column, b.Span.Column),
+		)
+	})
 }

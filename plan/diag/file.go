@@ -1,0 +1,75 @@
+package diag
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// File is the text that messages point into.
+type File struct {
+	Name string
+	Text string
+}
+
+func (f *File) name() string {
+	if f == nil {
+		return ""
+	}
+	return f.Name
+}
+
+// lineBreaks are the characters that end a line in YAML.
+const lineBreaks = "\n\r\u0085\u2028\u2029"
+
+// Line returns a line without its break, or "" where the file has none of that number.
+func (f *File) Line(number int32) string {
+	rest := f.Text[f.Offset(Span{Line: number, Column: 1}):]
+	if end := strings.IndexAny(rest, lineBreaks); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+// Offset returns the byte at which a span begins.
+func (f *File) Offset(at Span) int {
+	c := f.Cursor()
+	for c.offset < len(f.Text) && (c.line < at.Line || (c.line == at.Line && c.column < at.Column)) {
+		c.step()
+	}
+	return c.offset
+}
+
+// Cursor turns rising byte offsets into positions, in one pass over the text.
+type Cursor struct {
+	text         string
+	offset       int
+	line, column int32
+}
+
+// Cursor returns a cursor at the start of the file.
+func (f *File) Cursor() *Cursor { return &Cursor{text: f.Text, line: 1, column: 1} }
+
+// Seek moves on to a byte, and returns the span of the character there.
+func (c *Cursor) Seek(offset int) Span {
+	for end := min(offset, len(c.text)); c.offset < end; {
+		if b := c.text[c.offset]; b >= ' ' && b < utf8.RuneSelf {
+			c.offset++
+			c.column++
+		} else {
+			c.step()
+		}
+	}
+	return Span{Line: c.line, Column: c.column, Length: 1}
+}
+
+func (c *Cursor) step() {
+	r, size := utf8.DecodeRuneInString(c.text[c.offset:])
+	c.offset += size
+	c.column++
+	if r >= ' ' && r < utf8.RuneSelf || r == '\r' && strings.HasPrefix(c.text[c.offset:], "\n") {
+		return
+	}
+	if strings.ContainsRune(lineBreaks, r) {
+		c.line, c.column = c.line+1, 1
+	}
+}
