@@ -1,0 +1,148 @@
+package props
+
+import (
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// origin is a class of one input, as twice the class plus the side.
+type origin int32
+
+func (f *Flow) origin(side int, col field.Col) origin {
+	// A combiner keeps only its keys, so other columns may no longer equal them.
+	if !f.Op.Combinable {
+		return origin(f.In[side].Class(col))*2 + origin(side)
+	}
+	for _, key := range f.Op.Keys[0] {
+		if key == col {
+			return origin(f.In[0].Class(col)) * 2
+		}
+	}
+	return origin(col)*2 + 1
+}
+
+// originOf returns where an output column comes from, or -1.
+func (f *Flow) originOf(out int) origin {
+	for side := range f.Op.Forwards {
+		if col := f.Forwards[side][out]; col != field.None {
+			return f.origin(side, col)
+		}
+	}
+	return -1
+}
+
+// classes returns the class of each output column, or nil where all differ.
+func (f *Flow) classes() []field.Col {
+	if f.plainlyDistinct() {
+		return nil
+	}
+	links := map[origin]origin{}
+	root := func(o origin) origin {
+		for next, ok := links[o]; ok; next, ok = links[o] {
+			o = next
+		}
+		return o
+	}
+	f.equalities(func(a, b origin) {
+		if a, b = root(a), root(b); a != b {
+			links[max(a, b)] = min(a, b)
+		}
+	})
+	return classify(len(f.Op.Fields), func(out int) (origin, bool) {
+		o := f.originOf(out)
+		return root(o), o >= 0
+	})
+}
+
+// plainlyDistinct settles the usual case, few columns and none of them equal, without allocating.
+func (f *Flow) plainlyDistinct() bool {
+	var seen [8]uint64
+	mark := func(o origin) bool {
+		fresh := o < 512 && seen[o>>6]&(1<<(o&63)) == 0
+		if fresh {
+			seen[o>>6] |= 1 << (o & 63)
+		}
+		return fresh
+	}
+	for out := range f.Op.Fields {
+		if o := f.originOf(out); o >= 0 && !mark(o) {
+			return false
+		}
+	}
+	// Each equality must tie in a column that is neither in the output nor in another equality.
+	distinct := true
+	f.equalities(func(a, b origin) {
+		freshA, freshB := mark(a), mark(b)
+		distinct = distinct && (freshA || freshB)
+	})
+	return distinct
+}
+
+// equalities yields the pairs of input classes that are equal in every output row.
+func (f *Flow) equalities(yield func(a, b origin)) {
+	op := f.Op
+	if op.JoinType != plan.Inner {
+		return
+	}
+	if op.Kind == plan.Join {
+		for i, left := range op.Keys[plan.Left] {
+			yield(f.origin(plan.Left, left), f.origin(plan.Right, op.Keys[plan.Right][i]))
+		}
+	}
+	if op.Where == nil {
+		return
+	}
+	terms := []*expr.Expr{op.Where}
+	if op.Where.Op == expr.And {
+		terms = op.Where.Args
+	}
+	for _, term := range terms {
+		if term.Op != expr.Equal {
+			continue
+		}
+		if a, b := term.Args[0], term.Args[1]; a.Op == expr.Column && b.Op == expr.Column && a.Type == b.Type {
+			yield(f.origin(int(a.Side), a.Col), f.origin(int(b.Side), b.Col))
+		}
+	}
+}
+
+// classify gives each column the first column with the same key, or returns nil where all differ.
+func classify[K comparable](columns int, key func(col int) (K, bool)) []field.Col {
+	same := make([]field.Col, columns)
+	first := map[K]field.Col{}
+	merged := false
+	for col := range same {
+		same[col] = field.Col(col)
+		k, ok := key(col)
+		if earlier, found := first[k]; ok && found {
+			same[col], merged = earlier, true
+		} else if ok {
+			first[k] = field.Col(col)
+		}
+	}
+	if !merged {
+		return nil
+	}
+	return same
+}
+
+// Common returns the facts of several data sets taken together: the columns that are equal in each.
+// forwards holds, for each of them, where it has each output column.
+func Common(forwards [][]field.Col, inputs []*Facts) Facts {
+	same := make([]field.Col, 0)
+	for i, input := range inputs {
+		if input.same == nil || same == nil {
+			return Facts{}
+		}
+		sofar := same
+		same = classify(len(forwards[i]), func(out int) (pair [2]field.Col, ok bool) {
+			if i > 0 {
+				pair[0] = sofar[out]
+			}
+			pair[1] = input.Class(forwards[i][out])
+			return pair, true
+		})
+	}
+	return Facts{same: same}
+}

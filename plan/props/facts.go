@@ -1,0 +1,144 @@
+// Package props describes what is known of a data set: equal fields, unique keys, partitioning and order.
+//
+// Properties are stated over classes of equal columns, each named by its first column, so that they
+// survive renames, inner-join keys and fields that are forwarded twice.
+package props
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// maxUnique bounds the unique keys derived for one data set.
+const maxUnique = 8
+
+// Facts hold of a data set however it is shipped or sorted. The zero Facts know nothing.
+type Facts struct {
+	// same holds each column's class, or is nil where all columns differ.
+	same []field.Col
+	// Unique lists sets of classes on which no two rows agree. An empty set means one row at most.
+	Unique [][]field.Col
+}
+
+// Class returns the first column that holds the same value as col, or is null with it, in every row.
+func (f *Facts) Class(col field.Col) field.Col {
+	if f.same == nil {
+		return col
+	}
+	return f.same[col]
+}
+
+// Index returns the position of the first of cols that is in a class, or -1.
+func (f *Facts) Index(cols []field.Col, class field.Col) int {
+	for i, col := range cols {
+		if f.Class(col) == class {
+			return i
+		}
+	}
+	return -1
+}
+
+// Covers reports whether each of the classes has a member among cols.
+func (f *Facts) Covers(cols, classes []field.Col) bool {
+	for _, class := range classes {
+		if f.Index(cols, class) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// UniqueOn reports whether no two rows agree on all of cols.
+func (f *Facts) UniqueOn(cols []field.Col) bool {
+	for _, key := range f.Unique {
+		if f.Covers(cols, key) {
+			return true
+		}
+	}
+	return false
+}
+
+// SameClasses reports whether both know the same columns to be equal.
+func (f *Facts) SameClasses(other *Facts) bool { return slices.Equal(f.same, other.same) }
+
+// Derive returns the facts of an operator's output. Those of an iteration or a head are only what it states.
+func Derive(op *plan.Operator, inputs []*Facts) Facts {
+	if op.Kind == plan.Union {
+		facts := Common(op.Forwards, inputs)
+		facts.addStated(op)
+		return facts
+	}
+	flow := Flow{Op: op}
+	copy(flow.Forwards[:], op.Forwards)
+	copy(flow.In[:], inputs)
+	flow.Derive()
+	return flow.Out
+}
+
+// Derive sets Out from the operator and its inputs. It is not for unions.
+func (f *Flow) Derive() {
+	f.Out = Facts{}
+	// A combiner may stand before a limit, and promises nothing but its keys.
+	if len(f.Op.Forwards) > 0 && !f.Op.Limited {
+		f.Out.same = f.classes()
+		f.deriveUnique()
+	}
+	f.Out.addStated(f.Op)
+}
+
+func (f *Facts) addStated(op *plan.Operator) {
+	if op.Stats == nil {
+		return
+	}
+	for _, key := range op.Stats.Unique {
+		if f.same != nil {
+			key = slices.Clone(key)
+			for i, col := range key {
+				key[i] = f.same[col]
+			}
+		}
+		f.Unique = append(f.Unique, key)
+	}
+}
+
+func (f *Flow) deriveUnique() {
+	switch op := f.Op; op.Kind {
+	case plan.Reduce, plan.Distinct, plan.Aggregate:
+		if len(op.Keys[0]) > 0 || op.Kind == plan.Aggregate {
+			f.keepUnique(0, op.Keys[0])
+		}
+	case plan.Map, plan.Filter, plan.Sink, plan.Partition, plan.SortPartition, plan.Sort, plan.Combine:
+		f.keepUnique(0, f.In[0].Unique...)
+	case plan.Join, plan.Cross:
+		for side := range 2 {
+			once := f.In[1-side].UniqueOn(op.Keys[1-side])
+			if op.JoinType.Filters() {
+				once = side == plan.Left
+			}
+			if once && !op.Opaque() && !op.JoinType.Pads(side) {
+				f.keepUnique(side, f.In[side].Unique...)
+			}
+		}
+	default:
+	}
+}
+
+// keepUnique adds those of an input's unique keys that reach the output.
+func (f *Flow) keepUnique(side int, keys ...[]field.Col) {
+	for _, key := range keys {
+		var buffer [8]field.Col
+		moved := buffer[:0]
+		for _, col := range key {
+			moved = append(moved, f.Down(side, f.In[side].Class(col)))
+		}
+		if slices.Contains(moved, field.None) || f.Out.UniqueOn(moved) || len(f.Out.Unique) == maxUnique {
+			continue
+		}
+		if !slices.Equal(moved, key) {
+			key = append([]field.Col(nil), moved...)
+		}
+		f.Out.Unique = append(f.Out.Unique, key)
+	}
+}

@@ -1,0 +1,86 @@
+package props
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Flow follows classes of columns through one operator.
+type Flow struct {
+	Op *plan.Operator
+	// Forwards is as the operator's. A nil entry passes every column in its place.
+	Forwards [2][]field.Col
+	In       [2]*Facts
+	Out      Facts
+}
+
+// carries reports whether a side's columns reach the output as they are, and never as padding.
+func (f *Flow) carries(side int) bool {
+	return f.Op.Kind != plan.Join || !f.Op.JoinType.Pads(side) && (side == plan.Left || !f.Op.JoinType.Filters())
+}
+
+func (f *Flow) equatesKeys() bool { return f.Op.Kind == plan.Join && f.Op.JoinType == plan.Inner }
+
+// Down returns the output class that holds an input class's values, or None.
+func (f *Flow) Down(side int, class field.Col) field.Col {
+	if !f.carries(side) {
+		return field.None
+	}
+	out := f.forwarded(side, class)
+	if out == field.None && f.equatesKeys() {
+		if i := f.In[side].Index(f.Op.Keys[side], class); i >= 0 {
+			return f.forwarded(1-side, f.In[1-side].Class(f.Op.Keys[1-side][i]))
+		}
+	}
+	return out
+}
+
+func (f *Flow) forwarded(side int, class field.Col) field.Col {
+	forwards, in := f.Forwards[side], f.In[side]
+	if forwards == nil {
+		return f.Out.Class(class)
+	}
+	if in.same == nil && int(class) < len(forwards) && forwards[class] == class {
+		return f.Out.Class(class)
+	}
+	// A combiner may have come between, which keeps a key but not what equalled it.
+	keysOnly := in.same != nil && f.Op.Combinable && in.Index(f.Op.Keys[0], class) >= 0
+	for out, col := range forwards {
+		if col != field.None && in.Class(col) == class && (!keysOnly || slices.Contains(f.Op.Keys[0], col)) {
+			return f.Out.Class(field.Col(out))
+		}
+	}
+	return field.None
+}
+
+// Up returns the input class whose values an output class holds, or None.
+func (f *Flow) Up(side int, class field.Col) field.Col {
+	if !f.carries(side) {
+		return field.None
+	}
+	in := f.source(side, class)
+	if in == field.None && f.equatesKeys() {
+		if i := f.In[1-side].Index(f.Op.Keys[1-side], f.source(1-side, class)); i >= 0 {
+			return f.In[side].Class(f.Op.Keys[side][i])
+		}
+	}
+	return in
+}
+
+func (f *Flow) source(side int, class field.Col) field.Col {
+	forwards := f.Forwards[side]
+	if forwards == nil {
+		return f.In[side].Class(class)
+	}
+	if forwards[class] != field.None {
+		return f.In[side].Class(forwards[class])
+	}
+	for out, other := range f.Out.same {
+		if other == class && forwards[out] != field.None {
+			return f.In[side].Class(forwards[out])
+		}
+	}
+	return field.None
+}

@@ -1,0 +1,150 @@
+package props
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Ordering says how rows follow each other within a task, in classes. The zero Ordering promises nothing.
+type Ordering struct {
+	Order field.Order
+	// Grouped is a set of classes whose equal rows are adjacent, in no known order.
+	Grouped []field.Col
+}
+
+// Sorted returns the ordering that sorting by some columns gives.
+func Sorted(facts *Facts, order field.Order) Ordering {
+	if facts.same != nil {
+		order = slices.Clone(order)
+		for i := range order {
+			order[i].Col = facts.Class(order[i].Col)
+		}
+	}
+	return Ordering{Order: order}
+}
+
+// SortedBy reports whether the keys that follow the first skip are those of order.
+func (o Ordering) SortedBy(facts *Facts, order field.Order, skip int) bool {
+	if len(o.Order) < skip+len(order) {
+		return false
+	}
+	for i, key := range order {
+		if o.Order[skip+i] != (field.SortKey{Col: facts.Class(key.Col), Desc: key.Desc}) {
+			return false
+		}
+	}
+	return true
+}
+
+// Groups reports whether rows with equal keys are adjacent, and sorted by within.
+//
+//	sorted(b, a, c) groups {a, b}, also within c
+//	sorted(a, c, b) does not group {a, b}
+func (o Ordering) Groups(facts *Facts, keys []field.Col, within field.Order) bool {
+	if facts.UniqueOn(keys) {
+		return true
+	}
+	if len(within) == 0 && len(o.Grouped) > 0 && facts.Covers(keys, o.Grouped) &&
+		!slices.ContainsFunc(keys, func(key field.Col) bool { return !slices.Contains(o.Grouped, facts.Class(key)) }) {
+		return true
+	}
+	missing := len(keys)
+	for n := 0; missing > 0 || !o.SortedBy(facts, within, n); n++ {
+		if n == len(o.Order) || facts.Index(keys, o.Order[n].Col) < 0 {
+			return false
+		}
+		for _, key := range keys {
+			if class := facts.Class(key); class == o.Order[n].Col && !hasCol(o.Order[:n], class) {
+				missing--
+			}
+		}
+	}
+	return true
+}
+
+func hasCol(order field.Order, col field.Col) bool {
+	return slices.ContainsFunc(order, func(key field.SortKey) bool { return key.Col == col })
+}
+
+// SortedAlike reports whether both inputs begin with their keys, paired and directed alike, and go on
+// with their group orders.
+func (f *Flow) SortedAlike(in [2]Ordering) bool {
+	keys := f.Op.Keys
+	n := len(keys[plan.Left])
+	for side := range in {
+		if !in[side].SortedBy(f.In[side], f.Op.SortBy[side], n) {
+			return false
+		}
+	}
+	pairs := func(place, key int) bool {
+		left, right := in[plan.Left].Order[place], in[plan.Right].Order[place]
+		return left.Desc == right.Desc && left.Col == f.In[plan.Left].Class(keys[plan.Left][key]) &&
+			right.Col == f.In[plan.Right].Class(keys[plan.Right][key])
+	}
+	for i := range n {
+		placed, keyed := false, false
+		for j := range n {
+			placed, keyed = placed || pairs(j, i), keyed || pairs(i, j)
+		}
+		if !placed || !keyed {
+			return false
+		}
+	}
+	return true
+}
+
+// Ordering returns how the output is ordered under a strategy.
+func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
+	switch kind := f.Op.Kind; {
+	case kind == plan.Source && f.Op.Layout != nil:
+		return Ordering{f.Op.Layout.SortedBy, f.Op.Layout.GroupedBy}
+	case kind == plan.Combine:
+	case strategy == plan.SortedGroup:
+		return f.kept(0, in[0], true)
+	case strategy == plan.Merge:
+		left, right := f.kept(plan.Left, in[plan.Left], true), f.kept(plan.Right, in[plan.Right], true)
+		if len(right.Order) > len(left.Order) {
+			left = right
+		}
+		return Ordering{Order: left.Order}
+	case strategy == plan.NestedLoopBuildLeft || strategy == plan.NestedLoopBuildRight:
+		built, _ := strategy.BuildSide()
+		return Ordering{Order: f.kept(1-built, in[1-built], false).Order}
+	case kind.RecordWise() || kind == plan.Sink || kind == plan.Partition || kind == plan.SortPartition || kind == plan.Sort:
+		return f.kept(0, in[0], false)
+	}
+	return Ordering{}
+}
+
+// kept returns what remains of an input's ordering, perhaps of that on its keys alone.
+func (f *Flow) kept(side int, in Ordering, keysOnly bool) (out Ordering) {
+	down := func(class field.Col) field.Col {
+		if keysOnly && f.In[side].Index(f.Op.Keys[side], class) < 0 {
+			return field.None
+		}
+		return f.Down(side, class)
+	}
+	out.Order = in.Order
+	for i, key := range in.Order {
+		moved := down(key.Col)
+		if moved == field.None {
+			out.Order = out.Order[:i]
+			break
+		}
+		if moved != key.Col {
+			if &out.Order[0] == &in.Order[0] {
+				out.Order = slices.Clone(in.Order)
+			}
+			out.Order[i].Col = moved
+		}
+	}
+	for _, class := range in.Grouped {
+		out.Grouped = append(out.Grouped, down(class))
+	}
+	if slices.Contains(out.Grouped, field.None) {
+		out.Grouped = nil
+	}
+	return out
+}

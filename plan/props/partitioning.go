@@ -1,0 +1,138 @@
+package props
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Scheme is the way that rows are spread over tasks.
+type Scheme uint8
+
+// The schemes. Those from Hashed on have keys.
+const (
+	Random     Scheme = iota
+	Replicated        // every task has all rows
+	Hashed
+	Custom  // by the user's function Func
+	Ranged  // in the directions Func
+	Unknown // equal keys share a task, in a way known only to the source Func
+)
+
+// Ship returns the ship strategy that spreads rows by the scheme, or 0 where none does.
+func (s Scheme) Ship() plan.Ship {
+	return [...]plan.Ship{plan.Rebalance, plan.Broadcast, plan.Hash, plan.Custom, plan.Range, 0}[s]
+}
+
+// SchemeOf returns the scheme that a ship strategy gives.
+func SchemeOf(ship plan.Ship) Scheme {
+	return [...]Scheme{plan.Hash: Hashed, plan.Range: Ranged, plan.Custom: Custom, plan.Broadcast: Replicated, plan.Rebalance: Random}[ship]
+}
+
+// Partitioning says where the rows of a data set lie. Equal partitionings compare equal.
+type Partitioning struct {
+	Scheme Scheme
+	// Partial marks rows that have passed a combiner.
+	Partial bool
+	Tasks   int32
+	// Func tells the functions of one scheme apart.
+	Func int32
+	Keys Keys
+}
+
+// Anyhow is the partitioning that promises nothing but the number of tasks.
+func Anyhow(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
+
+// Keyed reports whether rows with equal Keys share a task.
+func (p Partitioning) Keyed() bool { return p.Scheme >= Hashed }
+
+// Repeatable reports whether other rows can be shipped to the tasks where their keys lie under p.
+func (p Partitioning) Repeatable() bool { return p.Scheme == Hashed || p.Scheme == Custom }
+
+// Groups reports whether rows that are equal on cols share a task.
+//
+//	hash(a)    groups {a, b}
+//	hash(a, b) does not group {a}
+func (t *Table) Groups(p Partitioning, facts *Facts, cols []field.Col) bool {
+	return p.Tasks == 1 || p.Keyed() && facts.Covers(cols, t.Cols(p.Keys))
+}
+
+// Subset reports whether each of a's classes is among b's.
+func (t *Table) Subset(a, b Keys) bool {
+	if a == b || b.single() && a.single() {
+		return a == b
+	}
+	among := t.Cols(b)
+	for _, class := range t.Cols(a) {
+		if !slices.Contains(among, class) {
+			return false
+		}
+	}
+	return true
+}
+
+// Down returns what remains of an input's partitioning in the output.
+func (t *Table) Down(f *Flow, side int, p Partitioning) Partitioning {
+	if !p.Keyed() {
+		return p
+	}
+	keys, whole := t.Map(p.Keys, func(class field.Col) field.Col { return f.Down(side, class) })
+	if !whole {
+		return Anyhow(p.Tasks)
+	}
+	p.Keys = keys
+	return p
+}
+
+// Up returns the partitioning of an input that gives p in the output. Where only some keys come
+// from that input it has those, and whole is false.
+func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bool) {
+	if !p.Keyed() {
+		return p, true
+	}
+	p.Keys, whole = t.Map(p.Keys, func(class field.Col) field.Col { return f.Up(side, class) })
+	return p, whole
+}
+
+// Shuffle returns the partitioning that shipping by some columns gives.
+func (t *Table) Shuffle(facts *Facts, cols []field.Col, partitioner string, tasks int32) Partitioning {
+	p := Partitioning{Scheme: Hashed, Tasks: tasks, Keys: t.Classes(facts, cols)}
+	if partitioner != "" {
+		p.Scheme, p.Func = Custom, t.Func(partitioner)
+	}
+	return p
+}
+
+// Range returns the partitioning that shipping by the ranges of an order gives.
+// It says nothing of the split points, so two that are equal need not be co-partitioned.
+func (t *Table) Range(facts *Facts, order field.Order, tasks int32) Partitioning {
+	directions := make([]byte, len(order))
+	for i, key := range order {
+		if key.Desc {
+			directions[i] = 1
+		}
+	}
+	return Partitioning{Scheme: Ranged, Tasks: tasks, Func: t.Func(string(directions)), Keys: t.Classes(facts, order.Cols())}
+}
+
+// Descending reports the direction of a partitioning's i-th key.
+func (t *Table) Descending(p Partitioning, i int) bool {
+	return p.Scheme == Ranged && t.Name(p.Func)[i] == 1
+}
+
+// Promised returns the partitioning of a source. id tells it from other sources.
+func (t *Table) Promised(source *plan.Operator, id, tasks int32) Partitioning {
+	switch layout := source.Layout; {
+	case layout == nil || tasks == 1:
+	case layout.Replicated:
+		return Partitioning{Scheme: Replicated, Tasks: tasks}
+	case len(layout.PartitionedBy) > 0:
+		p := t.Shuffle(&Facts{}, layout.PartitionedBy, source.Partitioner, tasks)
+		if source.Partitioner == "" {
+			p.Scheme, p.Func = Unknown, id
+		}
+		return p
+	}
+	return Anyhow(tasks)
+}
