@@ -1,0 +1,108 @@
+package schedule
+
+import (
+	"github.com/dagc/dagc/internal/graph"
+	"github.com/dagc/dagc/internal/heap"
+)
+
+// component is a strongly connected component of the precedence graph: a phase, or else a lone hub.
+type component struct {
+	phase *Phase
+	// waiting counts the edges from components that are not yet placed.
+	waiting int32
+	after   *Phase
+	why     Reason
+}
+
+// findPhases puts the components of the precedence graph in topological order, with ties in plan order.
+func (s *Schedule) findPhases() {
+	g, reasons := s.precedence()
+	strong := g.Components()
+	all := make([]component, strong.Count)
+	for _, section := range s.Sections {
+		for _, stage := range section.Stages {
+			c := &all[strong.Of[stage.Index]]
+			if c.phase == nil {
+				c.phase = &Phase{}
+			}
+			c.phase.Stages = append(c.phase.Stages, stage)
+			stage.Phase = c.phase
+		}
+	}
+	condensed, reasons := s.condense(&g, strong, all, reasons)
+	for _, phase := range place(&condensed, all, reasons) {
+		section := phase.Stages[0].Section
+		section.Phases = append(section.Phases, phase)
+	}
+	for _, section := range s.Sections {
+		for _, phase := range section.Phases {
+			phase.Index = len(s.Phases)
+			s.Phases = append(s.Phases, phase)
+		}
+	}
+}
+
+// condense returns the edges between components with their reasons, and notes what holds each phase together.
+func (s *Schedule) condense(g *graph.Graph, strong graph.Components, all []component, reasons []Reason) (graph.Graph, []Reason) {
+	b := graph.NewBuilder(len(all), len(g.Edges))
+	between := reasons[:0]
+	// A path that leaves a phase from one of its hubs has passed its rule inside the phase.
+	passed := make([]Reason, g.Len())
+	for id, e := range g.Edges {
+		why := reasons[id]
+		if why.Rule == NoRule {
+			why = passed[e.From]
+		}
+		if !strong.OnCycle(e) {
+			b.AddEdge(strong.Of[e.From], strong.Of[e.To])
+			between = append(between, why)
+			all[strong.Of[e.To]].waiting++
+			continue
+		}
+		if int(e.To) >= len(s.Stages) {
+			passed[e.To] = why
+		}
+		if phase := all[strong.Of[e.To]].phase; len(phase.Stages) > 1 && why.Rule > phase.Together.Rule {
+			phase.Together = why
+		}
+	}
+	return b.Build(), between
+}
+
+// place is Kahn's algorithm. It passes each phase on through the hubs, so that the phases behind know what they follow.
+func place(g *graph.Graph, all []component, reasons []Reason) []*Phase {
+	var phases []*Phase
+	var ready heap.Min[int, int32]
+	release := func(c int32) {
+		if phase := all[c].phase; phase != nil {
+			ready.Push(phase.Stages[0].Index, c)
+		} else {
+			ready.Push(-1, c)
+		}
+	}
+	for c := range all {
+		if all[c].waiting == 0 {
+			release(int32(c))
+		}
+	}
+	for ready.Len() > 0 {
+		_, c := ready.Pop()
+		latest, why := all[c].after, all[c].why
+		if phase := all[c].phase; phase != nil {
+			phase.Index, phase.After, phase.Why = len(phases), latest, why
+			phases, latest = append(phases, phase), phase
+		}
+		for _, id := range g.Out(c) {
+			next := &all[g.Edges[id].To]
+			if latest != nil && (next.after == nil || next.after.Index < latest.Index) {
+				if next.after, next.why = latest, reasons[id]; next.why.Rule == NoRule {
+					next.why = why
+				}
+			}
+			if next.waiting--; next.waiting == 0 {
+				release(g.Edges[id].To)
+			}
+		}
+	}
+	return phases
+}
