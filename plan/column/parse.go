@@ -153,7 +153,7 @@ func Days(year, month, day int) (int64, bool) {
 		return 0, false
 	}
 	// Count years from March, so that a leap day ends one, and from 400 BC, so that none is negative.
-	y, m := uint32(year+400), uint32(month-3) //nolint:gosec // checked above; m wraps back below
+	y, m := uint32(year+400), uint32(month-3) // m wraps back below
 	if month < 3 {
 		y, m = y-1, m+12
 	}
