@@ -44,6 +44,8 @@ type loop struct {
 	// due holds the stages to schedule in this round. A blocked stage is due again on its event, so
 	// a round costs what has changed and not what is on offer.
 	due []*stageRun
+	// polled holds the stages that wait for a source, which need not announce its splits. They are due after any wait.
+	polled []*stageRun
 }
 
 type stageRun struct {
@@ -94,9 +96,10 @@ func (l *loop) run(clock Clock) error {
 		if err != nil {
 			return err
 		}
-		if len(events) == 0 {
-			l.retryBlocked()
+		for _, stage := range l.polled {
+			l.wake(stage)
 		}
+		l.polled = l.polled[:0]
 		for _, event := range events {
 			if err := l.handle(event); err != nil {
 				return err
@@ -145,34 +148,22 @@ func (l *loop) wake(stage *stageRun) {
 	}
 }
 
-func (l *loop) retryBlocked() {
-	for i := range l.stages {
-		if stage := &l.stages[i]; stage.State != Planned {
-			l.wake(stage)
-		}
-	}
-}
-
 func (l *loop) handle(event Event) error {
-	if event.Source != nil {
-		if event.Kind == SplitDone {
-			l.feeds[event.Source.Index].queued[event.Task]--
-			l.load[l.workerOf(event.Task)]--
-		}
-		if l.feeds[event.Source.Index] != nil {
-			l.wake(&l.stages[l.schedule.StageOf(event.Source).Index])
-		}
-		return nil
-	}
-	switch stage := &l.stages[event.Stage.Index]; event.Kind {
+	switch event.Kind {
+	case SplitsReady: // It has ended the wait, and that is all it takes.
+	case SplitDone:
+		l.feeds[event.Source.Index].queued[event.Task]--
+		l.load[l.workerOf(event.Task)]--
+		l.wake(&l.stages[l.schedule.StageOf(event.Source).Index])
 	case StageFailed:
-		l.enter(stage, Failed)
+		l.enter(&l.stages[event.Stage.Index], Failed)
 		return event.Err
 	case StageFinished:
-		l.enter(stage, Finished)
+		l.enter(&l.stages[event.Stage.Index], Finished)
 	case StageCanceled:
-		l.enter(stage, Canceled)
-	default:
+		l.enter(&l.stages[event.Stage.Index], Canceled)
+	case StageRunning:
+		stage := &l.stages[event.Stage.Index]
 		if stage.reportedRunning = true; stage.State == Scheduled {
 			l.enter(stage, Running)
 		}

@@ -71,6 +71,7 @@ func (l *loop) serve(stage *stageRun, f *feed) blocked {
 	}
 	if f.pending == 0 {
 		if f.pending, f.last = l.cluster.Fetch(f.source, l.options.Batch); f.pending == 0 && !f.last {
+			l.polled = append(l.polled, stage)
 			return waitingForSource
 		}
 	}
