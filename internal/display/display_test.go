@@ -62,3 +62,20 @@ func TestListIsHarmlessAndFits(t *testing.T) {
 		}
 	})
 }
+
+func TestWrapFitsAndLosesNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := Safe(strings.Join(rapid.SliceOf(rapid.String()).Draw(t, "words"), " "))
+		width := rapid.IntRange(4, 40).Draw(t, "width")
+		var joined strings.Builder
+		for line := range Wrap(text, width) {
+			if Width(line) > width || !utf8.ValidString(line) {
+				t.Fatalf("line %q does not fit %d columns", line, width)
+			}
+			joined.WriteString(line)
+		}
+		if strings.ReplaceAll(joined.String(), " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("%q became %q", text, joined.String())
+		}
+	})
+}

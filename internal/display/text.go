@@ -1,6 +1,7 @@
 package display
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -86,5 +87,35 @@ func List(names []string, width int) string {
 		if room := width - Width(rest); count == 1 || Width(list) <= room {
 			return Cut(list, max(room, 1)) + rest
 		}
+	}
+}
+
+// Wrap breaks safe text into lines of at most width columns, at spaces where it can.
+func Wrap(text string, width int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for len(text) > width {
+			// Measuring all the rest would be quadratic.
+			end := min(len(text), 4*width+4)
+			for end < len(text) && !utf8.RuneStart(text[end]) {
+				end--
+			}
+			line := text[:end]
+			if plain(line) {
+				line = line[:width]
+			} else {
+				line = columns.Truncate(line, width, "")
+			}
+			if len(line) == len(text) {
+				break
+			}
+			if space := strings.LastIndexByte(text[:len(line)+1], ' '); space > 0 {
+				line = line[:space]
+			}
+			if !yield(line) {
+				return
+			}
+			text = strings.TrimPrefix(text[len(line):], " ")
+		}
+		yield(text)
 	}
 }
