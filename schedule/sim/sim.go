@@ -1,0 +1,64 @@
+// Package sim runs a schedule on a simulated cluster. It is deterministic, and takes its durations from
+// the plan's estimates and a few fixed rates. All times are in seconds.
+package sim
+
+import (
+	"cmp"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/schedule"
+)
+
+// Options choose the policy and the cluster. A zero value stands for the default.
+type Options struct {
+	schedule.Options
+	// Cluster replaces the plan's. It also sets Options.Workers.
+	Cluster plan.Cluster
+	// Buffer is how many bytes a streaming channel holds for each task that writes to it: 1 MiB.
+	Buffer float64
+}
+
+// Result is what a simulation measured.
+type Result struct {
+	Makespan  float64
+	PeakTasks int
+	// PeakMemory is the most bytes that the whole cluster held at once, and Spilled what did not fit.
+	PeakMemory, Spilled float64
+	// Idle is the time that tasks existed and did no work, summed over all tasks.
+	Idle float64
+	// Stages has an entry for each stage.
+	Stages []Span
+}
+
+// Span is one stage's place on the timeline.
+type Span struct {
+	schedule.Record
+	// Start is when its tasks were created, Working when they first had work, and Scheduled when its last split was placed.
+	Start, Working, Scheduled, End float64
+	// Busy is how long each of its tasks had work.
+	Busy float64
+}
+
+// Run simulates a schedule. The error is Misfits where the cluster is too small, and a *Deadlock
+// where the plan stalls.
+func Run(s *schedule.Schedule, options Options) (*Result, error) {
+	options.Cluster = cmp.Or(options.Cluster, s.Plan.Cluster)
+	options.Buffer = cmp.Or(options.Buffer, defaultBuffer)
+	options.Workers = options.Cluster.Workers
+	if misfits := Fit(s, options.Cluster); misfits != nil {
+		return nil, misfits
+	}
+	w := newWorld(s, options)
+	records, err := s.Run(w, w, options.Options)
+	if err != nil {
+		return nil, err
+	}
+	result := w.result
+	result.Makespan, result.Stages = w.now, make([]Span, len(records))
+	for i, stage := range w.stages {
+		result.Stages[i] = stage.Span
+		result.Stages[i].Record = records[i]
+		result.Idle += float64(stage.Tasks) * max(0, stage.End-stage.Start-stage.Busy)
+	}
+	return &result, nil
+}
