@@ -81,13 +81,16 @@ func (n *Node) channel(i int) *Channel {
 	return [...]*Channel{n.Feedback.Delta, n.Feedback.Next, n.Feedback.UntilEmpty}[i-len(n.Broadcast)]
 }
 
+// MaxRounds caps the rounds of nested loops, so that costs stay finite.
+const MaxRounds = 1e100
+
 // Rounds is how often the node runs at most.
 func (n *Node) Rounds() float64 {
 	rounds := 1.0
 	for ; n.Dynamic; n = n.Iteration {
 		rounds *= float64(n.Iteration.MaxIterations)
 	}
-	return rounds
+	return min(rounds, MaxRounds)
 }
 
 // Partial reports whether the node's rows come from combines, and are not yet finished.

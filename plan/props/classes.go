@@ -127,22 +127,20 @@ func classify[K comparable](columns int, key func(col int) (K, bool)) []field.Co
 	return same
 }
 
-// Common returns the facts of several data sets taken together: the columns that are equal in each.
-// forwards holds, for each of them, where it has each output column.
-func Common(forwards [][]field.Col, inputs []*Facts) Facts {
-	same := make([]field.Col, 0)
-	for i, input := range inputs {
-		if input.same == nil || same == nil {
-			return Facts{}
-		}
-		sofar := same
-		same = classify(len(forwards[i]), func(out int) (pair [2]field.Col, ok bool) {
-			if i > 0 {
-				pair[0] = sofar[out]
-			}
-			pair[1] = input.Class(forwards[i][out])
-			return pair, true
-		})
+// Moved returns the equal columns of a data set that has f's columns from the given places.
+func (f *Facts) Moved(places []field.Col) Facts {
+	if f.same == nil {
+		return Facts{}
 	}
-	return Facts{same: same}
+	return Facts{same: classify(len(places), func(out int) (field.Col, bool) { return f.same[places[out]], true })}
+}
+
+// Meet returns the columns that are equal both here and in other, which has them at the given places.
+func (f *Facts) Meet(other *Facts, places []field.Col) Facts {
+	if f.same == nil || other.same == nil {
+		return Facts{}
+	}
+	return Facts{same: classify(len(places), func(out int) ([2]field.Col, bool) {
+		return [2]field.Col{f.same[out], other.same[places[out]]}, true
+	})}
 }

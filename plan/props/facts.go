@@ -66,8 +66,11 @@ func (f *Facts) SameClasses(other *Facts) bool { return slices.Equal(f.same, oth
 // Derive returns the facts of an operator's output. Those of an iteration or a head are only what it states.
 func Derive(op *plan.Operator, inputs []*Facts) Facts {
 	if op.Kind == plan.Union {
-		facts := Common(op.Forwards, inputs)
-		facts.addStated(op)
+		facts := inputs[0].Moved(op.Forwards[0])
+		for i := 1; i < len(inputs); i++ {
+			facts = facts.Meet(inputs[i], op.Forwards[i])
+		}
+		facts.AddStated(op)
 		return facts
 	}
 	flow := Flow{Op: op}
@@ -85,10 +88,11 @@ func (f *Flow) Derive() {
 		f.Out.same = f.classes()
 		f.deriveUnique()
 	}
-	f.Out.addStated(f.Op)
+	f.Out.AddStated(f.Op)
 }
 
-func (f *Facts) addStated(op *plan.Operator) {
+// AddStated adds the unique keys that an operator promises.
+func (f *Facts) AddStated(op *plan.Operator) {
 	if op.Stats == nil {
 		return
 	}

@@ -148,3 +148,6 @@ func (f *Flow) kept(side int, in Ordering, keysOnly bool) (out Ordering) {
 	}
 	return out
 }
+
+// Known reports whether the ordering promises anything.
+func (o *Ordering) Known() bool { return len(o.Order) > 0 || len(o.Grouped) > 0 }

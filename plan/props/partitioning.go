@@ -95,6 +95,32 @@ func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bo
 	return p, whole
 }
 
+// UpAmong is Up for an operator that needs its keys grouped, so it keeps only the classes among those.
+// usable reports that what is left still serves whoever wanted p.
+func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usable bool) {
+	if !p.Keyed() {
+		return p, false
+	}
+	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col {
+		if class = f.Up(side, class); f.In[side].Index(f.Op.Keys[side], class) < 0 {
+			return field.None
+		}
+		return class
+	})
+	return p, usable || p.Keys != 0 && p.Scheme == Hashed
+}
+
+// Across returns the partitioning of a join's other side that puts partners in the tasks where p does.
+func (t *Table) Across(f *Flow, side int, p Partitioning) (match Partitioning, ok bool) {
+	p.Keys, ok = t.Map(p.Keys, func(class field.Col) field.Col {
+		if i := f.In[side].Index(f.Op.Keys[side], class); i >= 0 {
+			return f.In[1-side].Class(f.Op.Keys[1-side][i])
+		}
+		return field.None
+	})
+	return p, ok && p.Repeatable()
+}
+
 // Shuffle returns the partitioning that shipping by some columns gives.
 func (t *Table) Shuffle(facts *Facts, cols []field.Col, partitioner string, tasks int32) Partitioning {
 	p := Partitioning{Scheme: Hashed, Tasks: tasks, Keys: t.Classes(facts, cols)}

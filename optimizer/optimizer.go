@@ -1,0 +1,92 @@
+// Package optimizer turns a program into an OptimizedPlan.
+package optimizer
+
+import (
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/optimizer/search"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// An Option changes how Compile works.
+type Option func(*options)
+
+type options struct {
+	noRewrites bool
+	trace      func(pass string, took time.Duration, result string)
+	noise      *rand.Rand
+	width      int
+}
+
+// WithoutRewrites plans the operators as they are written.
+func WithoutRewrites() Option { return func(o *options) { o.noRewrites = true } }
+
+// WithTrace reports each pass as it ends.
+func WithTrace(report func(pass string, took time.Duration, result string)) Option {
+	return func(o *options) { o.trace = report }
+}
+
+// WithPerturbedCosts scales costs at random, so that tests of a runtime reach plans that are right
+// but not the cheapest. One seed always gives the same plan.
+func WithPerturbedCosts(seed uint64) Option {
+	return func(o *options) { o.noise = rand.New(rand.NewPCG(seed, 0)) }
+}
+
+// WithSearchWidth sets how many candidates the search keeps at a time. Where a plan is Bounded, a
+// wider search may find a cheaper one.
+func WithSearchWidth(candidates int) Option { return func(o *options) { o.width = max(candidates, 1) } }
+
+// compilation is the state that the passes share. Its graph and search are used again by later calls.
+type compilation struct {
+	options
+	program  *plan.Program
+	rewrites []physical.Rewrite
+	bounded  bool
+	plan     *physical.OptimizedPlan
+	// count is how many things the last pass found or made, for the trace.
+	count int
+
+	graph  dag.Graph
+	search search.Search
+}
+
+var compilations = sync.Pool{New: func() any { return new(compilation) }}
+
+// Compile returns the cheapest plan that it finds for a program, verified. An error about the
+// program is a diag.List. Compile never changes the program, touches no file, and may be called concurrently.
+func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, error) {
+	c := compilations.Get().(*compilation)
+	c.options, c.program, c.rewrites, c.bounded = options{}, program, nil, false
+	for _, opt := range opts {
+		opt(&c.options)
+	}
+	err := c.run()
+	compiled := c.plan
+	c.options, c.plan = options{}, nil
+	compilations.Put(c)
+	if err != nil {
+		return nil, err
+	}
+	return compiled, nil
+}
+
+func (c *compilation) run() error {
+	for i := range passes {
+		pass := &passes[i]
+		var start time.Time
+		if c.trace != nil {
+			start = time.Now()
+		}
+		if err := pass.run(c); err != nil {
+			return err
+		}
+		if c.trace != nil {
+			c.trace(pass.name, time.Since(start), pass.result(c))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+// Package search chooses a ship strategy for each channel and a local strategy for each node.
+//
+// Costs are ordered by network bytes first, and no local strategy changes what must be shipped. So
+// Ship finds the cheapest partitionings for the whole graph, and Local then settles disk and CPU.
+package search
+
+import (
+	"cmp"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dagc/dagc/internal/slab"
+	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/props"
+)
+
+// The most rows that a frontier keeps: at first, and when hints could not be met within that.
+const (
+	DefaultWidth = 128
+	lastWidth    = 4096
+)
+
+// Search holds the memory of one search at a time. The zero Search is ready to use.
+type Search struct {
+	// Noise, if set, perturbs every cost at random.
+	Noise *rand.Rand
+	// Width replaces DefaultWidth, if set.
+	Width int
+	// Bounded reports that the last search dropped candidates which might have led to a cheaper plan.
+	Bounded bool
+	// Steps counts the candidates that it weighed.
+	Steps int
+
+	g      *dag.Graph
+	table  *props.Table
+	width  int
+	errors diag.List
+
+	outputs []output // by node id
+	states  slab.Slab[props.Partitioning]
+	offer   offer
+	moves   []move
+	trail   []step
+
+	open       int // frontiers in use
+	spare      []*frontier
+	candidates []candidate
+	ranks      []rank
+	slots      []int32
+	pending    []int32
+}
+
+// set holds some of an output's states, by their positions.
+type set uint32
+
+const maxStates = 32
+
+// all yields the positions in the set.
+func (s set) all(yield func(int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros32(uint32(s))); s &= s - 1 {
+	}
+}
+
+// output is a planned node's partitioning, while that is still to be decided.
+type output struct {
+	states []props.Partitioning
+	// alive holds the states that some candidate still has. Where there are several, frontier has the candidates.
+	alive    set
+	unread   int32
+	frontier *frontier
+}
+
+// Ship gives each node its partitioning and each edge its ship strategy.
+func (s *Search) Ship(g *dag.Graph) error {
+	s.g, s.table, s.Steps = g, &g.Table, 0
+	s.run(cmp.Or(s.Width, DefaultWidth))
+	if len(s.errors) > 0 && s.Bounded {
+		s.run(lastWidth)
+	}
+	if len(s.errors) > 0 {
+		return s.errors
+	}
+	return nil
+}
+
+func (s *Search) run(width int) {
+	s.width, s.Bounded, s.errors, s.open = width, false, nil, 0
+	s.outputs = slices.Grow(s.outputs[:0], len(s.g.Nodes))[:len(s.g.Nodes)]
+	s.states.Reset()
+	s.states.Reserve(2 * len(s.g.Nodes))
+	for _, n := range s.g.Schedule {
+		if s.open == 0 {
+			s.moves, s.trail = s.moves[:0], s.trail[:0]
+		}
+		s.plan(n)
+	}
+}
+
+// plan extends the candidates of a node's inputs by each way to run the node.
+func (s *Search) plan(n *dag.Node) {
+	f := s.gather(n)
+	first := len(s.moves)
+	s.offerMoves(n)
+	if f == nil && s.settleAlone(n, first) {
+		return
+	}
+	if f == nil {
+		f = s.newFrontier()
+	}
+	if !s.extend(f, n, first) {
+		// Carry on as if the node asked for nothing, to find the other faults too.
+		s.errors = append(s.errors, s.conflict(n))
+		s.moves = s.moves[:first]
+		s.offerAnything()
+		s.extend(f, n, first)
+	}
+	s.prune(f)
+}
+
+// settleAlone is the short way for a node that has no choice, behind inputs that have none left.
+func (s *Search) settleAlone(n *dag.Node, first int) bool {
+	if len(s.offer.states) != 1 {
+		return false
+	}
+	var have [2]set
+	for side := range n.Inputs {
+		have[side] = s.outputs[n.Inputs[side].From.ID].alive
+	}
+	best, bestCost := step{move: -1}, 0.0
+	for i := first; i < len(s.moves); i++ {
+		if cost, shipped, ok := s.moves[i].price(have); ok && (best.move < 0 || cost < bestCost) {
+			best, bestCost = step{move: int32(i), shipped: shipped}, cost
+		}
+	}
+	if best.move < 0 {
+		return false
+	}
+	s.Steps++
+	s.consume(n)
+	s.outputs[n.ID].alive = 1
+	s.apply(best)
+	return true
+}
+
+// consume records that a node has read its inputs, and opens its output.
+func (s *Search) consume(n *dag.Node) {
+	for side := range n.Inputs {
+		s.outputs[n.Inputs[side].From.ID].unread--
+	}
+	states := s.states.Take(len(s.offer.states))
+	copy(states, s.offer.states)
+	s.outputs[n.ID] = output{states: states, unread: n.Readers}
+}
+
+// step is one node's choice on the way to a candidate. Steps form a tree, from the last choice back.
+type step struct {
+	// before holds the earlier steps, counted from 1.
+	before [2]int32
+	// move is -1 where the step only joins two trees.
+	move    int32
+	shipped [2]bool
+}
+
+// commit makes final all the choices that led to a step.
+func (s *Search) commit(last int32) {
+	for s.pending = append(s.pending[:0], last); len(s.pending) > 0; {
+		at := s.pending[len(s.pending)-1]
+		if s.pending = s.pending[:len(s.pending)-1]; at == 0 {
+			continue
+		}
+		taken := s.trail[at-1]
+		s.pending = append(s.pending, taken.before[0], taken.before[1])
+		if taken.move >= 0 {
+			s.apply(taken)
+		}
+	}
+}
+
+func (s *Search) apply(taken step) {
+	m := &s.moves[taken.move]
+	n := s.g.Nodes[m.node]
+	n.Partitioning = s.outputs[m.node].states[m.out]
+	for side := range n.Inputs {
+		edge, in := &n.Inputs[side], &m.in[side]
+		edge.Ship, edge.Combine = plan.Forward, in.combineStaying
+		if taken.shipped[side] {
+			edge.Ship, edge.Combine, edge.To = in.to.Scheme.Ship(), in.combineShipping, in.to
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package physical
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/props"
+)
+
+// operator checks a node with at most two inputs, and derives what holds of its output.
+func (v *verifier) operator(n *Node, out *known) {
+	flow := &v.flow
+	*flow = props.Flow{Op: n.Operator}
+	if n.Kind == plan.Aggregate && n.Inputs[0].From.Partial() {
+		flow.Op = overPartialRows(n)
+	}
+	copy(flow.Forwards[:], flow.Op.Forwards)
+	var orderings [2]props.Ordering
+	replicated := len(n.Inputs) > 0
+	for side := range n.Inputs {
+		in := &v.in[side]
+		v.deliver(n, &n.Inputs[side], in)
+		flow.In[side], orderings[side], replicated = &in.facts, in.ordering, replicated && in.replicated
+	}
+	if n.Kind == plan.Sample || n.Kind == plan.Boundaries {
+		*out = known{}
+		return
+	}
+	flow.Derive()
+	*out = known{facts: flow.Out, replicated: replicated}
+	if n.Kind == plan.Source || orderings[0].Known() || orderings[1].Known() {
+		out.ordering = flow.Ordering(n.Strategy, orderings)
+	}
+	switch {
+	case n.Kind == plan.Source:
+		promised := v.table.Promised(n.Operator, int32(n.Index), int32(n.Parallelism))
+		out.replicated = promised.Scheme == props.Replicated
+		v.keep(out, promised)
+	case n.Kind.Pairs():
+		v.checkPair(n, orderings)
+	default:
+		v.checkSingle(n, &v.in[0])
+	}
+	for side := range n.Inputs {
+		for _, p := range v.in[side].keyed {
+			v.keep(out, v.table.Down(flow, side, p))
+		}
+	}
+}
+
+// overPartialRows returns an aggregate as it sees the rows of its combiners, which begin with the keys.
+func overPartialRows(n *Node) *plan.Operator {
+	op := *n.Operator
+	op.Keys[0] = n.InputKeys(0)
+	op.Forwards = [][]field.Col{append(slices.Clip(op.Keys[0]), slices.Repeat([]field.Col{field.None}, len(op.Aggregates))...)}
+	return &op
+}
+
+func (v *verifier) keep(out *known, p props.Partitioning) {
+	if p.Keyed() && !slices.Contains(out.keyed, p) {
+		out.keyed = v.lists.Append(out.keyed, p)
+	}
+}
+
+func (in *known) has(p props.Partitioning) bool { return p.Tasks == 1 || slices.Contains(in.keyed, p) }
+
+func (v *verifier) checkSingle(n *Node, in *known) {
+	op, tasks, facts := v.flow.Op, int32(n.Parallelism), &in.facts
+	keys, order := op.Keys[0], op.SortBy[0]
+	v.need(!in.replicated || op.Kind.RecordWise() || op.Kind == plan.MapPartition || op.Kind == plan.SortPartition, n,
+		"reads replicated rows once in every task")
+	switch {
+	case op.Kind == plan.Sort || op.Method == plan.Range:
+		v.need(tasks == 1 || in.has(v.table.Range(facts, order, tasks)), n, "needs its input partitioned by range")
+	case op.Method == plan.Rebalance:
+		v.need(n.Inputs[0].Ship == plan.Rebalance, n, "does not rebalance")
+	case op.Method != 0 || op.Kind.Groups() && op.Partitioner != "":
+		v.need(in.has(v.table.Shuffle(facts, keys, op.Partitioner, tasks)), n, "needs its input partitioned on exactly its keys")
+	case op.Kind.Groups():
+		grouped := slices.ContainsFunc(in.keyed, func(p props.Partitioning) bool { return v.table.Groups(p, facts, keys) })
+		v.need(grouped || tasks == 1 || facts.UniqueOn(keys), n, "needs equal keys in one task")
+	}
+	if n.Strategy == plan.SortedGroup {
+		v.need(in.ordering.Groups(facts, keys, order), n, "needs its input grouped on its keys")
+	} else if op.Kind != plan.Partition && op.Kind != plan.Combine {
+		v.need(in.ordering.SortedBy(facts, order, 0), n, "needs its input sorted")
+	}
+}
+
+func (v *verifier) checkPair(n *Node, orderings [2]props.Ordering) {
+	left, right := &v.in[plan.Left], &v.in[plan.Right]
+	if left.replicated != right.replicated {
+		for side := range v.in {
+			v.need(!v.in[side].replicated || !n.JoinType.Preserves(side), n, "has a side in every task that must be in one")
+		}
+	} else if !left.replicated {
+		v.need(n.Parallelism == 1 || v.coPartitioned(n), n, "needs its sides partitioned alike, or one of them broadcast")
+	}
+	v.need(n.Strategy != plan.Merge || v.flow.SortedAlike(orderings), n, "needs its sides sorted alike")
+	for side := range v.in {
+		if n.Kind == plan.CoGroup && n.Inputs[1-side].From.Kind == plan.SolutionSet {
+			v.need(orderings[side].Groups(&v.in[side].facts, n.Keys[side], n.SortBy[side]), n, "needs its probing side grouped")
+		}
+	}
+}
+
+func (v *verifier) coPartitioned(n *Node) bool {
+	left, right := &v.in[plan.Left], &v.in[plan.Right]
+	boundaries := n.Inputs[plan.Left].Boundaries
+	sameRanges := boundaries != nil && boundaries == n.Inputs[plan.Right].Boundaries
+	for _, a := range left.keyed {
+		if !a.Repeatable() && !sameRanges || n.Partitioner != "" && (a.Scheme != props.Custom || v.table.Name(a.Func) != n.Partitioner) {
+			continue
+		}
+		for _, b := range right.keyed {
+			if a.Scheme == b.Scheme && a.Func == b.Func && slices.EqualFunc(v.table.Cols(a.Keys), v.table.Cols(b.Keys), v.paired) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// paired reports whether a class on the left and one on the right are the two halves of a key.
+func (v *verifier) paired(left, right field.Col) bool {
+	keys := v.flow.Op.Keys
+	for i := range keys[plan.Left] {
+		if v.in[plan.Left].facts.Class(keys[plan.Left][i]) == left && v.in[plan.Right].facts.Class(keys[plan.Right][i]) == right {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+// Package postpass holds what follows the search: the passes that turn its choices into a finished
+// plan, and the registry of post passes that a program may name.
+package postpass
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// ReplaceUnions turns each cascade of binary unions into one union of all its inputs, and finds the
+// copies of a union that came out the same. It returns the number of unions that remain.
+func ReplaceUnions(g *dag.Graph) (unions int) {
+	copies := map[*plan.Operator][]*dag.Node{}
+	for _, n := range g.Nodes {
+		if n.Role != dag.Unite || n.Helper == dag.Inner {
+			continue
+		}
+		n.Inputs = leaves(g, n)
+		earlier := copies[n.Op]
+		if i := slices.IndexFunc(earlier, func(other *dag.Node) bool { return shipAlike(n, other) }); i >= 0 {
+			n.SameAs = earlier[i]
+			continue
+		}
+		n.Copy = int32(len(earlier))
+		copies[n.Op] = append(earlier, n)
+		unions++
+	}
+	return unions
+}
+
+// leaves returns the edges into a cascade from left to right.
+func leaves(g *dag.Graph, union *dag.Node) (found []dag.Edge) {
+	for stack := []*dag.Edge{&union.Inputs[0], &union.Inputs[1]}; len(stack) > 0; {
+		edge := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; edge.From.Helper == dag.Inner {
+			stack = append(stack, &edge.From.Inputs[0], &edge.From.Inputs[1])
+		} else {
+			found = g.AppendEdge(found, *edge)
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+func shipAlike(a, b *dag.Node) bool {
+	return a.Partitioning.Tasks == b.Partitioning.Tasks && slices.EqualFunc(a.Inputs, b.Inputs, func(x, y dag.Edge) bool {
+		return x.From == y.From && x.Ship == y.Ship && (x.Ship == plan.Forward || x.To == y.To) && !x.Combine && !y.Combine
+	})
+}
+
+// finishUnion gives a union the definition that fits the inputs it ended up with.
+func finishUnion(n *dag.Node, node *physical.Node) {
+	if n.Copy == 0 && !n.Partitioning.Partial && len(node.Inputs) == len(n.Op.Forwards) {
+		return
+	}
+	op := *n.Op
+	if n.Copy > 0 {
+		op.ID = suffixed(op.ID, ".copy", int(n.Copy)-1)
+	}
+	if n.Partitioning.Partial {
+		op.Fields, op.Stats = node.Inputs[0].From.Fields, nil
+		node.Estimate = physical.Estimate{Basis: physical.Derived}
+		for _, c := range node.Inputs {
+			node.Estimate.Rows += c.From.Estimate.Rows
+			node.Estimate.Bytes += c.From.Estimate.Bytes
+			node.Estimate.Basis = min(node.Estimate.Basis, c.From.Estimate.Basis)
+		}
+	}
+	op.Forwards = make([][]field.Col, len(node.Inputs))
+	for i, c := range node.Inputs {
+		op.Forwards[i] = op.Fields.In(c.From.Fields)
+	}
+	node.Operator = &op
+}

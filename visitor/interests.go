@@ -1,0 +1,235 @@
+package visitor
+
+import (
+	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/props"
+)
+
+const (
+	// maxWants bounds a node's interesting properties. Those of nearer readers come first.
+	maxWants = 14
+	// maxSplitKeys is the longest key whose columns are also wanted one by one.
+	maxSplitKeys = 4
+	// maxLaps bounds how often wants are carried around loops.
+	maxLaps = 4
+)
+
+// FindInterestingProperties tells each node which partitionings of its output would spare a reader a shuffle.
+func FindInterestingProperties(g *dag.Graph) {
+	v := interests{g: g, again: true}
+	for lap := 0; v.again && lap < maxLaps; lap++ {
+		v.again = false
+		Sweep(g.Nodes, &v)
+	}
+}
+
+// interests takes a node's Mark to mean that its inputs have yet to hear of all it wants.
+type interests struct {
+	g     *dag.Graph
+	again bool
+}
+
+func (*interests) PostVisit(*dag.Node) {}
+
+func (v *interests) PreVisit(n *dag.Node) bool {
+	if !n.Mark {
+		return false
+	}
+	n.Mark = false
+	for side := range n.Inputs {
+		if from := n.Inputs[side].From; from.Role == dag.Unite && from.Tasks != n.Tasks {
+			v.ask(from, dag.Want{Partitioning: props.Anyhow(n.Tasks)})
+		}
+	}
+	switch n.Role {
+	case dag.Produce:
+	case dag.Pass:
+		v.relay(n, 0, n.Wants)
+	case dag.Group:
+		v.group(n)
+	case dag.Place:
+		v.place(n)
+	case dag.Pair:
+		v.pair(n)
+	case dag.Unite:
+		for side := range n.Inputs {
+			if from := n.Inputs[side].From; from.Helper == dag.Inner {
+				from.Finisher = n.Finisher
+			}
+			v.relay(n, side, n.Wants)
+		}
+	case dag.Begin:
+		v.relay(n, 0, n.Wants)
+		if len(n.Wants) > 0 {
+			n.Within.Mark, v.again = true, true
+		}
+	case dag.Close:
+		v.close(n)
+	}
+	v.feeds(n)
+	return true
+}
+
+// listens reports whether a node has any choice that its readers' wants could steer.
+func listens(n *dag.Node) bool { return n.Role != dag.Produce && n.Role != dag.Place }
+
+// ask adds to what is wanted of a node, if it could ever provide it.
+func (v *interests) ask(n *dag.Node, want dag.Want) {
+	if want.Tasks == 1 {
+		want.Partitioning = props.Partitioning{Tasks: 1, Partial: want.Partial}
+	}
+	if n.Role == dag.Unite {
+		exclusive := want.Partial || want.Scheme == props.Replicated
+		if want.Scheme == props.Ranged || exclusive && n.Readers > 1 || want.Tasks != n.Tasks && n.Written.OwnParallelism {
+			return
+		}
+	} else if !want.Keyed() || want.Partial || want.Tasks != n.Tasks || !listens(n) {
+		return
+	}
+	for i := range n.Wants {
+		if known := &n.Wants[i]; known.Partitioning == want.Partitioning {
+			known.Few = known.Few || want.Few
+			return
+		}
+	}
+	if len(n.Wants) < maxWants {
+		v.g.AddWant(n, want)
+		n.Mark = true
+	}
+}
+
+// relay passes wants on to an input, as far as their keys come from there.
+func (v *interests) relay(n *dag.Node, side int, wants []dag.Want) {
+	from := n.Inputs[side].From
+	if !listens(from) {
+		return
+	}
+	for _, want := range wants {
+		// Only within one cascade can rows stay partial or replicated.
+		if from.Helper != dag.Inner {
+			if want.Partial = false; want.Scheme == props.Replicated {
+				continue
+			}
+		}
+		up, whole := v.g.Table.Up(&n.Flow, side, want.Partitioning)
+		if whole || up.Keys != 0 && up.Scheme == props.Hashed {
+			v.ask(from, dag.Want{Partitioning: up, Few: want.Few})
+		}
+	}
+}
+
+// askKeys asks an input for a partitioning on the keys, or on any that groups them and may serve others too.
+func (v *interests) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
+	from, table := n.Inputs[side].From, &v.g.Table
+	if !listens(from) || len(keys) == 0 {
+		return
+	}
+	v.ask(from, dag.Want{Partitioning: table.Shuffle(&from.Out, keys, n.Op.Partitioner, n.Tasks), Few: few})
+	if len(keys) == 1 || n.Op.Partitioner != "" {
+		return
+	}
+	for _, want := range n.Wants {
+		if up, usable := table.UpAmong(&n.Flow, side, want.Partitioning); usable {
+			v.ask(from, dag.Want{Partitioning: up, Few: few || want.Few})
+		}
+	}
+	for i := 0; i < len(keys) && len(keys) <= maxSplitKeys; i++ {
+		v.ask(from, dag.Want{Partitioning: table.Shuffle(&from.Out, keys[i:i+1], "", n.Tasks), Few: few})
+	}
+}
+
+func (v *interests) group(n *dag.Node) {
+	edge, keys := &n.Inputs[0], n.Op.Keys[0]
+	// Where each group gives one row, the rows tell how many keys there are.
+	few := n.Op.Combinable && n.Estimate.Known() && n.Estimate.Rows < float64(n.Tasks)
+	v.askKeys(n, 0, keys, few)
+	if n.In[0].UniqueOn(keys) {
+		v.relay(n, 0, n.Wants)
+	}
+	if union := edge.From; union.Aligned && union.Readers == 1 && n.Combines() && n.Op.Hints == nil && len(n.Needs) == 0 {
+		partial := v.g.Table.Shuffle(&union.Out, keys, n.Op.Partitioner, n.Tasks)
+		partial.Partial, union.Finisher = true, n
+		v.ask(union, dag.Want{Partitioning: partial})
+	}
+}
+
+func (v *interests) place(n *dag.Node) {
+	table, op := &v.g.Table, n.Op
+	switch {
+	case n.Helper == dag.Feed: // its reader has said
+	case op.Kind == plan.Sort || op.Method == plan.Range:
+		n.Exact = table.Range(&n.Out, op.SortBy[0], n.Tasks)
+	case op.Method == plan.Rebalance:
+		n.Exact = props.Anyhow(n.Tasks)
+	default:
+		n.Exact = table.Shuffle(&n.Out, op.Keys[0], op.Partitioner, n.Tasks)
+	}
+	if n.Exact.Keyed() {
+		v.relay(n, 0, []dag.Want{{Partitioning: n.Exact}})
+	}
+}
+
+func (v *interests) pair(n *dag.Node) {
+	if solution, probes := n.SolutionSide(); probes {
+		v.probe(n, solution)
+		return
+	}
+	for side := range n.Inputs {
+		v.askKeys(n, side, n.Op.Keys[side], false)
+	}
+	for side := range n.Inputs {
+		small, other := n.Inputs[side].From, n.Inputs[1-side].From
+		// Without an upper bound on what a broadcast may save, only the limits rule one out.
+		if n.Op.Kind == plan.CoGroup || n.Op.JoinType.Preserves(side) || !v.g.Fits(small) && !mayBeForced(n, side) {
+			continue
+		}
+		v.relay(n, 1-side, n.Wants)
+		if n.Op.Hints == nil && n.Op.Partitioner == "" && v.g.Fits(small) && small.Shipped() < other.Shipped() && !other.Replicated {
+			v.ask(small, dag.Want{Partitioning: props.Partitioning{Scheme: props.Replicated, Tasks: n.Tasks}})
+		}
+	}
+}
+
+func mayBeForced(n *dag.Node, side int) bool {
+	return n.Op.Kind == plan.Cross || n.Op.Hints != nil || n.Inputs[side].From.Replicated
+}
+
+// probe asks for the keys in the order of the solution set's, which is all that will do.
+func (v *interests) probe(n *dag.Node, solution int) {
+	set := n.Inputs[solution].From
+	have := v.g.Table.Shuffle(&set.Out, set.Op.Keys[0], "", set.Tasks)
+	if match, ok := v.g.Table.Across(&n.Flow, solution, have); ok {
+		v.ask(n.Inputs[1-solution].From, dag.Want{Partitioning: match})
+	}
+}
+
+// close carries what the head wants back over the feedback channel.
+func (v *interests) close(n *dag.Node) {
+	v.relay(n, 1, n.Inputs[0].From.Wants)
+	if n.Op.Kind == plan.BulkIteration {
+		v.relay(n, 1, n.Wants)
+	} else {
+		n.Exact = v.g.Table.Shuffle(&n.Out, n.Op.Keys[0], "", n.Tasks)
+	}
+}
+
+// feeds says what each of a node's feeds must deliver.
+func (v *interests) feeds(n *dag.Node) {
+	for i, feed := range n.Needs {
+		switch {
+		case feed.Helper != dag.Feed:
+		case n.Op.Kind == plan.DeltaIteration && i == 1:
+			feed.Exact = n.Exact
+		case n.Role == dag.Close:
+			feed.Exact = props.Anyhow(n.Tasks)
+		default:
+			feed.Exact = props.Partitioning{Scheme: props.Replicated, Tasks: n.Tasks}
+			// Replicated rows cannot be shipped on, so the reader's tasks must be certain.
+			if !n.MayStay && !n.Combines() {
+				v.ask(feed.Inputs[0].From, dag.Want{Partitioning: feed.Exact})
+			}
+		}
+	}
+}
