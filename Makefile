@@ -1,0 +1,49 @@
+export CGO_ENABLED := 0
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+FLAGS := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+.PHONY: build install test test-race test-browser test-flink golden lint bench dist clean
+
+build:
+	go build $(FLAGS) -o bin/dagc ./cmd/dagc
+
+install:
+	go install $(FLAGS) ./cmd/dagc
+
+test:
+	go test ./...
+
+# Needs a C compiler.
+test-race:
+	CGO_ENABLED=1 go test -race ./optimizer/ ./internal/engine/... ./table/...
+
+# Needs Chromium.
+test-browser:
+	go test -tags browser ./internal/explain/...
+
+golden:
+	go test ./cmd/dagc -update
+
+lint:
+	golangci-lint run --build-tags browser,flink ./...
+	go vet -tags browser,flink ./...
+
+# Needs Java 17, and micromamba or FLINK_LIB.
+bench: build
+	go run ./bench $(BENCH)
+
+dist: $(PLATFORMS:%=dist/dagc-%)
+
+dist/dagc-%: FORCE
+	rm -rf $@ $@.tar.gz $@.zip
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) go build $(FLAGS) -o $@/ ./cmd/dagc
+	git ls-files LICENSE README.md CHANGELOG.md docs examples | tar -cf - -T - | tar -xf - -C $@
+	cd dist && $(if $(findstring windows,$*),zip -qr dagc-$*.zip,tar -czf dagc-$*.tar.gz) dagc-$*
+	rm -r $@
+
+FORCE:
+
+clean:
+	rm -rf bin dist
