@@ -48,14 +48,6 @@ type actor struct {
 	stirred bool
 }
 
-// dams reports whether the actor takes all its input before it emits.
-func (a *actor) dams() bool {
-	if a.Kind.Groups() {
-		return a.Kind != plan.GroupReduce && (a.Strategy == plan.HashGroup || a.Strategy == plan.All)
-	}
-	return a.Kind == plan.Sample || a.Kind == plan.Boundaries || a.Kind.Iterates()
-}
-
 // inStep reports whether a pipe is a side of a merge.
 func (a *actor) inStep(p *pipe) bool { return a.Strategy == plan.Merge && p.turn == streamed }
 
@@ -69,7 +61,7 @@ func (a *actor) owes() bool {
 	case a.unread[streamed] == 0:
 		return true
 	default:
-		return !a.dams() && (a.length-a.unread[streamed])*a.chunks >= (a.emitted+1)*a.length
+		return !a.Dams() && (a.length-a.unread[streamed])*a.chunks >= (a.emitted+1)*a.length
 	}
 }
 
@@ -135,7 +127,7 @@ func (w *world) scan(a *actor) {
 
 func (w *world) read(a *actor, p *pipe) {
 	cost := w.receive(p)
-	if a.Strategy == plan.HashGroup && a.dams() && p.turn == streamed {
+	if a.Strategy == plan.HashGroup && a.Dams() && p.turn == streamed {
 		cost.disk += w.hold(a, a.bytes/float64(a.length))
 	}
 	p.taken++
