@@ -100,3 +100,21 @@ func (t JoinType) Preserves(side int) bool {
 
 // Filters reports whether the join only picks among its left rows.
 func (t JoinType) Filters() bool { return t == Semi || t == Anti }
+
+// Strategies lists the local strategies that operators of the kind may run.
+func (k Kind) Strategies() []Strategy {
+	switch {
+	case k.Groups() || k == GroupCombine:
+		return []Strategy{SortedGroup, HashGroup, All}
+	case k == Combine:
+		return []Strategy{SortedGroup, HashGroup, All, Stream}
+	case k == Join:
+		return []Strategy{HashBuildLeft, HashBuildRight, Merge, ProbeSolutionSet}
+	case k == CoGroup:
+		return []Strategy{Merge, ProbeSolutionSet}
+	case k == Cross:
+		return []Strategy{NestedLoopBuildLeft, NestedLoopBuildRight}
+	default:
+		return []Strategy{Stream}
+	}
+}

@@ -76,14 +76,39 @@ func (s Schema) NamesOf(cols []Col) []string {
 	return names
 }
 
+// Index maps each name to its column, for many look-ups in a wide schema.
+func (s Schema) Index() map[string]Col {
+	index := make(map[string]Col, len(s))
+	for i, f := range slices.Backward(s) {
+		index[f.Name] = Col(i)
+	}
+	return index
+}
+
+// Equal reports whether two schemas have the same fields in the same order. A shared one takes no time.
+func (s Schema) Equal(other Schema) bool {
+	return len(s) == len(other) && (len(s) == 0 || &s[0] == &other[0] || slices.Equal(s, other))
+}
+
 // In returns where each of s's fields stands in another schema, matched by name, or None.
 func (s Schema) In(other Schema) []Col {
+	const narrow = 32
+	var index map[string]Col
 	cols := make([]Col, len(s))
 	for i, f := range s {
-		if i < len(other) && other[i].Name == f.Name {
+		switch {
+		case i < len(other) && other[i].Name == f.Name:
 			cols[i] = Col(i)
-		} else {
+		case len(s) <= narrow || len(other) <= narrow:
 			cols[i] = other.Find(f.Name)
+		default:
+			if index == nil {
+				index = other.Index()
+			}
+			col, found := index[f.Name]
+			if cols[i] = col; !found {
+				cols[i] = None
+			}
 		}
 	}
 	return cols

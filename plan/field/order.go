@@ -1,5 +1,7 @@
 package field
 
+import "strings"
+
 // SortKey is one column of a sort order. Nulls sort last in both directions.
 type SortKey struct {
 	Col  Col
@@ -34,7 +36,20 @@ func (o Order) Spell(s Schema) []string {
 		items[i] = s[key.Col].Name
 		if key.Desc {
 			items[i] += " desc"
+		} else if name, _ := CutDirection(items[i]); name != items[i] {
+			items[i] += " asc" // or the name's last word would be taken for the direction
 		}
 	}
 	return items
+}
+
+// CutDirection splits an item of a sort order, such as "total desc", into its name and direction.
+func CutDirection(item string) (name string, desc bool) {
+	if space := strings.LastIndexByte(item, ' '); space > 0 {
+		word := item[space+1:]
+		if desc = strings.EqualFold(word, "desc"); desc || strings.EqualFold(word, "asc") {
+			return item[:space], desc
+		}
+	}
+	return item, false
 }

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagc/dagc/internal/document"
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// input holds the flags of each command that takes a program.
+type input struct {
+	parallelism parallelismFlag
+	noRewrite   bool
+}
+
+// addFlags adds --parallelism and --no-rewrite, and completion of file names.
+func (in *input) addFlags(cmd *cobra.Command) {
+	cmd.Flags().VarP(&in.parallelism, "parallelism", "p", "run `N` tasks of each operator that states no parallelism")
+	cmd.Flags().BoolVar(&in.noRewrite, "no-rewrite", false, "keep the operators as they are written")
+	cmd.ValidArgsFunction = completeFiles
+}
+
+// options are the optimizer's options that the flags ask for.
+func (in *input) options() []optimizer.Option {
+	if in.noRewrite {
+		return []optimizer.Option{optimizer.WithoutRewrites()}
+	}
+	return nil
+}
+
+// plan compiles the program in a file, or for "-" on standard input, and prints the warnings.
+// The file may also be a saved plan, and the program is then nil.
+func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Option) (*physical.OptimizedPlan, *plan.Program, error) {
+	name, data, err := read(cmd, path)
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)))
+	if err != nil {
+		return nil, nil, err
+	}
+	warn(cmd, program.Warnings)
+	optimized, err := optimizer.Compile(program, append(in.options(), options...)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	warn(cmd, optimized.Warnings)
+	return optimized, program, nil
+}
+
+func read(cmd *cobra.Command, path string) (name string, data []byte, err error) {
+	if path == "-" {
+		data, err = document.ReadAll("stdin", cmd.InOrStdin(), plan.MaxFileSize)
+		return "stdin", data, err
+	}
+	data, err = document.ReadFile(path, plan.MaxFileSize)
+	return path, data, err
+}
+
+func warn(cmd *cobra.Command, warnings diag.List) {
+	if len(warnings) > 0 {
+		cmd.PrintErrln(warnings.Error())
+	}
+}
+
+// parallelismFlag is zero where it is not given.
+type parallelismFlag int
+
+func (p *parallelismFlag) Set(text string) error {
+	tasks, err := strconv.Atoi(text)
+	if err != nil || tasks < 1 || tasks > plan.MaxParallelism {
+		return fmt.Errorf("it must be a whole number from 1 to %d", plan.MaxParallelism)
+	}
+	*p = parallelismFlag(tasks)
+	return nil
+}
+
+func (p *parallelismFlag) String() string { return strconv.Itoa(int(*p)) }
+
+func (*parallelismFlag) Type() string { return "int" }

@@ -1,0 +1,150 @@
+package document
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/dagc/dagc/plan/diag"
+)
+
+const whitespace = " \t\r\n"
+
+// SpanIn finds some bytes of a scalar's text in the file, through quotes, escapes and folded lines.
+// YAML adds and removes only white space, so it counts the other characters.
+func (v Value) SpanIn(offset, length int) diag.Span {
+	text := v.Raw()
+	if strings.Trim(text, whitespace) == "" {
+		return v.Span()
+	}
+	offset = min(max(offset, 0), len(text))
+	first := inked(text[:offset])
+	last := first + inked(text[offset:min(offset+max(length, 0), len(text))])
+	source := v.doc.file.Text
+	start := v.textStart()
+	end := start
+	for seen := 0; end < len(source) && seen < min(max(last, first+1), inked(text)); {
+		size, ink := v.unit(source[end:])
+		if ink && seen == first {
+			start = end
+		}
+		if end += size; ink {
+			seen++
+		}
+	}
+	if first == inked(text) { // the end of the text
+		start = end
+	}
+	marked, _, _ := strings.Cut(source[start:end], "\n")
+	span := v.doc.file.Cursor().Seek(start)
+	span.Length = int32(max(utf8.RuneCountInString(marked), 1))
+	return span
+}
+
+// inked counts the characters that are not white space.
+func inked(text string) (count int) {
+	for _, r := range text {
+		if !unicode.IsSpace(r) {
+			count++
+		}
+	}
+	return count
+}
+
+// textStart is the offset in the file of a scalar's text, past its anchor, tag, quote or header.
+func (v Value) textStart() int {
+	source := v.doc.file.Text
+	rest := source[v.doc.file.Offset(spanOf(v.node)):]
+	for strings.HasPrefix(rest, "&") || strings.HasPrefix(rest, "!") {
+		rest = strings.TrimLeft(rest[max(strings.IndexAny(rest, whitespace), 1):], whitespace)
+	}
+	if quoted(v.node) {
+		rest = rest[min(1, len(rest)):]
+	} else if v.node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
+		rest = rest[max(strings.IndexAny(rest, "\r\n"), 0):]
+	}
+	return len(source) - len(rest)
+}
+
+// unit measures the character or escape that source begins with.
+func (v Value) unit(source string) (size int, ink bool) {
+	switch {
+	case v.node.Style&yaml.SingleQuotedStyle != 0 && strings.HasPrefix(source, "''"):
+		return 2, true
+	case v.node.Style&yaml.DoubleQuotedStyle != 0 && len(source) > 1 && source[0] == '\\':
+		if r, _, rest, err := strconv.UnquoteChar(source, '"'); err == nil {
+			return len(source) - len(rest), !unicode.IsSpace(r)
+		}
+		return 2, !strings.Contains(whitespace+"N_LP", source[1:2])
+	}
+	r, size := utf8.DecodeRuneInString(source)
+	return size, !unicode.IsSpace(r)
+}
+
+// unclosed reports whether SQL text ends inside parentheses or quotes.
+func unclosed(text string) (parenthesis, quote bool) {
+	depth, open := 0, rune(0)
+	for _, r := range text {
+		switch {
+		case r == open:
+			open = 0
+		case open != 0:
+		case r == '\'' || r == '"':
+			open = r
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		}
+	}
+	return depth > 0, open != 0
+}
+
+// Mangled reports it where YAML has cut unquoted SQL short, at a comma or at " #".
+func (v Value) Mangled() bool {
+	parenthesis, quote := unclosed(v.Raw())
+	if !(parenthesis || quote) || !plain(v.node) {
+		return false
+	}
+	file := v.doc.file
+	end := file.Offset(v.SpanIn(len(v.Raw()), 0))
+	rest := strings.TrimLeft(file.Text[end:], " \t")
+	at := file.Cursor().Seek(len(file.Text) - len(rest))
+	const fix = "put double quotes around the whole expression"
+	switch {
+	case strings.HasPrefix(rest, ","):
+		v.doc.fail(at, fix, "inside { } or [ ], YAML splits an unquoted expression at this comma")
+	case strings.HasPrefix(rest, "#") && quote:
+		v.doc.fail(at, fix, `YAML takes " #" for a comment, and cuts the expression here`)
+	default:
+		return false
+	}
+	return true
+}
+
+// splitAtCommas finds and reports a value such as `f(a, b)` or `1,5GB` in a { } mapping, whose pieces
+// YAML takes for keys without values. It returns how many of the following pairs are such pieces.
+func (v Value) splitAtCommas(mapping Value, following []*yaml.Node) (pieces int) {
+	if mapping.node.Style&yaml.FlowStyle == 0 {
+		return 0
+	}
+	for 2*pieces < len(following) && blank(following[2*pieces+1]) {
+		pieces++
+	}
+	switch {
+	case pieces == 0 || v.Mangled():
+		return pieces
+	case startsWithDigit(v.Raw()) && startsWithDigit(following[0].Value):
+		at := v.Span()
+		at.Length += 1 + spanOf(following[0]).Length
+		v.doc.fail(at, commaFix, "inside { }, YAML splits this number at the comma")
+		return pieces
+	default:
+		return 0
+	}
+}
+
+func startsWithDigit(text string) bool { return text != "" && '0' <= text[0] && text[0] <= '9' }

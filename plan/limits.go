@@ -1,0 +1,24 @@
+package plan
+
+// The limits on a program.
+const (
+	// MaxFileSize bounds a program or a statistics file, in bytes.
+	MaxFileSize = 128 << 20
+	// MaxOperators bounds the operators of a program, with those in bodies.
+	MaxOperators = 500_000
+	// MaxParallelism bounds an operator's tasks and a worker's slots.
+	MaxParallelism = 32_768
+	// MaxNesting bounds how deeply iterations nest.
+	MaxNesting = 32
+
+	maxRounds      = 1<<31 - 1
+	maxWorkers     = 1_000_000
+	maxMemory      = 1e18
+	maxSkippedRows = 1_000_000
+)
+
+const (
+	defaultParallelism = 4
+	defaultSlotMemory  = 1 << 30
+	defaultPostPass    = "default"
+)

@@ -1,0 +1,51 @@
+package plan
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+
+	"github.com/dagc/dagc/internal/document"
+)
+
+// Load reads and validates the program in a YAML file. Where the program is at fault, the error is a
+// diag.List of all that could be found.
+func Load(path string, options ...Option) (*Program, error) {
+	data, err := document.ReadFile(path, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, options...)
+}
+
+// Parse is Load for YAML in memory. Messages cite the name, and paths are relative to its folder.
+func Parse(name string, data []byte, options ...Option) (*Program, error) {
+	file, err := document.Decode(name, data, MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	b := newBuilder(filepath.Dir(name), options)
+	d := Definition{src: document.YAML(file, b.report)}
+	if !d.src.Exists() {
+		return nil, b.report.Err()
+	}
+	if d.src.Get("nodes").Exists() && d.src.Get("format").Exists() {
+		d.src.Fail("", "this is a saved plan, where a program is needed")
+		return nil, b.report.Err()
+	}
+	programSyntax().program.Read(d.src, &d)
+	base := filepath.Base(name)
+	d.Name = cmp.Or(d.Name, strings.TrimSuffix(base, filepath.Ext(base)), base)
+	return b.build(&d)
+}
+
+// New validates a program that is given as Go values. Paths are relative to the working directory.
+func New(d Definition, options ...Option) (*Program, error) {
+	b := newBuilder(".", options)
+	if err := programSyntax().program.Check(&d); err != nil {
+		b.fail(d.src, "", "%v", err)
+		return nil, b.report.Err()
+	}
+	d.Name = cmp.Or(d.Name, "program")
+	return b.build(&d)
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// opaque binds what a program says of a user's function.
+func (b *binding) opaque() {
+	d, op := b.def, b.op
+	if d.Where != "" || d.Select != nil {
+		b.refuseKey("fn", "an operator is either opaque or declared", `has both a function and a "where" or "select"`)
+		return
+	}
+	op.Fields = b.inputs[0]
+	if d.Fields != nil {
+		if stated := b.statedFields(); !stated.Equal(op.Fields) {
+			if d.Kind == Filter && op.Fields != nil && stated != nil {
+				b.refuseKey("fields", "use a flat_map", "cannot change its input's fields")
+			}
+			op.Fields = stated
+		}
+	} else if d.misread {
+		op.Fields = nil // "fields" may be misspelt
+	}
+	if op.Fields == nil || !b.known() {
+		return
+	}
+	all := d.ForwardsAll || (d.Kind == Filter && d.Forwards == nil)
+	switch width := len(op.Fields); {
+	case len(b.inputs) == 1 && all && op.Fields.Equal(b.inputs[0]):
+		op.Forwards = b.identity(width)
+	case len(b.inputs) == 1 && !all && len(d.Forwards) == 0:
+		op.Forwards = b.none(width)
+	default:
+		op.Forwards = noForwards(len(b.inputs), width)
+		if all {
+			b.forwardAll()
+		}
+		for i, item := range d.Forwards {
+			b.forward(i, item)
+		}
+	}
+}
+
+func noForwards(inputs, width int) [][]field.Col {
+	cols := slices.Repeat([]field.Col{field.None}, inputs*width)
+	forwards := make([][]field.Col, inputs)
+	for i := range forwards {
+		forwards[i] = cols[i*width : (i+1)*width : (i+1)*width]
+	}
+	return forwards
+}
+
+// forwardAll forwards each output field that an input has.
+func (b *binding) forwardAll() {
+	for out, f := range b.op.Fields {
+		side := b.owner(f.Name)
+		if col := b.find(b.inputs[side], f.Name); col != field.None {
+			b.setForward(0, side, col, field.Col(out))
+		}
+	}
+}
+
+// owner is the input that a bare name means: the left where it has that field.
+func (b *binding) owner(name string) int {
+	if len(b.inputs) == 2 && b.find(b.inputs[Left], name) == field.None && b.find(b.inputs[Right], name) != field.None {
+		return Right
+	}
+	return Left
+}
+
+// forward binds item i of `forwards`.
+func (b *binding) forward(i int, item Item) {
+	name, side := item.Text, b.owner(item.Text)
+	if prefix, rest, found := strings.Cut(name, "."); found && len(b.inputs) == 2 && slices.Contains(sideNames[:], prefix) {
+		name, side = rest, slices.Index(sideNames[:], prefix)
+	}
+	col := b.column(b.ofInput(side, "forwards"), i, name)
+	if col == field.None || b.report.Full() {
+		return
+	}
+	output := cmp.Or(item.Name, name)
+	switch out := b.find(b.op.Fields, output); {
+	case out == field.None:
+		at := b.at("forwards").Index(i)
+		if item.Name != "" {
+			at = at.Key()
+		}
+		b.noField(at, names{fields: b.op.Fields, whose: " in its output"}, output)
+	case slices.ContainsFunc(b.op.Forwards, func(cols []field.Col) bool { return cols[out] != field.None }):
+		b.refuse(b.at("forwards").Index(i), "", "forwards to %q twice", output)
+	default:
+		b.setForward(i, side, col, out)
+	}
+}
+
+func (b *binding) setForward(item, side int, col, out field.Col) {
+	switch from, to := b.inputs[side][col], b.op.Fields[out]; {
+	case b.report.Full():
+	case !joinable(from.Type, to.Type):
+		b.refuse(b.at("forwards").Index(item), "a forwarded field passes unchanged", "forwards the %s %q to the %s %q", from.Type, from.Name, to.Type, to.Name)
+	case side == Right && b.op.JoinType.Filters():
+		b.refuse(b.at("forwards").Index(item), "it passes only left rows", "is a %s join, and cannot forward the right's %q", b.op.JoinType, from.Name)
+	default:
+		b.op.Forwards[side][out] = col
+	}
+}
