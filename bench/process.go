@@ -1,0 +1,76 @@
+//go:build unix
+
+package main
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/generate"
+)
+
+// process times the whole command on small programs, start-up included.
+func (b *bench) process() error {
+	heading("The whole process: dagc compile, beside a JVM that plans the same program", "program", "dagc", "Flink", "faster")
+	chain, err := b.saveShape(generate.Shapes[0], 10)
+	if err != nil {
+		return err
+	}
+	var all ratios
+	for _, path := range []string{chain, "testdata/programs/tpch/q03.yaml"} {
+		ours, _, err := timeProcess(201, b.dagc, "compile", path)
+		if err != nil {
+			return err
+		}
+		var theirs timing
+		if b.withFlink {
+			if theirs.took, _, err = timeProcess(7, flinkRef, "plan", path); err != nil {
+				return err
+			}
+		}
+		took, faster := theirs.beside(ours)
+		row(stem(path), display.Duration(ours), took, faster)
+		all.add(stem(path), theirs.took, ours)
+	}
+	all.allAtLeast(50, "50x faster")
+	return nil
+}
+
+// scale times the whole command on large programs, in each of its outputs.
+func (b *bench) scale() error {
+	const mostMemory = 4 << 30
+	var growth ratios
+	var most ratio
+	for _, command := range [][]string{{"compile"}, {"explain"}, {"explain", "--dot"}, {"schedule"}} {
+		title := "dagc " + strings.Join(command, " ")
+		heading("The whole process at 10,000 and 100,000 operators: "+title, "shape", "10,000", "100,000", "growth", "peak memory")
+		for _, shape := range generate.Shapes {
+			small, _, err := b.timeShape(shape, 10_000, 5, command)
+			if err != nil {
+				return err
+			}
+			large, peak, err := b.timeShape(shape, 100_000, 1, command)
+			if err != nil {
+				return err
+			}
+			row(shape.Name, display.Duration(small), display.Duration(large), display.Times(float64(large)/float64(small)), display.Bytes(peak))
+			name := shape.Name + " with " + title
+			if growth.add(name, large, small); peak > most.value {
+				most = ratio{name, peak}
+			}
+		}
+	}
+	growth.allAtMost(15, "at most 15x the time for 10x the operators")
+	verdict(most.value <= mostMemory, "within 4 GiB", "most "+display.Bytes(most.value)+", on "+most.name)
+	return nil
+}
+
+func (b *bench) timeShape(shape generate.Shape, size, runs int, command []string) (took time.Duration, peak float64, err error) {
+	path, err := b.saveShape(shape, size)
+	if err != nil {
+		return 0, 0, err
+	}
+	return timeProcess(runs, b.dagc, append(slices.Clone(command), path)...)
+}
