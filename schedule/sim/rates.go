@@ -7,8 +7,8 @@ const (
 	storageRate = 100e6 // bytes a second that a task reads from a source or writes to a sink
 	rowRate     = 20e6  // rows a second that a slot passes through one node
 	sortEffort  = 5     // times the work of a row, for one that is sorted
-	networkRate = 250e6 // bytes a second that a worker sends
-	diskRate    = 200e6 // bytes a second that a worker writes to its disk or reads from it
+	networkRate = 125e6 // bytes a second that a slot sends
+	diskRate    = 50e6  // bytes a second that a slot writes to disk or reads from it
 
 	splitBytes    = 32 << 20
 	defaultBuffer = 1 << 20
@@ -45,12 +45,12 @@ type hardware struct {
 }
 
 func hardwareOf(c plan.Cluster) hardware {
-	workers := float64(c.Workers)
+	slots := float64(c.Workers) * float64(c.Slots)
 	return hardware{
-		cores:   resource{units: workers * float64(c.Slots), rate: rowRate},
-		network: resource{units: workers, rate: networkRate},
-		disks:   resource{units: workers, rate: diskRate},
-		memory:  workers * c.Memory,
+		cores:   resource{units: slots, rate: rowRate},
+		network: resource{units: slots, rate: networkRate},
+		disks:   resource{units: slots, rate: diskRate},
+		memory:  float64(c.Workers) * c.Memory,
 	}
 }
 
