@@ -38,6 +38,9 @@ func (s *Slab[T]) Append(list []T, value T) []T {
 		s.chunk = append(s.chunk, value)
 		return s.chunk[end-len(list) : end+1 : end+1]
 	}
+	if len(list) >= lastChunk/2 {
+		s.Reserve(2 * len(list))
+	}
 	grown := s.Take(len(list) + 1)
 	grown[copy(grown, list)] = value
 	return grown
