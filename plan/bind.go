@@ -119,7 +119,7 @@ func (b *binding) partition() {
 		op.SortBy[0] = b.order(b.ofInput(0, "keys"), d.Keys)
 		op.Keys[0] = op.SortBy[0].Cols()
 	default:
-		op.Keys[0] = b.keys(b.ofInput(0, "keys"), d.Keys)
+		op.Keys[0] = b.columns(b.ofInput(0, "keys"), d.Keys)
 	}
 }
 
@@ -158,14 +158,12 @@ func (b *binding) checkKeyTypes(key string) {
 		if l == field.None || r == field.None || b.report.Full() {
 			continue
 		}
-		if left, right := b.inputs[Left][l], b.inputs[Right][r]; !joinable(left.Type, right.Type) {
+		if left, right := b.inputs[Left][l], b.inputs[Right][r]; !left.Type.Joins(right.Type) {
 			b.refuse(b.at(key).Index(i), "cast one of them in a map", "has keys of different types: %q is %s on the left, and %q is %s on the right",
 				left.Name, left.Type, right.Name, right.Type)
 		}
 	}
 }
-
-func joinable(a, b field.Type) bool { return a == b || (a.Integer() && b.Integer()) }
 
 func (b *binding) union() {
 	if len(b.inputs) < 2 {

@@ -223,7 +223,9 @@ func (b *binding) order(in names, list []string) field.Order {
 		}
 		order[i] = field.SortKey{Col: b.column(in, i, name), Desc: desc}
 	}
-	b.checkDifferent(in, order.Cols())
+	if b.def.Kind != Partition { // a shared shuffle has a join's keys, which may repeat
+		b.checkDifferent(in, order.Cols())
+	}
 	return order
 }
 

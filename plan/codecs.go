@@ -47,11 +47,19 @@ func amountCodec(r document.Range) document.Codec[Amount] {
 	return codec
 }
 
-// boundCodec is a column's min or max, which may be the empty string.
-func boundCodec() document.Codec[*string] {
+// boundKey is a column's min or max, which may be the empty string.
+func boundKey(name string, part func(*ColumnDef) **string, help string) document.Key[ColumnDef] {
 	codec := document.Text()
 	codec.Read = func(v document.Value, text *string) { *text, _ = v.Text() }
-	return document.Pointer(codec)
+	key := document.Field(name, part, document.Pointer(codec), help)
+	key.Write = func(w *document.Writer, c *ColumnDef) {
+		if text := **part(c); c.numeric && !strings.ContainsAny(text, "nN") { // not inf or nan
+			w.Literal(text)
+		} else {
+			w.String(text)
+		}
+	}
+	return key
 }
 
 // uniqueCodec is a list of keys. It refuses [a, b], which could be one key or two.

@@ -95,6 +95,9 @@ type ColumnDef struct {
 	Name                   string
 	Distinct, Nulls, Width Amount
 	Min, Max               *string
+
+	// numeric has Min and Max saved as numbers.
+	numeric bool
 }
 
 // HintsDef is an operator's hints as written.

@@ -178,8 +178,8 @@ var statsRecord = sync.OnceValue(func() *document.Record[StatsDef] {
 	count, size := amountCodec(counts), amountCodec(sizes)
 	column := document.Keys(
 		document.Field("distinct", func(c *ColumnDef) *Amount { return &c.Distinct }, count, "The number of different values."),
-		document.Field("min", func(c *ColumnDef) **string { return &c.Min }, boundCodec(), "The least value."),
-		document.Field("max", func(c *ColumnDef) **string { return &c.Max }, boundCodec(), "The greatest value."),
+		boundKey("min", func(c *ColumnDef) **string { return &c.Min }, "The least value."),
+		boundKey("max", func(c *ColumnDef) **string { return &c.Max }, "The greatest value."),
 		document.Field("nulls", func(c *ColumnDef) *Amount { return &c.Nulls }, count, "The number of rows without a value."),
 		document.Field("width", func(c *ColumnDef) *Amount { return &c.Width }, size, "The mean size of a value."),
 	)

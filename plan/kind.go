@@ -106,10 +106,8 @@ func (k Kind) Strategies() []Strategy {
 	switch {
 	case k.Groups() || k == GroupCombine:
 		return []Strategy{SortedGroup, HashGroup, All}
-	case k == Combine:
-		return []Strategy{SortedGroup, HashGroup, All, Stream}
 	case k == Join:
-		return []Strategy{HashBuildLeft, HashBuildRight, Merge, ProbeSolutionSet}
+		return []Strategy{HashBuildLeft, HashBuildRight, Merge, NestedLoopBuildLeft, NestedLoopBuildRight, ProbeSolutionSet}
 	case k == CoGroup:
 		return []Strategy{Merge, ProbeSolutionSet}
 	case k == Cross:

@@ -101,7 +101,7 @@ func (b *binding) forward(i int, item Item) {
 func (b *binding) setForward(item, side int, col, out field.Col) {
 	switch from, to := b.inputs[side][col], b.op.Fields[out]; {
 	case b.report.Full():
-	case !joinable(from.Type, to.Type):
+	case !from.Type.Joins(to.Type):
 		b.refuse(b.at("forwards").Index(item), "a forwarded field passes unchanged", "forwards the %s %q to the %s %q", from.Type, from.Name, to.Type, to.Name)
 	case side == Right && b.op.JoinType.Filters():
 		b.refuse(b.at("forwards").Index(item), "it passes only left rows", "is a %s join, and cannot forward the right's %q", b.op.JoinType, from.Name)

@@ -84,15 +84,11 @@ func (b *builder) checkProbe(n *draft, slot int) {
 		refuse("the solution set is only probed, so its unmatched rows are never seen", " on a side that a "+n.def.Type.String()+" join preserves")
 	case n.Parallelism != set.Parallelism:
 		refuse("give it the iteration's parallelism", " at another parallelism")
-	case n.Operator != nil && n.Fields != nil && set.Fields != nil && !sameColumns(n.Keys[slot], set.Keys[0]):
+	case n.Operator != nil && n.Fields != nil && set.Fields != nil && !field.SameCols(n.Keys[slot], set.Keys[0]):
 		if !slices.Contains(set.Keys[0], field.None) && !slices.Contains(n.Keys[slot], field.None) {
 			refuse("its keys are "+strings.Join(set.def.Solution.Keys, ", "), " by other keys than its own")
 		}
 	}
-}
-
-func sameColumns(a, b []field.Col) bool {
-	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // keepsReplicas are the kinds through which each task's copy of a replicated source stays whole.

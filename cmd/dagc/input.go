@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -41,6 +43,13 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 	if err != nil {
 		return nil, nil, err
 	}
+	if physical.IsSaved(data) {
+		if *in != (input{}) {
+			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
+		}
+		saved, err := physical.Parse(name, data)
+		return saved, nil, err
+	}
 	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)))
 	if err != nil {
 		return nil, nil, err
@@ -54,13 +63,26 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 	return optimized, program, nil
 }
 
+// read reads a program or a saved plan, each up to its own limit.
 func read(cmd *cobra.Command, path string) (name string, data []byte, err error) {
-	if path == "-" {
-		data, err = document.ReadAll("stdin", cmd.InOrStdin(), plan.MaxFileSize)
-		return "stdin", data, err
+	name, r := "stdin", cmd.InOrStdin()
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", nil, err
+		}
+		defer file.Close()
+		name, r = path, file
 	}
-	data, err = document.ReadFile(path, plan.MaxFileSize)
-	return path, data, err
+	if data, err = io.ReadAll(io.LimitReader(r, physical.TellingBytes)); err != nil || len(data) < physical.TellingBytes {
+		return name, data, err
+	}
+	limit := plan.MaxFileSize
+	if physical.IsSaved(data) {
+		limit = physical.MaxFileSize
+	}
+	data, err = document.ReadRest(name, data, r, limit)
+	return name, data, err
 }
 
 func warn(cmd *cobra.Command, warnings diag.List) {

@@ -108,7 +108,12 @@ func EnumSchema(names ...string) Schema {
 }
 
 // List is a list of items, of which one may also stand alone.
-func List[V any](item Codec[V]) Codec[[]V] {
+func List[V any](item Codec[V]) Codec[[]V] { return list(item, false) }
+
+// TallList is a List that is written with a line for each item.
+func TallList[V any](item Codec[V]) Codec[[]V] { return list(item, true) }
+
+func list[V any](item Codec[V], tall bool) Codec[[]V] {
 	return Codec[[]V]{
 		Read: func(v Value, list *[]V) {
 			*list = make([]V, v.countItems())
@@ -119,7 +124,9 @@ func List[V any](item Codec[V]) Codec[[]V] {
 			}
 		},
 		Write: func(w *Writer, list *[]V) {
-			w.BeginList()
+			if w.BeginList(); tall {
+				w.Tall()
+			}
 			for i := range *list {
 				item.Write(w, &(*list)[i])
 			}
@@ -181,7 +188,13 @@ func Pointer[V any](codec Codec[V]) Codec[*V] {
 			*pointer = new(V)
 			codec.Read(v, *pointer)
 		},
-		Write: func(w *Writer, pointer **V) { codec.Write(w, *pointer) },
+		Write: func(w *Writer, pointer **V) {
+			if *pointer == nil {
+				w.Literal("null")
+			} else {
+				codec.Write(w, *pointer)
+			}
+		},
 		Empty: isZero[*V],
 		Check: func(pointer **V) error {
 			if codec.Check == nil {

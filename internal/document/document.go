@@ -70,12 +70,12 @@ func ReadFile(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return ReadAll(path, file, limit)
+	return ReadRest(path, nil, file, limit)
 }
 
-// ReadAll reads at most limit bytes, and refuses a file that is larger before it reads any.
-func ReadAll(name string, r io.Reader, limit int) ([]byte, error) {
-	var data bytes.Buffer
+// ReadRest reads on after a file's start, to at most limit bytes. It refuses a larger file without reading it.
+func ReadRest(name string, start []byte, r io.Reader, limit int) ([]byte, error) {
+	data := bytes.NewBuffer(start)
 	if file, ok := r.(*os.File); ok {
 		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
 			if info.Size() > int64(limit) {

@@ -152,3 +152,9 @@ func (v Value) Amend(fix string) {
 func (v Value) IsAnchored() bool {
 	return v.node.Anchor != "" || slices.ContainsFunc(v.node.Content, func(n *yaml.Node) bool { return n.Anchor != "" })
 }
+
+// NamedBy returns the value as if it stood under another as its key, for messages about all of it.
+func (v Value) NamedBy(name Value) Value {
+	v.key = name.Or(v.Key()).node
+	return v
+}

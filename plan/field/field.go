@@ -38,6 +38,9 @@ func (t Type) Integer() bool { return t == Int || t == Long }
 // Numeric reports whether t is int, long or double.
 func (t Type) Numeric() bool { return t.Integer() || t == Double }
 
+// Joins reports whether keys of the two types can be equal: they are one type, or int and long.
+func (t Type) Joins(other Type) bool { return t == other || (t.Integer() && other.Integer()) }
+
 // Field is a named column.
 type Field struct {
 	Name string
@@ -49,6 +52,11 @@ type Col int32
 
 // None stands where there is no column.
 const None Col = -1
+
+// SameCols reports whether two lists hold the same columns, in any order.
+func SameCols(a, b []Col) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
 
 // Schema lists the fields of a data set in column order.
 type Schema []Field
@@ -88,6 +96,11 @@ func (s Schema) Index() map[string]Col {
 // Equal reports whether two schemas have the same fields in the same order. A shared one takes no time.
 func (s Schema) Equal(other Schema) bool {
 	return len(s) == len(other) && (len(s) == 0 || &s[0] == &other[0] || slices.Equal(s, other))
+}
+
+// Matches reports whether two schemas have the same fields, in any order.
+func (s Schema) Matches(other Schema) bool {
+	return len(s) == len(other) && slices.EqualFunc(s, s.In(other), func(f Field, col Col) bool { return col != None && other[col] == f })
 }
 
 // In returns where each of s's fields stands in another schema, matched by name, or None.

@@ -1,0 +1,59 @@
+package physical_test
+
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+type fataler interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func save(t fataler, p *physical.OptimizedPlan) []byte {
+	t.Helper()
+	var out bytes.Buffer
+	if err := p.WriteJSON(&out); err != nil {
+		t.Fatalf("%v", err)
+	}
+	return out.Bytes()
+}
+
+func savedProgram(t testing.TB, path string) []byte {
+	t.Helper()
+	program, err := plan.Load(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	compiled, err := optimizer.Compile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return save(t, compiled)
+}
+
+func checkRoundTrip(t fataler, saved []byte) {
+	t.Helper()
+	read, err := physical.Parse("plan.json", saved)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	if again := save(t, read); !bytes.Equal(saved, again) {
+		t.Fatalf("saved:\n%s\nread and saved again:\n%s", saved, again)
+	}
+}
+
+func TestProgramsRoundTrip(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/programs/*/*.yaml")
+	for _, path := range paths {
+		if !strings.Contains(path, "invalid_") {
+			t.Run(filepath.Base(path), func(t *testing.T) { checkRoundTrip(t, savedProgram(t, path)) })
+		}
+	}
+}

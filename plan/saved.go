@@ -1,0 +1,170 @@
+package plan
+
+import (
+	"cmp"
+
+	"github.com/dagc/dagc/internal/document"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// SavedKeys returns the keys under which a saved plan's node repeats its operator's definition.
+func SavedKeys() []document.Key[Def] {
+	keys := make([]document.Key[Def], len(ownKeys()))
+	for i, k := range ownKeys() {
+		keys[i] = k.Key
+		if k.Name == "type" { // a plan spells the default out
+			keys[i].Empty = func(d *Def) bool { return d.Kind != Join }
+		}
+	}
+	return keys
+}
+
+// Def spells the operator out over its inputs' fields, with its own Fields and without its inputs' ids.
+func (op *Operator) Def(inputs ...field.Schema) Def {
+	d := Def{
+		ID: op.ID, Kind: op.Kind, Fn: op.Fn, Fields: op.Fields, Method: op.Method, Partitioner: op.Partitioner,
+		Combinable: op.Combinable && op.Kind == GroupReduce, MaxIterations: op.MaxIterations,
+	}
+	over := [2]field.Schema{op.Fields}
+	copy(over[:], inputs)
+	op.spellKeys(&d, over)
+	if op.Opaque() && op.Kind != Combine {
+		d.Forwards = op.spellForwards(inputs)
+	}
+	if op.Limited {
+		d.Limit = &op.Limit
+	}
+	if op.File != nil {
+		d.File = *op.File
+	}
+	if l := op.Layout; l != nil {
+		d.PartitionedBy, d.GroupedBy = op.Fields.NamesOf(l.PartitionedBy), op.Fields.NamesOf(l.GroupedBy)
+		d.SortedBy, d.Replicated = l.SortedBy.Spell(op.Fields), l.Replicated
+	}
+	if op.Stats != nil {
+		d.Stats = op.Stats.def(op.Fields)
+	}
+	if h := op.Hints; h != nil {
+		d.Hints = HintsDef{Ship: h.Ship[0], Strategy: h.Strategy, Combine: h.Combine}
+		if op.Kind.Pairs() {
+			d.Hints.Ship, d.Hints.LeftShip, d.Hints.RightShip = 0, h.Ship[Left], h.Ship[Right]
+		}
+	}
+	return d
+}
+
+func (op *Operator) spellKeys(d *Def, inputs [2]field.Schema) {
+	left, right := inputs[Left], inputs[Right]
+	switch {
+	case op.Kind.Pairs():
+		d.LeftKeys, d.RightKeys = left.NamesOf(op.Keys[Left]), right.NamesOf(op.Keys[Right])
+		d.LeftSortBy, d.RightSortBy = op.SortBy[Left].Spell(left), op.SortBy[Right].Spell(right)
+		if op.Kind == Join {
+			d.Type = op.JoinType
+		}
+	case op.Method == Range:
+		d.Keys = op.SortBy[0].Spell(left)
+	default:
+		d.Keys, d.SortBy = left.NamesOf(op.Keys[0]), op.SortBy[0].Spell(left)
+	}
+}
+
+func (op *Operator) spellForwards(inputs []field.Schema) []Item {
+	items := make([]Item, 0, min(len(op.Fields), narrow))
+	for out, f := range op.Fields {
+		for side, cols := range op.Forwards {
+			if cols[out] == field.None {
+				continue
+			}
+			name := inputs[side][cols[out]].Name
+			if op.Kind.Pairs() {
+				name = sideNames[side] + "." + name
+			}
+			items = append(items, Item{f.Name, name})
+		}
+	}
+	return items
+}
+
+func (s *Stats) def(fields field.Schema) *StatsDef {
+	d := &StatsDef{Rows: s.Rows, Size: s.Size, RowSize: s.RowSize, Selectivity: s.Selectivity, Sampled: s.Sampled}
+	for _, key := range s.Unique {
+		d.Unique = append(d.Unique, fields.NamesOf(key))
+	}
+	spell := func(value field.Value) *string {
+		if !value.Valid {
+			return nil
+		}
+		return new(column.Format(value))
+	}
+	for i, c := range s.Columns {
+		def := ColumnDef{Distinct: c.Distinct, Nulls: c.Nulls, Width: c.Width, Min: spell(c.Min), Max: spell(c.Max)}
+		if def != (ColumnDef{}) {
+			def.Name, def.numeric = fields[i].Name, fields[i].Type.Numeric()
+			d.Columns = append(d.Columns, def)
+		}
+	}
+	return d
+}
+
+// Rebinder binds the definitions in a saved plan, with the checks that a program's get.
+type Rebinder struct{ binder }
+
+// NewRebinder returns a Rebinder whose errors go to a report.
+func NewRebinder(report *document.Report) *Rebinder { return &Rebinder{binder{report: report}} }
+
+// Bind is the inverse of Operator.Def. Only a union's definition has its inputs' ids, for messages.
+// A combine has nothing but its fields and keys until its target is known.
+func (r *Rebinder) Bind(d *Def, src document.Value, inputs []field.Schema) *Operator {
+	d.src = src
+	b := binding{&r.binder, d, inputs, &Operator{ID: d.ID, Kind: d.Kind}}
+	fields := b.statedFields()
+	if fields == nil {
+		return nil
+	}
+	if !written.has(d.Kind) {
+		b.added(fields)
+		return b.op
+	}
+	if d.Kind != Source && d.Fn == "" {
+		d.Fields = nil
+	}
+	if d.Kind == DeltaIteration && len(d.Keys) > 0 {
+		d.Solution, d.Keys = &HeadDef{Keys: d.Keys}, nil
+	}
+	switch key, fault := checkKeys(d, ownKeys()); {
+	case fault != "":
+		b.refuseKey(key, "", "%s", fault)
+	case d.Kind == DeltaIteration && d.Solution == nil:
+		b.lacks("", `"keys"`)
+	case d.Stats != nil && d.Stats.Path != "":
+		b.refuseKey("stats", "", "names a statistics file, but a plan stands alone")
+	default:
+		b.op = r.bind(d, inputs, false)
+		b.checkSaved(fields)
+	}
+	return b.op
+}
+
+// added binds a head, or a node that only the optimizer adds.
+func (b *binding) added(fields field.Schema) {
+	keys := b.ofOutput("keys")
+	if keys.fields, b.op.Fields = fields, fields; len(b.inputs) > 0 {
+		keys = b.ofInput(0, "keys")
+	}
+	b.op.Keys[0] = b.columns(keys, b.def.Keys)
+}
+
+// checkSaved compares the fields that were derived with those saved, and forgets where in the plan things stood.
+func (b *binding) checkSaved(saved field.Schema) {
+	if b.report.Len() == 0 && !saved.Equal(b.op.Fields) {
+		b.refuseKey("fields", "", "has other fields than its definition gives: it %s",
+			cmp.Or(b.difference(b.op.Fields, saved), "has them in another order"))
+	}
+	if b.op.At = (diag.Span{}); b.op.Hints != nil {
+		h := b.op.Hints
+		*h = Hints{Ship: h.Ship, Strategy: h.Strategy, Combine: h.Combine}
+	}
+}
