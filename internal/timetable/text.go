@@ -199,6 +199,9 @@ func (p *printer) comparison(simulated results) {
 	p.line(row("idle task time", func(of schedule.Policy) string { return display.Seconds(simulated[of].Idle) })...)
 	p.line()
 	p.paragraph("", "These figures are simulated from the plan's estimates and fixed rates. They compare policies, and do not predict a real run.")
+	if !slices.ContainsFunc(simulated[schedule.Phased].Stages, func(s sim.Span) bool { return s.QueuesFull > 0 }) {
+		p.paragraph("", "No source has more splits than the workers' queues hold, so phased holds no stage back.")
+	}
 	if slices.ContainsFunc(p.Plan.Nodes, func(n *physical.Node) bool { return !n.Estimate.Known() }) {
 		p.paragraph("", "Some sizes are unknown, and a large guess stands in for them. Give the sources `stats` for better figures.")
 	}

@@ -102,7 +102,7 @@ func together(phase *schedule.Phase) string {
 	case schedule.InStep, schedule.OneLoop:
 		return start + spell(why)
 	default:
-		return start + spell(why) + ", but one stage is needed both before and after"
+		return start + "the rules form a cycle, in which " + spell(why)
 	}
 }
 

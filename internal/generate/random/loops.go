@@ -27,14 +27,20 @@ func (g *generator) leave(d draft, feedback ...*data) *data {
 	return g.end(d, g.scope)
 }
 
+// following returns the outputs of the body that depend on its head: the latest first, and the head itself last.
+func (g *generator) following() []*data {
+	outputs := slices.DeleteFunc(slices.Clone(g.outputs), func(d *data) bool { return d.follows&(1<<g.depth) == 0 })
+	slices.Reverse(outputs)
+	return outputs
+}
+
 // dynamic draws an operator of the body that depends on its head.
 func (g *generator) dynamic(head *data) *data {
-	choices := slices.DeleteFunc(slices.Clone(g.outputs), func(d *data) bool { return d == head || d.follows&(1<<g.depth) == 0 })
-	if len(choices) == 0 {
+	choices := g.following()
+	if len(choices) == 1 {
 		return g.offer(g.mapTo(head, head.fields))
 	}
-	slices.Reverse(choices)
-	return pick(g, choices...)
+	return pick(g, choices[:len(choices)-1]...)
 }
 
 // next ties up the loose ends of a body into what feeds the next round.
@@ -91,10 +97,7 @@ func (g *generator) deltaIteration() *data {
 
 // probe joins or co-groups something that follows the workset with the solution set.
 func (g *generator) probe() *data {
-	other := g.input()
-	if other.follows&(1<<g.depth) == 0 {
-		other = g.outputs[0]
-	}
+	other := pick(g, g.following()...)
 	sides, keys := [2]*data{other, g.solution}, [2][]string{g.solution.keys, g.solution.keys}
 	if g.chance(25) {
 		keys[plan.Left] = g.some(keyFields, len(g.solution.keys))

@@ -86,7 +86,7 @@ func (g *generator) recordWise() *data {
 		d.out.tasks = 0 // It may stay in the one task of its input.
 	}
 	g.maybeTasks(d)
-	if in.tasks == d.out.tasks && in.tasks > 0 {
+	if d.out.sorted = in.sorted; in.tasks == d.out.tasks && in.tasks > 0 && !in.sorted {
 		g.maybeHint(d, "ship: forward", "ship: rebalance")
 	}
 	if kind == plan.Filter {
@@ -272,7 +272,7 @@ func (g *generator) sorting() *data {
 	kind := pick(g, plan.SortPartition, plan.Sort)
 	d, _ := g.unary(kind)
 	d.set("sort_by", list(g.order()))
-	if kind == plan.Sort && g.chance(40) {
+	if d.out.sorted = kind == plan.Sort; d.out.sorted && g.chance(40) {
 		d.set("limit", 10)
 		d.out.rows, d.out.tasks = min(d.out.rows, 10), 0
 	} else {

@@ -148,7 +148,9 @@ type data struct {
 	// follows has a bit for the depth of each loop whose head it depends on.
 	follows uint
 	keys    []string // of a solution set
-	read    bool
+	// sorted says that a sink must keep its order, which a hint could conflict with.
+	sorted bool
+	read   bool
 }
 
 // below draws a number from 0 to n-1. It is built from coin flips, because rapid's ranges favour their ends.

@@ -13,14 +13,7 @@ func TestProgramsLoadAndUseEveryOperator(t *testing.T) {
 	Check(t, 300, func(t *rapid.T) {
 		drawn := Programs(Options{Steps: 10}).Draw(t, "program")
 		for _, text := range [][]byte{drawn.YAML(), drawn.Renamed(1)} {
-			program, err := plan.Parse("random.yaml", text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if len(program.Warnings) > 0 {
-				t.Fatal(program.Warnings)
-			}
-			for _, n := range program.Nodes {
+			for _, n := range Load(t, text).Nodes {
 				used[n.Kind] = true
 			}
 		}
