@@ -49,10 +49,14 @@ func (c *creator) arrange(n *dag.Node) {
 	n.Pinned = own.sensitive && input.arranged
 	n.MayStay = input.gathered && !n.Written.OwnParallelism && (kind == plan.Map || kind == plan.Filter || kind == plan.Sink)
 	own.gathered = n.MayStay
-	if own.written && input.sort != nil {
-		n.Sorted = &dag.TotalOrder{Sort: input.sort}
+	sort := input.sort
+	if n.Inputs[0].Hint == plan.Rebalance {
+		sort = nil // the user gives the order up
+	}
+	if own.written && sort != nil {
+		n.Sorted = &dag.TotalOrder{Sort: sort}
 	}
 	if kind.RecordWise() {
-		own.arranged, own.sort = input.arranged, input.sort
+		own.arranged, own.sort = input.arranged, sort
 	}
 }

@@ -63,6 +63,7 @@ func (c *creator) PostVisit(n *dag.Node) {
 		n.Role, n.Tasks = dag.Group, 1
 	}
 	copy(n.Forwards[:], n.Op.Forwards)
+	n.MayCombine = n.Op.Combinable && n.Hints().Combine != plan.CombineNone
 	switch kind := n.Op.Kind; {
 	case kind == plan.Union:
 		c.connectUnion(n)

@@ -148,7 +148,7 @@ func (v *interests) group(n *dag.Node) {
 	if n.In[0].UniqueOn(keys) {
 		v.relay(n, 0, n.Wants)
 	}
-	if union := edge.From; union.Aligned && union.Readers == 1 && n.Combines() && n.Op.Hints == nil && len(n.Needs) == 0 {
+	if union := edge.From; union.Aligned && union.Readers == 1 && n.MayCombine && n.Op.Hints == nil && len(n.Needs) == 0 {
 		partial := v.g.Table.Shuffle(&union.Out, keys, n.Op.Partitioner, n.Tasks)
 		partial.Partial, union.Finisher = true, n
 		v.ask(union, dag.Want{Partitioning: partial})
@@ -227,7 +227,7 @@ func (v *interests) feeds(n *dag.Node) {
 		default:
 			feed.Exact = props.Partitioning{Scheme: props.Replicated, Tasks: n.Tasks}
 			// Replicated rows cannot be shipped on, so the reader's tasks must be certain.
-			if !n.MayStay && !n.Combines() {
+			if !n.MayStay && !n.MayCombine {
 				v.ask(feed.Inputs[0].From, dag.Want{Partitioning: feed.Exact})
 			}
 		}

@@ -149,9 +149,6 @@ func (n *Node) Hints() *plan.Hints {
 
 var noHints plan.Hints
 
-// Combines reports whether a combiner may stand before the node.
-func (n *Node) Combines() bool { return n.Op.Combinable && n.Hints().Combine != plan.CombineNone }
-
 // SolutionSide returns the input that is a solution set, where the node probes one.
 func (n *Node) SolutionSide() (side int, probes bool) {
 	for side := range n.Inputs {

@@ -71,7 +71,7 @@ func (l *local) choose(options []plan.Strategy) {
 		}
 		edge := &l.Inputs[side]
 		edge.Local, edge.Order, l.have[side] = physical.Sort, order, props.Sorted(l.In[side], order)
-		if l.Combines() && l.Op.Opaque() && len(l.Op.SortBy[0]) == 0 {
+		if l.MayCombine && l.Op.Opaque() && len(l.Op.SortBy[0]) == 0 {
 			edge.Local = physical.CombiningSort
 		}
 	}

@@ -157,7 +157,7 @@ func (s *Search) offerGroup() {
 	o := &s.offer
 	in, keys, own := &o.in[0], o.Op.Keys[0], s.target(0)
 	free := o.Op.Partitioner == ""
-	forced := o.Combines() && o.Hints().Combine != 0
+	forced := o.MayCombine && o.Hints().Combine != 0
 	unique := free && o.In[0].UniqueOn(keys)
 
 	first := len(s.moves)
@@ -210,7 +210,7 @@ func (s *Search) shipToGroup(to props.Partitioning, forced bool) {
 	if to.Scheme == props.Ranged {
 		plain.shipCost += plain.shipCost * nudge
 	}
-	if !o.Combines() {
+	if !o.MayCombine {
 		s.addSided(0, to, plain, arrival{})
 		return
 	}

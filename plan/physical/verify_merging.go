@@ -29,7 +29,7 @@ func (v *verifier) begin(out, in *known, places []field.Col) {
 	*out = known{facts: in.facts.Moved(places), replicated: in.replicated}
 	for _, p := range in.keyed {
 		keys, whole := v.table.Map(p.Keys, func(class field.Col) field.Col { return field.Col(in.facts.Index(places, class)) })
-		if p.Keys = keys; whole && p.Scheme != props.Ranged {
+		if p.Keys = keys; whole {
 			v.keep(out, p)
 		}
 	}
@@ -42,7 +42,8 @@ func (v *verifier) meet(out, in *known, places []field.Col) bool {
 	for _, a := range before.keyed {
 		for _, b := range in.keyed {
 			theirs, at := v.table.Cols(b.Keys), -1
-			if a.Scheme != b.Scheme || a.Func != b.Func || len(theirs) != len(v.table.Cols(a.Keys)) {
+			// Ranges that were cut apart from each other do not match.
+			if a.Scheme == props.Ranged || a.Scheme != b.Scheme || a.Func != b.Func || len(theirs) != len(v.table.Cols(a.Keys)) {
 				continue
 			}
 			// Each key needs a column that is in its class on both sides.

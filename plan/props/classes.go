@@ -10,8 +10,7 @@ import (
 type origin int32
 
 func (f *Flow) origin(side int, col field.Col) origin {
-	// A combiner keeps only its keys, so other columns may no longer equal them.
-	if !f.Op.Combinable {
+	if !f.MayCombine {
 		return origin(f.In[side].Class(col))*2 + origin(side)
 	}
 	for _, key := range f.Op.Keys[0] {
@@ -19,7 +18,7 @@ func (f *Flow) origin(side int, col field.Col) origin {
 			return origin(f.In[0].Class(col)) * 2
 		}
 	}
-	return origin(col)*2 + 1
+	return origin(col)*2 + 1 // no longer known to equal any other
 }
 
 // originOf returns where an output column comes from, or -1.

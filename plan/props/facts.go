@@ -83,8 +83,7 @@ func Derive(op *plan.Operator, inputs []*Facts) Facts {
 // Derive sets Out from the operator and its inputs. It is not for unions.
 func (f *Flow) Derive() {
 	f.Out = Facts{}
-	// A combiner may stand before a limit, and promises nothing but its keys.
-	if len(f.Op.Forwards) > 0 && !f.Op.Limited {
+	if len(f.Op.Forwards) > 0 && (!f.MayCombine || !f.Op.Limited) {
 		f.Out.same = f.classes()
 		f.deriveUnique()
 	}

@@ -14,6 +14,8 @@ type Flow struct {
 	Forwards [2][]field.Col
 	In       [2]*Facts
 	Out      Facts
+	// MayCombine says that a combiner may yet be put before the operator, which keeps only the keys.
+	MayCombine bool
 }
 
 // carries reports whether a side's columns reach the output as they are, and never as padding.
@@ -29,9 +31,9 @@ func (f *Flow) Down(side int, class field.Col) field.Col {
 		return field.None
 	}
 	out := f.forwarded(side, class)
-	if out == field.None && f.equatesKeys() {
-		if i := f.In[side].Index(f.Op.Keys[side], class); i >= 0 {
-			return f.forwarded(1-side, f.In[1-side].Class(f.Op.Keys[1-side][i]))
+	for i := 0; out == field.None && f.equatesKeys() && i < len(f.Op.Keys[side]); i++ {
+		if f.In[side].Class(f.Op.Keys[side][i]) == class {
+			out = f.forwarded(1-side, f.In[1-side].Class(f.Op.Keys[1-side][i]))
 		}
 	}
 	return out
@@ -45,8 +47,7 @@ func (f *Flow) forwarded(side int, class field.Col) field.Col {
 	if in.same == nil && int(class) < len(forwards) && forwards[class] == class {
 		return f.Out.Class(class)
 	}
-	// A combiner may have come between, which keeps a key but not what equalled it.
-	keysOnly := in.same != nil && f.Op.Combinable && in.Index(f.Op.Keys[0], class) >= 0
+	keysOnly := in.same != nil && f.MayCombine && in.Index(f.Op.Keys[0], class) >= 0
 	for out, col := range forwards {
 		if col != field.None && in.Class(col) == class && (!keysOnly || slices.Contains(f.Op.Keys[0], col)) {
 			return f.Out.Class(field.Col(out))

@@ -103,12 +103,15 @@ func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
 	case kind == plan.Combine:
 	case strategy == plan.SortedGroup:
 		return f.kept(0, in[0], true)
+	case f.Op.Limited:
+		return Sorted(&f.Out, f.Op.SortBy[0])
 	case strategy == plan.Merge:
-		left, right := f.kept(plan.Left, in[plan.Left], true), f.kept(plan.Right, in[plan.Right], true)
-		if len(right.Order) > len(left.Order) {
-			left = right
+		side := plan.Left
+		forwardsKey := func(key field.Col) bool { return slices.Contains(f.Forwards[plan.Left], key) }
+		if !f.carries(plan.Left) || kind == plan.CoGroup && !slices.ContainsFunc(f.Op.Keys[plan.Left], forwardsKey) {
+			side = plan.Right
 		}
-		return Ordering{Order: left.Order}
+		return Ordering{Order: f.kept(side, in[side], true).Order}
 	case strategy == plan.NestedLoopBuildLeft || strategy == plan.NestedLoopBuildRight:
 		built, _ := strategy.BuildSide()
 		return Ordering{Order: f.kept(1-built, in[1-built], false).Order}
