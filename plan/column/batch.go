@@ -1,6 +1,16 @@
 package column
 
-import "github.com/dagc/dagc/plan/field"
+import (
+	"iter"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// BatchRows is the most rows that a file's reader puts in one batch.
+const BatchRows = 4096
+
+// Stream yields batches until it ends or fails. Each is new, and belongs to whoever receives it.
+type Stream = iter.Seq2[*Batch, error]
 
 // Batch is some rows of a data set. It may have rows and no columns, as count(*) needs.
 type Batch struct {

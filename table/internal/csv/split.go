@@ -1,0 +1,103 @@
+package csv
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// noRow is the boundary of a split in which no row could be shown to start.
+const noRow = -1
+
+// Splits cuts the rows into stretches that can be read independently, in file order.
+func (f *File) Splits(fields field.Schema) ([]column.Stream, error) {
+	return f.splits(fields, min(max((f.end-f.start)/64, 4<<20), 64<<20))
+}
+
+func (f *File) splits(fields field.Schema, size int64) ([]column.Stream, error) {
+	columns, err := f.columns(fields)
+	if err != nil {
+		return nil, err
+	}
+	bounds := []func() (int64, error){func() (int64, error) { return f.start, nil }}
+	for near := f.start + size; near < f.end; near += size {
+		bounds = append(bounds, sync.OnceValues(func() (int64, error) { return f.boundary(near, near+size) }))
+	}
+	bounds = append(bounds, func() (int64, error) { return f.end, nil })
+
+	splits := make([]column.Stream, len(bounds)-1)
+	for i := range splits {
+		splits[i] = func(yield func(*column.Batch, error) bool) {
+			if from, to, err := stretch(bounds[i:]); err != nil {
+				yield(nil, err)
+			} else if from != noRow {
+				f.read(from, to, fields, columns)(yield)
+			}
+		}
+	}
+	return splits, nil
+}
+
+// stretch reaches from the first boundary to the next one that was found.
+func stretch(bounds []func() (int64, error)) (from, to int64, err error) {
+	from, err = bounds[0]()
+	to = noRow
+	for i := 1; err == nil && from != noRow && to == noRow; i++ {
+		to, err = bounds[i]()
+	}
+	return from, to, err
+}
+
+// boundary returns the offset of a row that starts after near and before limit, or noRow.
+//
+// A newline ends a row or lies within quotes, so both readings are followed until one breaks the syntax or they
+// meet. A broken file may mislead this, but then the split before fails, for it does not end where a row does.
+func (f *File) boundary(near, limit int64) (int64, error) {
+	w, err := f.window(near, min(f.end, near+2*maxMultiline))
+	if err != nil {
+		return noRow, err
+	}
+	defer w.close()
+	if _, err := w.line(); err != nil {
+		return noRow, err
+	}
+	for w.pos--; ; { // back onto the newline
+		if next, decided := f.firstRow(w.lines[w.pos:], w.drained() && w.end == f.end); decided {
+			if at := w.at() + int64(next); at < min(limit, w.end) {
+				return at, nil
+			}
+			return noRow, nil
+		}
+		if w.drained() {
+			return noRow, nil
+		}
+		if err := w.slide(); err != nil {
+			return noRow, err
+		}
+	}
+}
+
+// firstRow returns where a row starts in lines that begin with a newline. The file ends with them where final.
+func (s *syntax) firstRow(lines []byte, final bool) (start int, decided bool) {
+	if len(lines) == 1 {
+		return 0, false
+	}
+	lines[0] = '"' // from here a row reads as if the newline were within quotes
+	defer func() { lines[0] = s.newline }()
+	var cells []cell
+	inside, outside := 0, 1
+	for inside != outside {
+		behind, other := &inside, &outside
+		if outside < inside {
+			behind, other = other, behind
+		}
+		var err error
+		cells, *behind, err = s.row(lines, *behind, cells[:0])
+		if err != nil {
+			return *other, final || !errors.Is(err, errOpenQuote)
+		}
+	}
+	return inside, final || inside < len(lines)
+}

@@ -1,0 +1,156 @@
+package csv
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math/bits"
+)
+
+const (
+	// maxRow bounds the memory that one row may take.
+	maxRow = 64 << 20
+	// maxMultiline bounds a quoted cell with line breaks, and so how far a split looks for its first row.
+	maxMultiline = 2 << 20
+	// wordBlock is how many bytes delimiterMask looks at. Buffers have that much room after their end.
+	wordBlock = 64
+)
+
+var (
+	errOpenQuote  = errors.New("this cell's quote is never closed")
+	errLongQuote  = errors.New("this cell's quote is not closed within 2 MiB, the limit for a cell with line breaks")
+	errAfterQuote = errors.New(`text follows this cell's closing quote; write a quote inside a quoted cell twice, as ""`)
+)
+
+// syntax is how a file's bytes fall into rows and cells.
+type syntax struct {
+	delimiter []byte
+	newline   byte
+	// padded reports that a space follows every delimiter, and is no part of the cell.
+	padded bool
+}
+
+// span is where a cell's text lies in a buffer, without its quotes.
+type span struct{ start, end int32 }
+
+// cell is a span that may still hold doubled quotes.
+type cell struct {
+	span
+	escaped bool
+}
+
+// row appends the cells of the row that starts at pos, and returns where the next starts. Data ends with a newline.
+// A quote in the middle of an unquoted cell is text. On an error the last cell is the faulty one.
+func (s *syntax) row(data []byte, pos int, cells []cell) (_ []cell, next int, err error) {
+	for {
+		var c cell
+		if first := s.skipSpace(data, pos); data[first] == '"' {
+			c, pos, err = s.quoted(data, first+1)
+		} else {
+			c, pos = s.plain(data, pos)
+		}
+		if cells = append(cells, c); err != nil || data[pos] == s.newline {
+			return cells, pos + 1, err
+		}
+		pos += len(s.delimiter)
+		if s.padded && data[pos] == ' ' {
+			pos++
+		}
+	}
+}
+
+func (s *syntax) skipSpace(data []byte, pos int) int {
+	for (data[pos] == ' ' || data[pos] == '\r') && !s.endsCell(data, pos) {
+		pos++
+	}
+	return pos
+}
+
+func (s *syntax) endsCell(data []byte, pos int) bool {
+	b := data[pos]
+	return b == s.newline || (b == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(data[pos:], s.delimiter)))
+}
+
+func (s *syntax) plain(data []byte, start int) (c cell, pos int) {
+	for pos = start; !s.endsCell(data, pos); {
+		pos++
+	}
+	end := pos
+	if data[pos] == s.newline {
+		end = trimReturns(data, start, pos)
+	}
+	return cell{span: span{int32(start), int32(end)}}, pos
+}
+
+func trimReturns(data []byte, start, end int) int {
+	for end > start && data[end-1] == '\r' {
+		end--
+	}
+	return end
+}
+
+func (s *syntax) quoted(data []byte, start int) (c cell, pos int, err error) {
+	c.start = int32(start)
+	for pos = start; ; pos++ {
+		length := bytes.IndexByte(data[pos:], '"')
+		if length < 0 {
+			length, err = len(data)-1-pos, errOpenQuote
+		}
+		if pos += length + 1; err != nil || data[pos] != '"' {
+			break
+		}
+		c.escaped = true
+	}
+	c.end = int32(pos - 1)
+	if pos-start > maxMultiline && bytes.IndexByte(data[start:pos], s.newline) >= 0 {
+		return c, pos, errLongQuote
+	}
+	if err == nil {
+		if pos = s.skipSpace(data, pos); !s.endsCell(data, pos) {
+			err = errAfterQuote
+		}
+	}
+	return c, pos, err
+}
+
+// unescape halves the cell's doubled quotes, in place.
+func (c cell) unescape(data []byte) span {
+	if !c.escaped {
+		return c.span
+	}
+	end := c.start
+	for i := c.start; i < c.end; i, end = i+1, end+1 {
+		if data[end] = data[i]; data[i] == '"' {
+			i++
+		}
+	}
+	return span{c.start, end}
+}
+
+// cutPlain fills cuts with the positions of the first delimiters from pos on, which must be there.
+func cutPlain(data []byte, pos int, delimiter byte, cuts []int32) {
+	pattern := uint64(delimiter) * 0x0101010101010101
+	for n := 0; n < len(cuts); pos += wordBlock {
+		mask := delimiterMask((*[wordBlock]byte)(data[pos:pos+wordBlock]), pattern)
+		for ; mask != 0 && n < len(cuts); mask &= mask - 1 {
+			cuts[n] = int32(pos + bits.TrailingZeros64(mask))
+			n++
+		}
+	}
+}
+
+// delimiterMask has a bit for each byte that equals the one repeated in pattern. It has no branch to mispredict.
+func delimiterMask(block *[wordBlock]byte, pattern uint64) uint64 {
+	word := binary.LittleEndian.Uint64
+	return zeroBytes(word(block[0:])^pattern) | zeroBytes(word(block[8:])^pattern)<<8 |
+		zeroBytes(word(block[16:])^pattern)<<16 | zeroBytes(word(block[24:])^pattern)<<24 |
+		zeroBytes(word(block[32:])^pattern)<<32 | zeroBytes(word(block[40:])^pattern)<<40 |
+		zeroBytes(word(block[48:])^pattern)<<48 | zeroBytes(word(block[56:])^pattern)<<56
+}
+
+// zeroBytes has one of its low eight bits set for each zero byte of x.
+func zeroBytes(x uint64) uint64 {
+	const low7 = 0x7f7f7f7f7f7f7f7f
+	highBits := ^((x&low7 + low7) | x | low7)
+	return highBits * 0x0002040810204081 >> 56
+}

@@ -1,0 +1,218 @@
+package parquet
+
+import (
+	"encoding/hex"
+	"math"
+	"math/big"
+	"time"
+	"unicode/utf8"
+	"unsafe"
+
+	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// decoder stores a value that is not null in a row of a vector, and reports whether it fits.
+type decoder func(v *column.Vector, row int, value *pq.Value) bool
+
+func annotation(stored *pq.Column) format.LogicalTypeValue {
+	if logical := stored.Type().LogicalType(); logical != nil {
+		return logical.Value
+	}
+	return nil
+}
+
+// allNull reports whether the writer knew no type for a column, because it held no value.
+func allNull(stored *pq.Column) bool {
+	_, null := annotation(stored).(*format.NullType)
+	return null && stored.Leaf()
+}
+
+// decoderOf returns the field type that holds a column's values, or field.Null where none does.
+func decoderOf(stored *pq.Column) (field.Type, decoder) {
+	if !stored.Leaf() || stored.Repeated() {
+		return field.Null, nil
+	}
+	kind := stored.Type().Kind()
+	switch logical := annotation(stored).(type) {
+	case nil, *format.StringType, *format.EnumType, *format.JsonType:
+		return plainDecoder(kind)
+	case *format.IntType:
+		if logical.IsSigned || logical.BitWidth < 32 {
+			return plainDecoder(kind)
+		}
+		return field.Long, decodeUnsigned
+	case *format.DateType:
+		return field.Date, decodeInt32
+	case *format.TimestampType:
+		return field.Timestamp, timestampDecoder(logical.Unit.Value.Duration())
+	case *format.DecimalType:
+		return decimalDecoder(logical, kind)
+	case *format.UUIDType:
+		return field.String, decodeUUID
+	default:
+		return field.Null, nil
+	}
+}
+
+func plainDecoder(kind pq.Kind) (field.Type, decoder) {
+	switch kind {
+	case pq.Boolean:
+		return field.Bool, decodeInt32
+	case pq.Int32:
+		return field.Int, decodeInt32
+	case pq.Int64:
+		return field.Long, decodeInt64
+	case pq.Int96:
+		return field.Timestamp, decodeInt96
+	case pq.Float:
+		return field.Double, decodeFloat
+	case pq.Double:
+		return field.Double, decodeDouble
+	default:
+		return field.String, decodeText
+	}
+}
+
+func decodeInt32(v *column.Vector, row int, value *pq.Value) bool {
+	v.Ints[row] = int64(value.Int32())
+	return true
+}
+
+func decodeInt64(v *column.Vector, row int, value *pq.Value) bool {
+	v.Ints[row] = value.Int64()
+	return true
+}
+
+func decodeUnsigned(v *column.Vector, row int, value *pq.Value) bool {
+	if v.Ints[row] = value.Int64(); value.Kind() == pq.Int32 {
+		v.Ints[row] = int64(value.Uint32())
+	}
+	return v.Ints[row] >= 0
+}
+
+// decodeInt96 reads the timestamps of Hive and Spark: nanoseconds, then a Julian day.
+func decodeInt96(v *column.Vector, row int, value *pq.Value) bool {
+	const julian1970 = 2440588
+	words := value.Int96()
+	v.Ints[row] = (int64(words[2])-julian1970)*column.MicrosPerDay + (int64(words[1])<<32|int64(words[0]))/1000
+	return true
+}
+
+func decodeFloat(v *column.Vector, row int, value *pq.Value) bool {
+	v.Doubles[row] = float64(value.Float())
+	return true
+}
+
+func decodeDouble(v *column.Vector, row int, value *pq.Value) bool {
+	v.Doubles[row] = value.Double()
+	return true
+}
+
+func decodeText(v *column.Vector, row int, value *pq.Value) bool {
+	bytes := value.ByteArray()
+	v.Texts[row] = unsafe.String(unsafe.SliceData(bytes), len(bytes)) // fill copies it
+	return utf8.Valid(bytes)
+}
+
+func decodeUUID(v *column.Vector, row int, value *pq.Value) bool {
+	digits := hex.EncodeToString(value.ByteArray())
+	v.Texts[row] = digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
+	return true
+}
+
+func timestampDecoder(unit time.Duration) decoder {
+	return func(v *column.Vector, row int, value *pq.Value) bool {
+		switch v.Ints[row] = value.Int64(); unit {
+		case time.Millisecond:
+			v.Ints[row] = time.UnixMilli(value.Int64()).UnixMicro()
+		case time.Nanosecond:
+			v.Ints[row] = time.Unix(0, value.Int64()).UnixMicro()
+		}
+		return true
+	}
+}
+
+// decimalDecoder reads decimals without a fraction as longs, so that keys stay exact, and others as doubles.
+func decimalDecoder(decimal *format.DecimalType, kind pq.Kind) (field.Type, decoder) {
+	t, scale := field.Double, math.Pow10(int(decimal.Scale))
+	if decimal.Scale == 0 {
+		t = field.Long
+	}
+	return t, func(v *column.Vector, row int, value *pq.Value) bool {
+		n, wide := value.Int64(), (*big.Int)(nil)
+		if kind == pq.Int32 {
+			n = int64(value.Int32())
+		} else if kind != pq.Int64 {
+			n, wide = twosComplement(value.ByteArray())
+		}
+		switch {
+		case t == field.Long:
+			v.Ints[row] = n
+			return wide == nil
+		case wide == nil:
+			v.Doubles[row] = float64(n) / scale
+		default:
+			x, _ := wide.Float64()
+			v.Doubles[row] = x / scale
+		}
+		return true
+	}
+}
+
+// twosComplement reads a big-endian integer, as a wide one only where it must.
+func twosComplement(bytes []byte) (n int64, wide *big.Int) {
+	sign := int64(int8(bytes[0]) >> 7)
+	n = sign
+	for _, b := range bytes {
+		if n>>55 != sign {
+			offset := new(big.Int).Lsh(big.NewInt(sign), uint(8*len(bytes)))
+			return 0, offset.Add(offset, new(big.Int).SetBytes(bytes))
+		}
+		n = n<<8 | int64(b)
+	}
+	return n, nil
+}
+
+// convert makes a decoder of one type fill vectors of another, where no value changes on the way. Else it returns nil.
+func convert(decode decoder, has, want field.Type) decoder {
+	switch {
+	case has == want || (has == field.Int && want == field.Long):
+		return decode
+	case has == field.Long && want == field.Int:
+		return func(v *column.Vector, row int, value *pq.Value) bool {
+			return decode(v, row, value) && v.Ints[row] == int64(int32(v.Ints[row]))
+		}
+	case has == field.Date && want == field.Timestamp:
+		return func(v *column.Vector, row int, value *pq.Value) bool {
+			v.Ints[row] = int64(value.Int32()) * column.MicrosPerDay
+			return v.Ints[row]/column.MicrosPerDay == int64(value.Int32())
+		}
+	case has == field.Timestamp && want == field.Date:
+		return func(v *column.Vector, row int, value *pq.Value) bool {
+			midnight := decode(v, row, value) && v.Ints[row]%column.MicrosPerDay == 0
+			v.Ints[row] /= column.MicrosPerDay
+			return midnight
+		}
+	case has == field.String || want == field.String || (has.Numeric() && want.Numeric()):
+		return throughText(decode, has, want)
+	default:
+		return nil
+	}
+}
+
+// throughText converts as if the value had been saved as CSV.
+func throughText(decode decoder, has, want field.Type) decoder {
+	return func(v *column.Vector, row int, value *pq.Value) bool {
+		one := column.Make(has, 1)
+		if decode == nil || !decode(&one, 0, value) {
+			return false
+		}
+		converted, ok := column.Parse(want, column.Format(one.Value(0)))
+		v.Set(row, converted)
+		return ok
+	}
+}
