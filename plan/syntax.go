@@ -24,7 +24,7 @@ var programSyntax = sync.OnceValue(func() *syntax {
 	s := &syntax{kind: kindCodec()}
 	operators := document.Mapping(func(d *Def) (*string, *Def) { return &d.ID, d }, document.Codec[Def]{
 		Read:   s.readOperator,
-		Schema: func() document.Schema { return document.Schema{"$ref": "#/definitions/operator"} },
+		Schema: func() document.Schema { return definition("operator") },
 	})
 	s.keys = append(wiringKeys(operators), ownKeys()...)
 	s.program = programRecord(operators)
