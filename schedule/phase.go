@@ -1,6 +1,8 @@
 package schedule
 
 import (
+	"cmp"
+
 	"github.com/dagc/dagc/internal/graph"
 	"github.com/dagc/dagc/internal/heap"
 )
@@ -46,21 +48,20 @@ func (s *Schedule) findPhases() {
 func (s *Schedule) condense(g *graph.Graph, strong graph.Components, all []component, reasons []Reason) (graph.Graph, []Reason) {
 	b := graph.NewBuilder(len(all), len(g.Edges))
 	between := reasons[:0]
-	// A path that leaves a phase from one of its hubs has passed its rule inside the phase.
-	passed := make([]Reason, g.Len())
+	// A path that enters or leaves a phase at one of its hubs has its rule inside the phase.
+	inside := make([]Reason, g.Len())
 	for id, e := range g.Edges {
-		why := reasons[id]
-		if why.Rule == NoRule {
-			why = passed[e.From]
-		}
+		why := cmp.Or(reasons[id], inside[e.From], inside[e.To])
 		if !strong.OnCycle(e) {
 			b.AddEdge(strong.Of[e.From], strong.Of[e.To])
 			between = append(between, why)
 			all[strong.Of[e.To]].waiting++
 			continue
 		}
-		if int(e.To) >= len(s.Stages) {
-			passed[e.To] = why
+		for _, v := range [...]int32{e.From, e.To} {
+			if int(v) >= len(s.Stages) {
+				inside[v] = why
+			}
 		}
 		if phase := all[strong.Of[e.To]].phase; len(phase.Stages) > 1 && why.Rule > phase.Together.Rule {
 			phase.Together = why
@@ -95,9 +96,7 @@ func place(g *graph.Graph, all []component, reasons []Reason) []*Phase {
 		for _, id := range g.Out(c) {
 			next := &all[g.Edges[id].To]
 			if latest != nil && (next.after == nil || next.after.Index < latest.Index) {
-				if next.after, next.why = latest, reasons[id]; next.why.Rule == NoRule {
-					next.why = why
-				}
+				next.after, next.why = latest, cmp.Or(reasons[id], why)
 			}
 			if next.waiting--; next.waiting == 0 {
 				release(g.Edges[id].To)

@@ -59,7 +59,7 @@ func (s *Schedule) precedence() (graph.Graph, []Reason) {
 		Builder:  graph.NewBuilder(len(s.Stages)+2*len(s.Plan.Nodes)+2*len(s.links), edges),
 		reasons:  make([]Reason, 0, edges),
 	}
-	// Readers come first, so that the edges between spreading hubs stand in the order of their paths.
+	// Readers come first, so that each rule's edge comes before the edges between the hubs under it.
 	for _, n := range slices.Backward(s.Plan.Nodes) {
 		p.orderInputs(n)
 		p.connect(n)
