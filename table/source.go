@@ -2,6 +2,8 @@
 package table
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"os"
@@ -121,19 +123,18 @@ func eachFile(paths []string, file *plan.File, use func(i int, f reader) error) 
 	})
 }
 
-// inParallel runs n jobs on all cores, and returns the error of the first in order, whichever fails soonest.
+// inParallel runs n jobs in order on all cores, and starts no more once one has failed. It returns the error
+// of the first in order, whichever failed soonest.
 func inParallel(n int, job func(i int) error) error {
 	errs := make([]error, n)
-	var group errgroup.Group
+	group, failed := errgroup.WithContext(context.Background())
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
+	for i := 0; i < n && failed.Err() == nil; i++ {
 		group.Go(func() error {
 			errs[i] = job(i)
 			return errs[i]
 		})
 	}
-	if group.Wait() == nil {
-		return nil
-	}
-	return errs[slices.IndexFunc(errs, func(err error) bool { return err != nil })]
+	_ = group.Wait()
+	return cmp.Or(errs...)
 }

@@ -1,0 +1,100 @@
+package table
+
+import (
+	"math"
+
+	"github.com/dgryski/go-metro"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// tally adds up what is exact about the rows of a column that were seen.
+type tally struct {
+	rows, nulls, bytes int64
+	least, greatest    field.Value
+}
+
+func (t *tally) add(v *column.Vector) {
+	other := tally{rows: int64(v.Len()), bytes: v.Bytes()}
+	for _, null := range v.Nulls {
+		if null {
+			other.nulls++
+		}
+	}
+	other.least, other.greatest = v.Bounds()
+	t.merge(&other)
+}
+
+func (t *tally) merge(other *tally) {
+	t.rows, t.nulls, t.bytes = t.rows+other.rows, t.nulls+other.nulls, t.bytes+other.bytes
+	t.include(other.least, other.greatest)
+}
+
+// include widens the bounds to take in another pair, unless that is null.
+func (t *tally) include(least, greatest field.Value) {
+	if !least.Valid {
+		return
+	}
+	all := column.Vector{Type: least.Type}
+	for _, value := range [...]field.Value{t.least, t.greatest, least, greatest} {
+		all.AppendValue(value)
+	}
+	t.least, t.greatest = all.Bounds()
+}
+
+// stats scales the tally to a number of rows. It leaves out the distinct count.
+func (t *tally) stats(typ field.Type, rows float64) plan.ColumnStats {
+	seen := float64(max(t.rows, 1))
+	stats := plan.ColumnStats{
+		Nulls: plan.Known(math.Round(float64(t.nulls) / seen * rows)),
+		Width: plan.Known(typ.Width()),
+		Min:   t.least, Max: t.greatest,
+	}
+	if typ == field.String && t.rows > 0 {
+		stats.Width.Value = math.Ceil(100*float64(t.bytes)/seen) / 100
+	}
+	return stats
+}
+
+// plausible bounds an estimated distinct count by the values that there are, and by the room between their bounds.
+func plausible(distinct float64, stats *plan.ColumnStats, rows float64) plan.Amount {
+	if t := stats.Min.Type; stats.Min.Valid && t != field.Double && t != field.String {
+		distinct = min(distinct, float64(stats.Max.Int)-float64(stats.Min.Int)+1)
+	}
+	values := rows - stats.Nulls.Value
+	return plan.Known(min(max(math.Round(distinct), 1), values))
+}
+
+// summary adds the decoded size to the statistics of columns.
+func summary(rows float64, columns []plan.ColumnStats) *plan.Stats {
+	width := 0.0
+	for _, c := range columns {
+		width += c.Width.Value
+	}
+	return &plan.Stats{Rows: plan.Known(rows), Size: plan.Known(math.Round(rows * width)), Columns: columns}
+}
+
+// hashes appends a hash of each value that is not null. It has no seed, so a file's statistics never vary.
+func hashes(v *column.Vector, to []uint64) []uint64 {
+	for row := range v.Len() {
+		switch {
+		case v.IsNull(row):
+		case v.Type == field.Double:
+			to = append(to, mix(math.Float64bits(v.Doubles[row]+0))) // -0 + 0 is 0
+		case v.Type == field.String:
+			to = append(to, metro.Hash64Str(v.Texts[row], 0))
+		default:
+			to = append(to, mix(uint64(v.Ints[row])))
+		}
+	}
+	return to
+}
+
+// mix is the finalizer of SplitMix64.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
