@@ -13,6 +13,7 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/table"
 )
 
 // input holds the flags of each command that takes a program.
@@ -50,7 +51,7 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 		saved, err := physical.Parse(name, data)
 		return saved, nil, err
 	}
-	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)))
+	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}))
 	if err != nil {
 		return nil, nil, err
 	}
