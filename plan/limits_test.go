@@ -78,7 +78,7 @@ func TestGoValuesAreChecked(t *testing.T) {
 		`must be a known op`:                  func(d *plan.Def) { d.Kind = plan.Combine },
 		`must be a known type`:                func(d *plan.Def) { d.Fields[0].Type = 99 },
 		`has two fields of one name`:          func(d *plan.Def) { d.Fields = append(d.Fields, d.Fields[0]) },
-		`no field "kk"; expected k`:    func(d *plan.Def) { d.SortedBy = []string{"kk"} },
+		`no field "kk"; expected k`:           func(d *plan.Def) { d.SortedBy = []string{"kk"} },
 		`reads "s", which is not an operator`: func(d *plan.Def) { d.ID = "t" },
 	} {
 		source := plan.Def{ID: "s", Kind: plan.Source, File: plan.File{Path: "a"}, Fields: field.Schema{{Name: "k", Type: field.Int}}}
