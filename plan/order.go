@@ -98,7 +98,7 @@ func (w *walk) enter(ref Ref) {
 }
 
 func (w *walk) list(ref Ref) {
-	if ref != NoRef {
+	if ref != NoRef && !w.done[ref] {
 		w.open[ref], w.done[ref] = false, true
 		w.order = append(w.order, ref)
 	}
