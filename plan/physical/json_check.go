@@ -48,8 +48,7 @@ func (r *reader) checkNode(n *Node) {
 	r.checkComparators(n)
 	switch n.Kind {
 	case plan.Sample:
-		from := n.Inputs[0].From.Fields
-		r.need(slices.EqualFunc(n.Keys[0], n.Fields, func(key field.Col, f field.Field) bool { return from[key] == f }), n, "must have its keys as its fields")
+		r.need(len(n.Keys[0]) > 0, n, "needs keys")
 	case plan.Boundaries, plan.PartialSolution, plan.Workset:
 		r.need(len(n.Keys[0]) == 0, n, "takes no keys")
 	case plan.Combine:

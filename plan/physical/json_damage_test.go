@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule"
@@ -55,7 +56,7 @@ func TestEditedPlansNeverPanic(t *testing.T) {
 	for _, m := range pair.FindAllSubmatch(bytes.Join(plans, nil), -1) {
 		everywhere[string(m[1])] = append(everywhere[string(m[1])], m[2])
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	random.Check(t, 1500, func(t *rapid.T) {
 		text := plans[rapid.IntRange(0, len(plans)-1).Draw(t, "plan")]
 		pick := func(n int) int { return int(rapid.Uint64().Draw(t, "pick") * 0x9e3779b97f4a7c15 >> 33 % uint64(n)) }
 		for range rapid.IntRange(1, 3).Draw(t, "edits") {
@@ -96,7 +97,7 @@ func TestDamageIsNamed(t *testing.T) {
 		{`"ship": "hash", "keys": ["account"]`, `"ship": "hash", "keys": ["acct"]`, `the field "acct"`},
 		{`"ship": "hash", "keys": ["account"]`, `"ship": "forward"`, "partitioned"},
 		{`"iteration": "rings"`, `"iteration": "accounts"`, `needs an "iteration" that follows it`},
-		{`"of": "lowest"`, `"of": "lowered"`, `needs an "of"`},
+		{`"id": "lowest",`, `"id": "lowest", "of": "out",`, `takes no "of"`},
 		{`"position": 0`, `"position": 9`, "fits no field"},
 		{`"max_iterations": 40,`, ``, `lacks the key "max_iterations"`},
 		{`"workers": 1, `, ``, `"cluster" needs`},

@@ -131,9 +131,23 @@ func (r *reader) node(v document.Value) {
 	}
 	if op := r.binder.Bind(&s.def, v, n.definedOver()); r.report.Len() == 0 {
 		n.Operator = op
+		deriveKeyFields(n)
 		r.checkNode(n)
 	}
 	r.plan.Nodes, r.ids[n.ID] = append(r.plan.Nodes, n), n
+}
+
+// deriveKeyFields gives a sample and its boundaries a field for each key.
+func deriveKeyFields(n *Node) {
+	switch n.Kind {
+	case plan.Sample:
+		n.Fields = make(field.Schema, len(n.Keys[0]))
+		for i, key := range n.Keys[0] {
+			n.Fields[i] = n.Inputs[0].From.Fields[key]
+		}
+	case plan.Boundaries:
+		n.Fields = n.Inputs[0].From.Fields
+	}
 }
 
 func (s savedEstimate) value() Estimate {

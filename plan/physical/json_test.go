@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
+	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -56,4 +59,8 @@ func TestProgramsRoundTrip(t *testing.T) {
 			t.Run(filepath.Base(path), func(t *testing.T) { checkRoundTrip(t, savedProgram(t, path)) })
 		}
 	}
+}
+
+func TestRandomPlansRoundTrip(t *testing.T) {
+	random.Check(t, 300, func(t *rapid.T) { checkRoundTrip(t, save(t, random.Plan(t, random.Options{Steps: 12}))) })
 }

@@ -55,6 +55,16 @@ func (s *savedNode) set(n *Node) {
 		iteration: idOf(n.Iteration), of: idOf(n.Of), memory: n.Memory, comparators: n.Comparators,
 		inputs: appendSaved(s.inputs[:0], n.Inputs), broadcast: appendSaved(s.broadcast[:0], n.Broadcast),
 	}
+	if n.Kind == plan.Sample || n.Kind == plan.Boundaries {
+		// Keys may repeat, and a mapping's may not. Reading derives the fields anew.
+		index := n.Fields.Index()
+		s.def.Fields = nil
+		for col, f := range n.Fields {
+			if index[f.Name] == field.Col(col) {
+				s.def.Fields = append(s.def.Fields, f)
+			}
+		}
+	}
 	s.estimate = savedEstimate{figures: figures{&n.Estimate.Rows, &n.Estimate.Bytes}, basis: n.Estimate.Basis}
 	if !n.Estimate.Known() {
 		s.estimate = savedEstimate{guess: new(s.estimate.figures)}
