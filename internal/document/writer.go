@@ -104,8 +104,12 @@ func (w *Writer) Key(name string) {
 // String writes text. It escapes all that a terminal would not show, beyond what JSON asks.
 func (w *Writer) String(text string) {
 	w.separate()
-	out := append(w.buffer, '"')
-	for _, r := range text {
+	safe := 0
+	for safe < len(text) && text[safe]-' ' <= '~'-' ' && text[safe] != '"' && text[safe] != '\\' {
+		safe++
+	}
+	out := append(append(w.buffer, '"'), text[:safe]...)
+	for _, r := range text[safe:] {
 		switch {
 		case r == '"' || r == '\\':
 			out = append(out, '\\', byte(r))

@@ -138,7 +138,7 @@ func (r *reader) link(document.Value) {
 
 func (r *reader) completeCombine(n *Node) {
 	input := n.Inputs[0].From.Fields
-	if r.need(n.Of.Inputs[0].From.Partial() && input.Equal(n.Of.definedOver()[0]), n, "does not read the fields that its target is defined over") {
+	if r.need(n.Of.Inputs[0].From.Partial() && input.Equal(n.Of.DefinedOver()[0]), n, "does not read the fields that its target is defined over") {
 		op := n.Of.Combiner(n.ID, input)
 		r.need(op.Fields.Equal(n.Fields) && slices.Equal(op.Keys[0], n.Keys[0]), n, "has other keys or fields than its target gives it")
 		n.Operator = op

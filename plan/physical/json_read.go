@@ -129,7 +129,7 @@ func (r *reader) node(v document.Value) {
 	for _, c := range s.inputs {
 		s.def.Inputs = append(s.def.Inputs, c.from)
 	}
-	if op := r.binder.Bind(&s.def, v, n.definedOver()); r.report.Len() == 0 {
+	if op := r.binder.Bind(&s.def, v, n.DefinedOver()); r.report.Len() == 0 {
 		n.Operator = op
 		deriveKeyFields(n)
 		r.checkNode(n)

@@ -32,9 +32,9 @@ func (p *OptimizedPlan) WriteJSON(out io.Writer) error {
 	return w.Close()
 }
 
-// definedOver returns the fields of each input, as the node's definition names them: those that its
+// DefinedOver returns the fields of each input, as the node's definition names them: those that its
 // combines read, where it has any.
-func (n *Node) definedOver() []field.Schema {
+func (n *Node) DefinedOver() []field.Schema {
 	inputs := make([]field.Schema, len(n.Inputs))
 	for i := range n.Inputs {
 		inputs[i] = n.Inputs[i].From.Fields
@@ -51,7 +51,7 @@ func (n *Node) definedOver() []field.Schema {
 
 func (s *savedNode) set(n *Node) {
 	*s = savedNode{
-		def: n.Def(n.definedOver()...), parallelism: n.Parallelism, strategy: n.Strategy, cached: n.Cached, dynamic: n.Dynamic,
+		def: n.Def(n.DefinedOver()...), parallelism: n.Parallelism, strategy: n.Strategy, cached: n.Cached, dynamic: n.Dynamic,
 		iteration: idOf(n.Iteration), of: idOf(n.Of), memory: n.Memory, comparators: n.Comparators,
 		inputs: appendSaved(s.inputs[:0], n.Inputs), broadcast: appendSaved(s.broadcast[:0], n.Broadcast),
 	}
