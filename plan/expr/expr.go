@@ -21,7 +21,7 @@ const (
 	GreaterEqual
 	IsNull
 	In   // the tested value, then the list
-	Like // the text, then the pattern
+	Like // the text, the pattern, and perhaps an escape character
 	Add
 	Subtract
 	Multiply
@@ -34,10 +34,9 @@ const (
 	Call // Func
 )
 
-// Func names a function.
-type Func uint8
-
 // Expr is a typed expression. It is never changed once built, so trees may share their parts.
+//
+// Arguments widen without a Cast: an int to a long or double, a date to a timestamp, a bare NULL to any type.
 type Expr struct {
 	Op   Op
 	Type field.Type
@@ -47,23 +46,24 @@ type Expr struct {
 	Col   field.Col
 	Args  []*Expr
 	Value field.Value
+
+	// below counts the nodes under this one as if none were shared, and depth the levels.
+	below, depth int32
 }
 
-// Reducer names an aggregate function.
-type Reducer uint8
+// MaxDepth is how deeply an expression may nest. A list of ANDs, ORs or IN values is one level.
+const MaxDepth = 1000
 
-// The aggregate functions.
-const (
-	Count Reducer = iota
-	CountDistinct
-	Sum
-	Min
-	Max
-	Avg
-)
+// Size is the number of nodes in e when it is printed.
+func (e *Expr) Size() int { return int(e.below) + 1 }
 
-// Aggregate is one result of an aggregation.
-type Aggregate struct {
-	Reducer Reducer
-	Arg     *Expr // nil for count(*)
+// Depth is the number of levels under e.
+func (e *Expr) Depth() int { return int(e.depth) }
+
+// Compares reports whether op is one of the six comparisons.
+func (op Op) Compares() bool { return op >= Equal && op <= GreaterEqual }
+
+// Mirrored returns the comparison that holds with the arguments swapped.
+func (op Op) Mirrored() Op {
+	return [...]Op{Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual}[op-Equal]
 }

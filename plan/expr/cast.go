@@ -1,0 +1,88 @@
+package expr
+
+import (
+	"math"
+	"strings"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func castLiteral(e *Expr, to field.Type) (*Expr, *Error) {
+	v, ok := convert(e.Value, to)
+	if !ok {
+		return nil, castError(e.Value, to)
+	}
+	return NewLiteral(v), nil
+}
+
+func castError(v field.Value, to field.Type) *Error {
+	err := errorf("%.60s is not %s", FormatValue(v), aType(to))
+	switch {
+	case v.Type != field.String:
+		err = errorf("%s does not fit in %s", column.Format(v), aType(to))
+	case to == field.Date:
+		err.Fix = "write it as YYYY-MM-DD"
+	case to == field.Timestamp:
+		err.Fix = "write it as YYYY-MM-DD HH:MM:SS"
+	}
+	return err
+}
+
+// convert casts one value.
+func convert(v field.Value, to field.Type) (field.Value, bool) {
+	out := field.Value{Type: to, Valid: v.Valid}
+	switch {
+	case !v.Valid:
+	case v.Type == to:
+		out = v
+	case !castable(v.Type, to):
+		return out, false
+	case to == field.String:
+		out.Text = column.Format(v)
+	case v.Type == field.String:
+		return parseAs(v.Text, to)
+	case to == field.Bool:
+		out.Int = oneIf(v.Int != 0 || v.Double != 0)
+	case to == field.Double:
+		out.Double = float64(v.Int)
+	case to == field.Date:
+		out.Int = floorDiv(v.Int, microsPerDay)
+	case to == field.Timestamp:
+		out.Int = v.Int * microsPerDay
+	case v.Type == field.Double:
+		return wholeValue(math.RoundToEven(v.Double), to)
+	default:
+		out.Int = v.Int
+		return out, to == field.Long || int64(int32(v.Int)) == v.Int
+	}
+	return out, true
+}
+
+func wholeValue(x float64, to field.Type) (field.Value, bool) {
+	return field.Value{Type: to, Valid: true, Int: int64(x)}, -limitOf(to) <= x && x < limitOf(to)
+}
+
+// parseAs is more lenient than a file's reader: it rounds a fraction, and drops the time of day from a date.
+func parseAs(s string, to field.Type) (field.Value, bool) {
+	v, ok := column.Parse(to, s)
+	switch {
+	case ok:
+	case to.Integer() && strings.ContainsAny(s, ".eE"):
+		if v, ok = column.Parse(field.Double, s); ok {
+			return wholeValue(math.Round(v.Double), to)
+		}
+	case to == field.Date:
+		if v, ok = column.Parse(field.Timestamp, s); ok {
+			return convert(v, to)
+		}
+	}
+	return v, ok
+}
+
+func floorDiv(a, b int64) int64 {
+	if a%b < 0 {
+		return a/b - 1
+	}
+	return a / b
+}

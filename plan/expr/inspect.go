@@ -1,0 +1,156 @@
+package expr
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Equal reports whether two expressions, which may be nil, have the same structure.
+func (e *Expr) Equal(other *Expr) bool {
+	if e == other || e == nil || other == nil {
+		return e == other
+	}
+	a, b := e.Value, other.Value
+	sameDouble := math.Float64bits(a.Double) == math.Float64bits(b.Double) || (math.IsNaN(a.Double) && math.IsNaN(b.Double))
+	return e.Op == other.Op && e.Type == other.Type && e.Func == other.Func && e.Side == other.Side && e.Col == other.Col &&
+		a.Valid == b.Valid && a.Int == b.Int && a.Text == b.Text && sameDouble &&
+		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+}
+
+// Columns yields each Column node of e, which may be nil, in the order written and with repeats.
+func (e *Expr) Columns() iter.Seq[*Expr] {
+	return func(yield func(*Expr) bool) { _ = e == nil || e.eachColumn(yield) }
+}
+
+func (e *Expr) eachColumn(yield func(*Expr) bool) bool {
+	if e.Op == Column {
+		return yield(e)
+	}
+	for _, arg := range e.Args {
+		if !arg.eachColumn(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Reads reports whether e, which may be nil, reads a column of an input.
+func (e *Expr) Reads(side int) bool {
+	return e != nil && !e.eachColumn(func(c *Expr) bool { return int(c.Side) != side })
+}
+
+// Substitute puts with(c) in the place of each Column node c of e, which may be nil. A replacement of
+// another type is cast. Parts that do not change are shared. Repeated substitution can multiply Size and
+// add up Depth, so a caller that repeats it must watch both.
+func (e *Expr) Substitute(with func(column *Expr) *Expr) *Expr {
+	switch {
+	case e == nil:
+		return nil
+	case e.Op == Column:
+		return NewCast(with(e), e.Type)
+	default:
+		return e.mapArgs(func(arg *Expr) *Expr { return arg.Substitute(with) })
+	}
+}
+
+func (e *Expr) mapArgs(change func(*Expr) *Expr) *Expr {
+	var args []*Expr
+	for i, arg := range e.Args {
+		if changed := change(arg); changed != arg {
+			if args == nil {
+				args = slices.Clone(e.Args)
+			}
+			args[i] = changed
+		}
+	}
+	if args == nil {
+		return e
+	}
+	return e.WithArgs(args)
+}
+
+// Conjuncts returns the conditions that e joins with AND, and none for nil. The caller must not change them.
+func (e *Expr) Conjuncts() []*Expr { return e.split(And) }
+
+// Disjuncts is as Conjuncts, for OR.
+func (e *Expr) Disjuncts() []*Expr { return e.split(Or) }
+
+func (e *Expr) split(op Op) []*Expr {
+	switch {
+	case e == nil:
+		return nil
+	case e.Op == op:
+		return e.Args
+	default:
+		return []*Expr{e}
+	}
+}
+
+// Strict reports whether e's own operation gives null wherever any of its arguments is null.
+func (e *Expr) Strict() bool {
+	switch e.Op {
+	case And, Or, IsNull, In, Case:
+		return false
+	default:
+		return e.Op != Call || !functions[e.Func].seesNulls
+	}
+}
+
+// CanFail reports whether some row could make e, which may be nil, an error at run time.
+// A constant part counts too, until it is folded.
+func (e *Expr) CanFail() bool {
+	return e != nil && (e.failsItself() || slices.ContainsFunc(e.Args, (*Expr).CanFail))
+}
+
+func (e *Expr) failsItself() bool {
+	switch e.Op {
+	case Add, Subtract, Multiply, Negate:
+		return e.Type == field.Date || (e.Type.Integer() && e.magnitude() >= limitOf(e.Type))
+	case Cast:
+		from := e.Args[0].Type
+		return from == field.String || (e.Type.Integer() && e.Args[0].magnitude() >= limitOf(e.Type))
+	case Like:
+		return len(e.Args) > 2 // the pattern may end in its escape character
+	case Call:
+		overflows := e.Func == Abs || (e.Func == Round && len(e.Args) > 1)
+		return functions[e.Func].fails || (overflows && e.Type.Integer())
+	default:
+		return false
+	}
+}
+
+// limitOf is the least magnitude that an integer type cannot hold.
+func limitOf(t field.Type) float64 {
+	if t == field.Int {
+		return 1 << 31
+	}
+	return 1 << 63
+}
+
+// magnitude bounds the absolute value of a number.
+func (e *Expr) magnitude() float64 {
+	const slack = 1 + 1e-12 // for rounding
+	switch {
+	case e.Type == field.Bool:
+		return 1
+	case e.Type == field.Double:
+		return math.Inf(1)
+	case e.Op == Literal:
+		return math.Abs(float64(e.Value.Int))
+	case e.Type == field.Date, e.Op == Call && (e.Func.Extracts() || e.Func == Length || e.Func == Strpos):
+		return 1 << 32
+	case e.Op == Add || e.Op == Subtract:
+		return (e.Args[0].magnitude() + e.Args[1].magnitude()) * slack
+	case e.Op == Multiply:
+		return e.Args[0].magnitude() * e.Args[1].magnitude() * slack
+	case e.Op == Modulo:
+		return e.Args[1].magnitude()
+	case e.Op == Negate, e.Op == Cast && e.Args[0].Type <= field.Long:
+		return e.Args[0].magnitude()
+	default:
+		return limitOf(e.Type)
+	}
+}

@@ -1,0 +1,234 @@
+package expr
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Format writes e as SQL that parses back to the same tree, and means the same to DuckDB.
+func (e *Expr) Format(scope Scope) string { return Printer{Scope: scope}.Print(e) }
+
+// Format writes the aggregate as SQL.
+func (a Aggregate) Format(scope Scope) string { return Printer{Scope: scope}.PrintAggregate(a) }
+
+// Printer writes expressions as SQL.
+type Printer struct {
+	Scope Scope
+	// Dialect, where set, sees each node first, and returns the text of those that it spells in its own
+	// way. That text gets no parentheses. It may call p.Print and p.Operand for the node's arguments.
+	Dialect func(p Printer, e *Expr) (sql string, ok bool)
+}
+
+// Print writes an expression.
+func (p Printer) Print(e *Expr) string { return p.text(e, lowest) }
+
+// Operand writes an expression so that it can stand beside any operator.
+func (p Printer) Operand(e *Expr) string { return p.text(e, atom) }
+
+// PrintAggregate writes an aggregate.
+func (p Printer) PrintAggregate(a Aggregate) string {
+	switch {
+	case a.Arg == nil:
+		return "count(*)"
+	case a.Reducer == CountDistinct:
+		return "count(DISTINCT " + p.Print(a.Arg) + ")"
+	default:
+		return a.Reducer.String() + "(" + p.Print(a.Arg) + ")"
+	}
+}
+
+func (p Printer) text(e *Expr, least precedence) string {
+	w := writer{Printer: p}
+	w.write(e, least)
+	return w.out.String()
+}
+
+type writer struct {
+	Printer
+	out strings.Builder
+}
+
+func (w *writer) put(parts ...string) {
+	for _, part := range parts {
+		w.out.WriteString(part)
+	}
+}
+
+// write adds parentheses where e binds more loosely than least.
+func (w *writer) write(e *Expr, least precedence) {
+	if w.Dialect != nil {
+		if sql, ok := w.Dialect(w.Printer, e); ok {
+			w.put(sql)
+			return
+		}
+	}
+	if w.binding(e) < least {
+		w.put("(")
+		defer w.put(")")
+	}
+	switch e.Op {
+	case Column:
+		if w.Scope.Pair {
+			w.put(sideNames[e.Side], ".")
+		}
+		w.put(QuoteName(w.Scope.Inputs[e.Side][e.Col].Name))
+	case Literal:
+		w.put(FormatValue(e.Value))
+	case Case:
+		w.cases(e.Args)
+	case Cast:
+		w.put("CAST(")
+		w.write(e.Args[0], lowest)
+		w.put(" AS ", typeNames[e.Type][0], ")")
+	case Call:
+		w.call(e)
+	default:
+		w.operation(e)
+	}
+}
+
+func (w *writer) binding(e *Expr) precedence {
+	switch {
+	case w.spellsNotInside(e):
+		return w.binding(e.Args[0])
+	case e.Op == Call && e.Func == AddInterval:
+		return addition
+	case e.Op == Literal && e.Type.Numeric() && (e.Value.Int < 0 || math.Signbit(e.Value.Double)):
+		return signed
+	default:
+		return operators[e.Op].binds
+	}
+}
+
+// spellsNotInside reports whether e is written NOT IN, NOT LIKE or IS NOT NULL. A dialect must see both nodes.
+func (w *writer) spellsNotInside(e *Expr) bool {
+	return e.Op == Not && w.Dialect == nil && (e.Args[0].Op == In || e.Args[0].Op == Like || e.Args[0].Op == IsNull)
+}
+
+func (w *writer) operation(e *Expr) {
+	not := ""
+	if w.spellsNotInside(e) {
+		e, not = e.Args[0], "NOT "
+	}
+	switch symbol, binds := operators[e.Op].symbol, operators[e.Op].binds; {
+	case e.Op == Not:
+		w.put("NOT ")
+		w.write(e.Args[0], concatenation)
+	case e.Op == Negate:
+		w.put("-")
+		w.write(e.Args[0], atom)
+	case e.Op == IsNull:
+		w.write(e.Args[0], concatenation)
+		w.put(" IS ", not, "NULL")
+	case e.Op == In:
+		w.write(e.Args[0], concatenation)
+		w.put(" ", not, "IN (")
+		w.list(e.Args[1:], ", ", lowest)
+		w.put(")")
+	case e.Op == Like:
+		w.list(e.Args[:2], " "+not+"LIKE ", concatenation)
+		if len(e.Args) > 2 {
+			w.put(" ESCAPE ", FormatValue(e.Args[2].Value))
+		}
+	case e.Op.Compares():
+		w.list(e.Args, " "+symbol+" ", concatenation)
+	case e.Op == And || e.Op == Or:
+		w.list(e.Args, " "+symbol+" ", negation)
+	default:
+		w.write(e.Args[0], binds)
+		w.put(" ", symbol, " ")
+		w.write(e.Args[1], binds+1)
+	}
+}
+
+func (w *writer) list(args []*Expr, separator string, least precedence) {
+	for i, arg := range args {
+		if i > 0 {
+			w.put(separator)
+		}
+		w.write(arg, least)
+	}
+}
+
+func (w *writer) cases(args []*Expr) {
+	w.put("CASE")
+	for ; len(args) > 1; args = args[2:] {
+		w.put(" WHEN ")
+		w.list(args[:2], " THEN ", lowest)
+	}
+	if args[0].Type != field.Null {
+		w.put(" ELSE ")
+		w.write(args[0], lowest)
+	}
+	w.put(" END")
+}
+
+func (w *writer) call(e *Expr) {
+	switch {
+	case e.Func == AddInterval:
+		w.write(e.Args[2], addition)
+		w.interval(e.Args[1], e.Args[0].Value.Text)
+		return
+	case e.Func.Extracts():
+		w.put("EXTRACT(", strings.ToUpper(e.Func.String()), " FROM ")
+	default:
+		w.put(e.Func.String(), "(")
+	}
+	w.list(e.Args, ", ", lowest)
+	w.put(")")
+}
+
+func (w *writer) interval(count *Expr, unit string) {
+	n := count.Value.Int
+	if !count.Value.Valid || count.Type != field.Int || integerType(n) != field.Int {
+		w.put(" + INTERVAL (")
+		w.write(count, lowest)
+		w.put(") ", strings.ToUpper(unit))
+		return
+	}
+	sign := " + "
+	if n < 0 {
+		sign, n = " - ", -n
+	}
+	w.put(sign, "INTERVAL '", strconv.FormatInt(n, 10), " ", unit, "'")
+}
+
+// QuoteName writes a field's name, in double quotes where it needs them.
+func QuoteName(name string) string {
+	unusual := func(r rune) bool { return r > 'z' || !isWordPart(r) }
+	if name != "" && digits(name) == 0 && !strings.ContainsFunc(name, unusual) && !isKeyword(name) {
+		return name
+	}
+	return quote(name, `"`)
+}
+
+func quote(s, mark string) string { return mark + strings.ReplaceAll(s, mark, mark+mark) + mark }
+
+// FormatValue writes a constant as SQL that has the constant's type.
+func FormatValue(v field.Value) string {
+	cast := func(sql string) string { return "CAST(" + sql + " AS " + typeNames[v.Type][0] + ")" }
+	switch {
+	case v.Type == field.Null:
+		return "NULL"
+	case !v.Valid:
+		return cast("NULL")
+	}
+	switch spelled := column.Format(v); {
+	case v.Type == field.String:
+		return quote(spelled, "'")
+	case v.Type == field.Bool:
+		return strings.ToUpper(spelled)
+	case isTime(v.Type):
+		return typeNames[v.Type][0] + " '" + spelled + "'"
+	case math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
+		return cast("'" + spelled + "'")
+	case v.Type.Integer() && v.Type != integerType(v.Int):
+		return cast(spelled)
+	default:
+		return spelled
+	}
+}

@@ -1,0 +1,144 @@
+package expr
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Scope holds the fields that an expression may name.
+type Scope struct {
+	// Inputs holds the only input's fields, or the left's and the right's.
+	Inputs [2]field.Schema
+	// Pair marks the scope of a join or cross, where left.x and right.x tell the sides apart.
+	Pair bool
+	// LeftOnly hides the right side, as in the select of a semi or anti join.
+	LeftOnly bool
+	// Using names the keys that both sides share. Such a name, left bare, means the left's field;
+	// the right's where only the left is padded; and the one that is not null where both are.
+	Using []string
+	// Pads says which sides an outer join may fill with nulls.
+	Pads [2]bool
+}
+
+// Over returns the scope of an operator with one input.
+func Over(input field.Schema) Scope { return Scope{Inputs: [2]field.Schema{input}} }
+
+// OverPair returns the scope of a join or cross.
+func OverPair(left, right field.Schema) Scope {
+	return Scope{Inputs: [2]field.Schema{left, right}, Pair: true}
+}
+
+var sideNames = [2]string{"left", "right"}
+
+// anySide stands for a name without left. or right.
+const anySide = -1
+
+// Item is one output of a select.
+type Item struct {
+	Name string
+	Expr *Expr
+}
+
+// Star returns what `*` stands for: the left fields, then the right, with each shared key once.
+// Other names may repeat.
+func (s Scope) Star() []Item {
+	items := s.fieldsOf(0)
+	if !s.Pair || s.LeftOnly {
+		return items
+	}
+	for _, item := range s.fieldsOf(1) {
+		if left := s.sharedKey(item.Name); left != field.None {
+			items[left].Expr = s.merge(items[left].Expr, item.Expr)
+		} else {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func (s Scope) fieldsOf(side int) []Item {
+	items := make([]Item, len(s.Inputs[side]))
+	for i, f := range s.Inputs[side] {
+		items[i] = Item{f.Name, NewColumn(side, field.Col(i), f.Type)}
+	}
+	return items
+}
+
+func (s Scope) sharedKey(name string) field.Col {
+	if !slices.Contains(s.Using, name) {
+		return field.None
+	}
+	return s.Inputs[0].Find(name)
+}
+
+func (s Scope) merge(left, right *Expr) *Expr {
+	switch {
+	case s.Pads[0] && s.Pads[1]:
+		return NewCall(Coalesce, left, right)
+	case s.Pads[0]:
+		return right
+	default:
+		return left
+	}
+}
+
+func (s Scope) column(side int, name string) *Expr {
+	col := s.Inputs[side].Find(name)
+	if col == field.None || (side == 1 && s.LeftOnly) {
+		return nil
+	}
+	return NewColumn(side, col, s.Inputs[side][col].Type)
+}
+
+// resolve finds a field, and returns it with its name as the input spells it.
+func (s Scope) resolve(side int, name string) (Item, *Error) {
+	var found [2]*Expr
+	for i := range found {
+		if side == anySide || side == i {
+			found[i] = s.column(i, name)
+		}
+	}
+	switch left, right := found[0], found[1]; {
+	case left == nil && right == nil:
+		return s.resolveLoosely(side, name)
+	case left == nil:
+		return Item{name, right}, nil
+	case right == nil:
+		return Item{name, left}, nil
+	case slices.Contains(s.Using, name):
+		return Item{name, s.merge(left, right)}, nil
+	default:
+		return Item{}, &Error{
+			Text: fmt.Sprintf("both sides have a field %q", name),
+			Fix:  fmt.Sprintf("write left.%[1]s or right.%[1]s", QuoteName(name)),
+		}
+	}
+}
+
+// resolveLoosely ignores letter case, as SQL does, where that leaves no doubt.
+func (s Scope) resolveLoosely(side int, name string) (Item, *Error) {
+	var names []string
+	for i, input := range s.Inputs {
+		if side == i || (side == anySide && (i == 0 || !s.LeftOnly)) {
+			names = append(names, input.Names()...)
+		}
+	}
+	alike := slices.Compact(slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !strings.EqualFold(n, name) }))
+	if len(alike) == 1 {
+		return s.resolve(side, alike[0])
+	}
+	err := &Error{Text: fmt.Sprintf("there is no field %q", name), Fix: diag.Suggest(name, names)}
+	if side != anySide {
+		err.Text += " on the " + sideNames[side]
+	}
+	if s.LeftOnly && side == anySide && s.Inputs[1].Find(name) != field.None {
+		err.Fix = rightIsHidden
+	}
+	return Item{}, err
+}
+
+const rightIsHidden = "a semi or anti join outputs only its left fields"

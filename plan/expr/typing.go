@@ -1,0 +1,231 @@
+package expr
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+func errorf(format string, args ...any) *Error { return &Error{Text: fmt.Sprintf(format, args...)} }
+
+func aType(t field.Type) string {
+	switch t {
+	case field.Null:
+		return "NULL"
+	case field.Int:
+		return "an int"
+	default:
+		return "a " + t.String()
+	}
+}
+
+// widens reports whether a value of one type may stand for another without a CAST.
+func widens(from, to field.Type) bool {
+	return from == to || from == field.Null || (from.Numeric() && to.Numeric() && from < to) ||
+		(from == field.Date && to == field.Timestamp)
+}
+
+func isTime(t field.Type) bool { return t == field.Date || t == field.Timestamp }
+
+func castable(from, to field.Type) bool {
+	return from == field.Null || from == field.String || to == field.String || isTime(from) == isTime(to)
+}
+
+// isText reports whether e is a string literal, which takes the type that its place asks for.
+func isText(e *Expr) bool { return e.Op == Literal && e.Type == field.String && e.Value.Valid }
+
+// commonType is the type that all of args, which must have one, widen to.
+func commonType(args ...*Expr) field.Type {
+	t := field.Null
+	for _, arg := range args {
+		t = max(t, arg.Type)
+	}
+	return t
+}
+
+// unify returns args with a common type, which it also returns.
+func unify(args []*Expr) ([]*Expr, field.Type, *Error) {
+	t := field.Null
+	for _, arg := range args {
+		switch {
+		case isText(arg) || widens(arg.Type, t):
+		case widens(t, arg.Type):
+			t = arg.Type
+		default:
+			err := errorf("%s and %s do not go together", aType(t), aType(arg.Type))
+			err.Fix = "CAST one of them"
+			return nil, t, err
+		}
+	}
+	if t == field.Null || t == field.String || !slices.ContainsFunc(args, isText) {
+		return args, commonType(args...), nil
+	}
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if isText(arg) {
+			var err *Error
+			if args[i], err = castLiteral(arg, t); err != nil {
+				return nil, t, err
+			}
+		}
+	}
+	return args, t, nil
+}
+
+func typed(op Op, args []*Expr) (*Expr, *Error) {
+	switch op {
+	case And, Or:
+		return connect(op, args), nil
+	case Not, IsNull:
+		return node(op, field.Bool, args...), nil
+	case Like:
+		if t := args[0].Type; !widens(t, field.String) || !widens(args[1].Type, field.String) {
+			return nil, errorf("LIKE needs two strings, not %s and %s", aType(t), aType(args[1].Type))
+		}
+		return node(op, field.Bool, args...), nil
+	case Concat:
+		return node(op, field.String, NewCast(args[0], field.String), NewCast(args[1], field.String)), nil
+	case Case:
+		return typedCase(args)
+	case Negate:
+		return typedNegation(args[0])
+	case Add, Subtract, Multiply, Divide, Modulo:
+		return typedArithmetic(op, args[0], args[1])
+	default:
+		return typedComparison(op, args)
+	}
+}
+
+func typedComparison(op Op, args []*Expr) (*Expr, *Error) {
+	args, _, err := unify(args)
+	if err != nil {
+		return nil, err
+	}
+	// An int compares as its long does. Without the cast, estimates and rewrites see the column.
+	if needless := func(e *Expr) bool {
+		return e.Op == Cast && e.Type == field.Long && e.Args[0].Type == field.Int
+	}; slices.ContainsFunc(args, needless) {
+		args = slices.Clone(args)
+		for i, arg := range args {
+			if needless(arg) {
+				args[i] = arg.Args[0]
+			}
+		}
+	}
+	return node(op, field.Bool, args...), nil
+}
+
+func typedCase(args []*Expr) (*Expr, *Error) {
+	last := len(args) - 1
+	var results []*Expr
+	for i := 0; i < last; i += 2 {
+		if !widens(args[i].Type, field.Bool) {
+			return nil, errorf("expected a condition, but found %s", aType(args[i].Type))
+		}
+		results = append(results, args[i+1])
+	}
+	results, t, err := unify(append(results, args[last]))
+	if err != nil {
+		return nil, err
+	}
+	if t == field.Null {
+		return results[0], nil
+	}
+	args = slices.Clone(args)
+	for i, result := range results {
+		args[min(2*i+1, last)] = result
+	}
+	return node(Case, t, args...), nil
+}
+
+func typedNegation(e *Expr) (*Expr, *Error) {
+	if !widens(e.Type, field.Double) {
+		return nil, errorf("- needs a number, not %s", aType(e.Type))
+	}
+	v := e.Value
+	if e.Op != Literal || v.Int == math.MinInt64 || (v.Type == field.Int && v.Int == math.MinInt32) {
+		return node(Negate, e.Type, e), nil
+	}
+	if v.Int = -v.Int; v.Valid && v.Type == field.Double {
+		v.Double = -v.Double
+	}
+	return NewLiteral(v), nil
+}
+
+func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
+	isCount := func(e *Expr) bool { return widens(e.Type, field.Long) }
+	switch numbers := widens(a.Type, field.Double) && widens(b.Type, field.Double); {
+	case numbers && op == Divide:
+		return node(op, field.Double, a, b), nil
+	case numbers:
+		return node(op, max(commonType(a, b), field.Int), a, b), nil
+	case (op == Add || op == Subtract) && a.Type == field.Date && isCount(b), op == Add && isCount(a) && b.Type == field.Date:
+		return node(op, field.Date, a, b), nil
+	case op == Subtract && a.Type == field.Date && b.Type == field.Date:
+		return node(op, field.Long, a, b), nil
+	}
+	err := errorf("%s does not apply to %s and %s", operators[op].symbol, aType(a.Type), aType(b.Type))
+	switch {
+	case op == Subtract && isTime(a.Type) && isTime(b.Type):
+		err.Fix = "use date_diff('second', earlier, later)"
+	case isTime(a.Type):
+		err.Fix = "use an interval, such as INTERVAL 1 DAY"
+	case op == Add && a.Type == field.String && b.Type == field.String:
+		err.Fix = "join strings with ||"
+	}
+	return nil, err
+}
+
+func typedCall(f Func, args []*Expr) (*Expr, *Error) {
+	def := &functions[f]
+	if least := len(def.params) - def.optional; len(args) < least || (len(args) > len(def.params) && !def.variadic) {
+		return nil, errorf("%s takes %s, not %d", f, def.arity(), len(args))
+	}
+	args, result := slices.Clone(args), def.result
+	var err *Error
+	if def.params[0] == anyType {
+		if args, result, err = unify(args); err != nil {
+			return nil, err
+		}
+		if result == field.Null {
+			return args[0], nil
+		}
+	} else {
+		for i := range args {
+			if args[i], err = f.argument(i, args[i]); err != nil {
+				return nil, err
+			}
+		}
+		if result == anyType {
+			result = max(args[0].Type, field.Int)
+		}
+	}
+	e := node(Call, result, args...)
+	e.Func = f
+	return e, nil
+}
+
+// argument fits an argument to its parameter.
+func (f Func) argument(i int, arg *Expr) (*Expr, *Error) {
+	switch want := functions[f].param(i); {
+	case functions[f].takesUnit && i == 0:
+		u, ok := unitNamed(arg.Value.Text)
+		if !ok {
+			return nil, &Error{Text: f.String() + " needs a unit of time first, such as 'month'", Fix: unitsFix}
+		}
+		return newString(u.name), nil
+	case f == ConcatAll:
+		return NewCast(arg, want), nil
+	case widens(arg.Type, want):
+		return arg, nil
+	case isText(arg):
+		return castLiteral(arg, want)
+	default:
+		wanted := map[field.Type]string{
+			field.Long: "an integer", field.Double: "a number", field.Timestamp: "a date or timestamp", field.String: "a string",
+		}
+		return nil, errorf("argument %d of %s must be %s, not %s", i+1, f, wanted[want], aType(arg.Type))
+	}
+}
