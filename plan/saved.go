@@ -6,6 +6,7 @@ import (
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -27,9 +28,14 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 		ID: op.ID, Kind: op.Kind, Fn: op.Fn, Fields: op.Fields, Method: op.Method, Partitioner: op.Partitioner,
 		Combinable: op.Combinable && op.Kind == GroupReduce, MaxIterations: op.MaxIterations,
 	}
-	over := [2]field.Schema{op.Fields}
-	copy(over[:], inputs)
-	op.spellKeys(&d, over)
+	scope := expr.Over(op.Fields)
+	if op.Kind.Pairs() {
+		scope = expr.OverPair(inputs[Left], inputs[Right])
+	} else if len(inputs) > 0 {
+		scope = expr.Over(inputs[0])
+	}
+	op.spellKeys(&d, scope.Inputs)
+	op.spellExpressions(&d, scope)
 	if op.Opaque() && op.Kind != Combine {
 		d.Forwards = op.spellForwards(inputs)
 	}
@@ -68,6 +74,20 @@ func (op *Operator) spellKeys(d *Def, inputs [2]field.Schema) {
 		d.Keys = op.SortBy[0].Spell(left)
 	default:
 		d.Keys, d.SortBy = left.NamesOf(op.Keys[0]), op.SortBy[0].Spell(left)
+	}
+}
+
+func (op *Operator) spellExpressions(d *Def, scope expr.Scope) {
+	if op.Where != nil {
+		d.Where = op.Where.Format(scope)
+	}
+	for i, e := range op.Select {
+		d.Select = append(d.Select, Item{op.Fields[i].Name, e.Format(scope)})
+	}
+	if op.Kind == Aggregate {
+		for i, aggregate := range op.Aggregates {
+			d.Aggregates = append(d.Aggregates, Item{op.Fields[len(op.Keys[0])+i].Name, aggregate.Format(scope)})
+		}
 	}
 }
 
