@@ -2,51 +2,131 @@
 package cost
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// GuessedRows is the size of a source that nothing is known of.
-const GuessedRows = 1e9
+const (
+	// GuessedRows is the size of a source that nothing is known of.
+	GuessedRows = 1e9
+	// MaxRows bounds every derived estimate, so that a chain of crosses stays finite.
+	MaxRows = 1e24
+)
 
 // Estimate is what is expected of an operator's output.
 type Estimate struct {
 	physical.Estimate
-	// Columns is nil, or has an entry for each output column.
-	Columns []plan.ColumnStats
+	// columns is nil where nothing is known of any column. It is never changed, so estimates share it.
+	columns []Column
+	// origin stands in for each column's Origin where columns is nil.
+	origin float64
+	op     *plan.Operator
 }
 
 // Of estimates an operator's output from its inputs'. A head's input is its initial one, and an
 // iteration's is its `next`, or for a delta iteration its initial solution.
 func Of(op *plan.Operator, inputs []*Estimate) Estimate {
-	e := physical.Estimate{Rows: GuessedRows}
-	if len(inputs) > 0 {
-		e = inputs[0].Estimate
+	stats := op.Stats
+	if stats != nil && stats.Rows.Known && stats.Size.Known && !describesColumns(op, inputs) {
+		size := physical.Estimate{Rows: stats.Rows.Value, Bytes: stats.Size.Value, Basis: basisOf(stats)}
+		return Estimate{Estimate: size, origin: size.Rows, op: op}
 	}
-	if op.Stats != nil && op.Stats.Rows.Known {
-		e.Rows, e.Basis = op.Stats.Rows.Value, physical.Stated
+	var e Estimate
+	switch kind := op.Kind; {
+	case kind == plan.Source:
+		e.Rows, e.Bytes, e.origin = GuessedRows, GuessedRows*op.Fields.Width(), GuessedRows
+	case kind.Head() || kind.Iterates():
+		e = *inputs[0]
+		if e.columns != nil && !slices.Equal(op.Fields, e.op.Fields) {
+			e.columns = nil // those of `next` may stand in another order
+		}
+	case kind == plan.Union:
+		e = union(op, inputs)
+	case op.Opaque():
+		e = opaque(op, inputs)
+	default:
+		e = declared(op, inputs)
 	}
-	e.Bytes = e.Rows * op.Fields.Width()
-	if op.Stats != nil {
-		e.Bytes = op.Stats.Size.Or(e.Bytes)
+	if e.op = op; stats != nil {
+		e.override(op, inputs)
 	}
-	return Estimate{Estimate: e}
+	return e
+}
+
+func describesColumns(op *plan.Operator, inputs []*Estimate) bool {
+	if op.Stats.Columns != nil || (op.Kind == plan.Source && op.Stats.Unique != nil) {
+		return true
+	}
+	return slices.ContainsFunc(inputs, func(in *Estimate) bool { return in.columns != nil })
+}
+
+func basisOf(stats *plan.Stats) physical.Basis {
+	if stats.Sampled {
+		return physical.Sampled
+	}
+	return physical.Stated
+}
+
+// override applies what the program states. Selectivity counts per row of the first input, or of all a union's.
+func (e *Estimate) override(op *plan.Operator, inputs []*Estimate) {
+	stats := op.Stats
+	width := stats.RowSize.Or(e.width() + e.statedWidths(op))
+	switch {
+	case stats.Planned:
+		e.Rows, e.Basis = stats.Rows.Value, min(max(e.Basis, physical.Assumed), physical.Derived)
+	case stats.Rows.Known:
+		e.Rows, e.Basis = stats.Rows.Value, basisOf(stats)
+	case stats.Selectivity.Known && op.Kind == plan.Union:
+		e.Rows = min(e.Rows*stats.Selectivity.Value, MaxRows)
+	case stats.Selectivity.Known && len(inputs) > 0:
+		e.Rows, e.Basis = min(inputs[0].Rows*stats.Selectivity.Value, MaxRows), min(inputs[0].Basis, physical.Derived)
+	case stats.Size.Known:
+		e.Rows, e.Basis = stats.Size.Value/max(width, 1), basisOf(stats)
+	}
+	if op.Kind == plan.Source {
+		e.origin = e.Rows
+	}
+	e.Bytes = stats.Size.Or(e.Rows * width)
+	if e.columns != nil || stats.Columns != nil || (stats.Unique != nil && !op.Opaque()) {
+		e.stateColumns(op)
+	}
+}
+
+// statedWidths is how much wider a row is for the widths that its columns state.
+func (e *Estimate) statedWidths(op *plan.Operator) float64 {
+	extra := 0.0
+	for c := range op.Stats.Columns {
+		if stated := op.Stats.Columns[c].Width; stated.Known && e.columns != nil {
+			extra += stated.Value - e.columns[c].Width
+		} else if stated.Known {
+			extra += stated.Value - op.Fields[c].Type.Width()
+		}
+	}
+	return extra
+}
+
+// width is the mean size of a row.
+func (e *Estimate) width() float64 {
+	if e.Rows == 0 {
+		return e.op.Fields.Width()
+	}
+	return e.Bytes / e.Rows
 }
 
 // Distinct returns how many different values the columns hold together, where statistics tell.
 func (e *Estimate) Distinct(cols []field.Col) plan.Amount {
-	if e.Columns == nil {
+	if e.columns == nil {
 		return plan.Amount{}
 	}
-	product := 1.0
-	for _, c := range cols {
-		if !e.Columns[c].Distinct.Known {
-			return plan.Amount{}
-		}
-		product *= e.Columns[c].Distinct.Value
+	var buffer [4]Column
+	count, known := Groups(pick(buffer[:0], e.columns, cols), e.Rows)
+	if !known {
+		return plan.Amount{}
 	}
-	return plan.Known(min(product, e.Rows))
+	return plan.Known(count)
 }
 
 // Combined estimates what a combiner for target yields, running in the given number of tasks.
@@ -56,7 +136,9 @@ func Combined(target *plan.Operator, input, output physical.Estimate, tasks int)
 	if !target.Opaque() {
 		like = output
 	}
-	return physical.Estimate{
-		Rows: rows, Bytes: rows * like.Bytes / max(like.Rows, 1), Basis: min(input.Basis, output.Basis, physical.Derived),
+	basis := output.Basis
+	if rows == input.Rows {
+		basis = input.Basis
 	}
+	return physical.Estimate{Rows: rows, Bytes: rows * like.Bytes / max(like.Rows, 1), Basis: min(basis, physical.Derived)}
 }

@@ -28,6 +28,8 @@ type Stats struct {
 	Columns []ColumnStats
 	// Sampled marks figures that were read off the source's file and not stated by the program.
 	Sampled bool
+	// Planned marks figures that a rewrite worked out, having seen more than the operator's inputs tell.
+	Planned bool
 }
 
 // ColumnStats describes the values of one column.

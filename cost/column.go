@@ -1,0 +1,175 @@
+package cost
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Column is what is expected of one column's values.
+type Column struct {
+	// Distinct counts the different values, and is 0 where unknown.
+	Distinct float64
+	// Domain counts the values that those are drawn from, and is 0 where unknown. A condition on this
+	// column narrows it, and one on another column does not.
+	Domain float64
+	// Origin is the number of rows of the data set where the column began.
+	Origin float64
+	// Nulls is the share of rows that hold null.
+	Nulls float64
+	// Width is the mean size in bytes.
+	Width float64
+	// Low and High bound the values where Spread is not Unbounded.
+	Low, High float64
+	Spread    Spread
+}
+
+// Spread is how a column's values lie between its bounds.
+type Spread uint8
+
+// The spreads.
+const (
+	Unbounded Spread = iota
+	// Stepped values are whole numbers, each as likely as the next.
+	Stepped
+	// Even values are any numbers, each as likely as the next.
+	Even
+	// Tailed values are sums or counts. They thin out from Low on, and High is their mean.
+	Tailed
+)
+
+// Columns describes each column of the output. The result must not be changed.
+func (e *Estimate) Columns() []Column {
+	if e.columns != nil {
+		return e.columns
+	}
+	fields := e.op.Fields
+	columns := make([]Column, len(fields))
+	for c, f := range fields {
+		columns[c] = Column{Origin: e.origin, Width: f.Type.Width()}
+	}
+	fitWidths(columns, fields, nil, e.width())
+	return columns
+}
+
+// fitWidths makes the columns as wide as a row. Strings of unstated width take up the difference where they can.
+func fitWidths(columns []Column, fields field.Schema, stated []plan.ColumnStats, row float64) {
+	loose := func(c int) bool { return fields[c].Type == field.String && (stated == nil || !stated[c].Width.Known) }
+	var total, strings float64
+	for c := range columns {
+		total += columns[c].Width
+		if loose(c) {
+			strings += columns[c].Width
+		}
+	}
+	if math.Abs(total-row) <= 1e-9*row || total == 0 {
+		return
+	}
+	fixed := total - strings
+	for c := range columns {
+		if strings == 0 || row <= fixed {
+			columns[c].Width *= row / total
+		} else if loose(c) {
+			columns[c].Width *= (row - fixed) / strings
+		}
+	}
+}
+
+// stateColumns applies what an operator's stats say of its columns, once its rows and bytes are settled.
+func (e *Estimate) stateColumns(op *plan.Operator) {
+	columns := slices.Clone(e.columns)
+	if columns == nil {
+		columns = e.Columns()
+	}
+	for c := range op.Stats.Columns {
+		columns[c].state(&op.Stats.Columns[c], op.Fields[c].Type, e.Rows)
+	}
+	for _, key := range op.Stats.Unique {
+		if len(key) == 1 && e.Known() {
+			column := &columns[key[0]]
+			column.Distinct, column.Domain = e.Rows, max(column.Domain, e.Rows)
+		}
+	}
+	capDistinct(columns, e.Rows)
+	fitWidths(columns, op.Fields, op.Stats.Columns, e.width())
+	e.columns = columns
+}
+
+func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
+	if stats.Distinct.Known {
+		c.Distinct = max(stats.Distinct.Value, 1)
+		c.Domain = c.Distinct
+	}
+	if stats.Nulls.Known {
+		c.Nulls = min(stats.Nulls.Value/max(rows, 1), 1)
+	}
+	c.Width = stats.Width.Or(c.Width)
+	low, hasLow := position(stats.Min, t)
+	high, hasHigh := position(stats.Max, t)
+	if hasLow && hasHigh && low <= high {
+		c.Low, c.High, c.Spread = low, high, spreadOf(t)
+	}
+}
+
+func spreadOf(t field.Type) Spread {
+	if t == field.Double || t == field.String {
+		return Even
+	}
+	return Stepped
+}
+
+const microsPerDay = 86400e6
+
+// position places a constant on the line of a column's values. A string counts by its first bytes.
+func position(v field.Value, column field.Type) (float64, bool) {
+	switch {
+	case !v.Valid:
+		return 0, false
+	case v.Type == field.Double:
+		return v.Double, math.Abs(v.Double) < 1e150
+	case v.Type == field.String:
+		at := 0.0
+		for i := min(len(v.Text), 6) - 1; i >= 0; i-- {
+			at = (at + float64(v.Text[i])) / 256
+		}
+		return at, true
+	case v.Type == field.Timestamp && column == field.Date:
+		return float64(v.Int) / microsPerDay, true
+	case v.Type == field.Date && column == field.Timestamp:
+		return float64(v.Int) * microsPerDay, true
+	default:
+		return float64(v.Int), true
+	}
+}
+
+// Thinned describes the column after a share of its rows was kept, whatever their values.
+func (c Column) Thinned(rows, share float64) Column {
+	if c.Distinct > 1 && share < 1 {
+		switch repeats := rows / c.Distinct; {
+		case repeats <= 1:
+			c.Distinct *= share
+		case repeats*share < 20: // beyond that, no value is lost
+			c.Distinct *= -math.Expm1(repeats * math.Log1p(-share))
+		}
+		c.Distinct = max(c.Distinct, 1)
+	}
+	return c
+}
+
+// pick appends some of the columns to a list.
+func pick(list, columns []Column, cols []field.Col) []Column {
+	for _, c := range cols {
+		list = append(list, columns[c])
+	}
+	return list
+}
+
+func widthOf(columns []Column) float64 {
+	width := 0.0
+	for c := range columns {
+		width += columns[c].Width
+	}
+	return width
+}

@@ -1,0 +1,153 @@
+package cost
+
+import (
+	"math"
+
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+const (
+	daysPerYear = 365.2425
+	// maxWidth bounds a computed string, which a chain of maps may double again and again.
+	maxWidth = 1e9
+)
+
+func selected(items []*expr.Expr, sides [2][]Column) []Column {
+	columns := make([]Column, len(items))
+	for c, item := range items {
+		columns[c] = Describe(item, sides)
+	}
+	return columns
+}
+
+// Describe tells what is expected of an expression's values, from the columns of each input.
+func Describe(e *expr.Expr, sides [2][]Column) Column {
+	switch e.Op {
+	case expr.Column:
+		return sides[e.Side][e.Col]
+	case expr.Literal:
+		return constant(e.Value)
+	default:
+	}
+	result := Column{Distinct: 1, Domain: 1, Origin: 1}
+	var subject Column // the last argument that is no constant
+	var widest, total float64
+	for i, arg := range e.Args {
+		c := Describe(arg, sides)
+		result.Origin = max(result.Origin, c.Origin)
+		if e.Op == expr.Case && i%2 == 0 && i < len(e.Args)-1 {
+			continue
+		}
+		result.Distinct, result.Domain = min(result.Distinct*c.Distinct, MaxRows), min(result.Domain*c.Domain, MaxRows)
+		if e.Op == expr.Case && i > 1 && result.Distinct > 0 { // its results do not multiply
+			result.Distinct, result.Domain = result.Distinct/c.Distinct+c.Distinct, result.Domain/max(c.Domain, 1)+c.Domain
+		}
+		if e.Strict() {
+			result.Nulls = max(result.Nulls, c.Nulls)
+		}
+		if arg.Type == field.String {
+			widest, total = max(widest, c.Width), total+c.Width
+		}
+		if arg.Op != expr.Literal {
+			subject = c
+		}
+	}
+	result.Width = e.Type.Width()
+	if e.Type == field.String && total > 0 {
+		result.Width = min(textWidth(e, widest, total), maxWidth)
+	}
+	result.bound(e, &subject)
+	return result
+}
+
+func constant(v field.Value) Column {
+	c := Column{Distinct: 1, Domain: 1, Origin: 1, Width: v.Type.Width()}
+	if v.Type == field.String {
+		c.Width = float64(len(v.Text))
+	}
+	if at, ok := position(v, v.Type); ok {
+		c.Low, c.High, c.Spread = at, at, spreadOf(v.Type)
+	}
+	if !v.Valid {
+		c.Nulls = 1
+	}
+	return c
+}
+
+func textWidth(e *expr.Expr, widest, total float64) float64 {
+	last := e.Args[len(e.Args)-1]
+	switch {
+	case e.Op == expr.Concat || (e.Op == expr.Call && e.Func == expr.ConcatAll):
+		return total
+	case e.Op == expr.Call && last.Op == expr.Literal && last.Value.Int > 0 &&
+		(e.Func == expr.Left || e.Func == expr.Right || (e.Func == expr.Substring && len(e.Args) == 3)):
+		return min(widest, float64(last.Value.Int))
+	default:
+		return widest
+	}
+}
+
+// bound gives a result the range that follows from its operation, and no more values than that holds.
+func (c *Column) bound(e *expr.Expr, subject *Column) {
+	last := e.Args[len(e.Args)-1]
+	operand, isNumber := position(last.Value, last.Type)
+	isNumber = isNumber && last.Op == expr.Literal
+	ranged := subject.Spread == Stepped || subject.Spread == Even
+	switch {
+	case e.Type == field.Bool:
+		c.Low, c.High = 0, 1
+	case e.Op == expr.Call && e.Func == expr.Year && ranged:
+		perYear := daysPerYear
+		if last.Type == field.Timestamp {
+			perYear *= microsPerDay
+		}
+		c.Low, c.High = math.Floor(1970+(subject.Low+1)/perYear), math.Floor(1970+subject.High/perYear)
+		c.High = max(c.Low, c.High)
+	case e.Op == expr.Call && calendarRange(e.Func) > 0:
+		c.Low, c.High = 1, calendarRange(e.Func)
+	case e.Op == expr.Modulo && isNumber && e.Type.Integer() && operand >= 1:
+		c.Low, c.High = 0, operand-1
+	case e.Op == expr.Cast && ranged && e.Type.Numeric() && last.Type.Numeric():
+		c.Low, c.High = subject.Low, subject.High
+	case e.Op == expr.Add && ranged && isNumber:
+		c.Low, c.High = subject.Low+operand, subject.High+operand
+	case e.Op == expr.Subtract && ranged && isNumber:
+		c.Low, c.High = subject.Low-operand, subject.High-operand
+	case e.Op == expr.Multiply && ranged && isNumber && operand > 0 && max(-subject.Low, subject.High)*operand < MaxRows:
+		c.Low, c.High = subject.Low*operand, subject.High*operand
+	default:
+		return
+	}
+	if c.Spread = spreadOf(e.Type); c.Spread == Stepped {
+		values := c.High - c.Low + 1
+		if c.Distinct == 0 && values <= 366 {
+			c.Distinct, c.Domain = values, values
+		}
+		c.Distinct, c.Domain = min(c.Distinct, values), min(c.Domain, values)
+	}
+}
+
+// calendarRange counts the values of a part of a time that repeats, and is 0 for any other function.
+func calendarRange(f expr.Func) float64 {
+	switch f {
+	case expr.Quarter:
+		return 4
+	case expr.Month:
+		return 12
+	case expr.Week:
+		return 53
+	case expr.Day:
+		return 31
+	case expr.DayOfWeek, expr.ISODayOfWeek:
+		return 7
+	case expr.DayOfYear:
+		return 366
+	case expr.Hour:
+		return 24
+	case expr.Minute, expr.Second:
+		return 60
+	default:
+		return 0
+	}
+}
