@@ -33,7 +33,7 @@ func (s *Search) offerCommon() {
 		for i := range in.shippable.all {
 			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
 			state := in.states[i]
-			if (anywhere || state.Tasks == o.Tasks) && (state.Scheme != props.Unknown || s.width < lastWidth) {
+			if (anywhere || state.Tasks == o.Tasks) && (state.Scheme != props.Unknown || !s.lastTry) {
 				try(s.down(side, state))
 			}
 		}

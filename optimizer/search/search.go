@@ -17,27 +17,30 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// The most rows that a frontier keeps: at first, and when hints could not be met within that.
+// A frontier keeps as many rows as share rowBudget among the nodes, within these widths. The widest
+// is also the last try where hints could not be met.
 const (
-	DefaultWidth = 128
-	lastWidth    = 4096
+	rowBudget  = 1 << 16
+	leastWidth = 128
+	mostWidth  = 4096
 )
 
 // Search holds the memory of one search at a time. The zero Search is ready to use.
 type Search struct {
 	// Noise, if set, perturbs every cost at random.
 	Noise *rand.Rand
-	// Width replaces DefaultWidth, if set.
+	// Width, if set, is the most rows that a frontier keeps.
 	Width int
 	// Bounded reports that the last search dropped candidates which might have led to a cheaper plan.
 	Bounded bool
 	// Steps counts the candidates that it weighed.
 	Steps int
 
-	g      *dag.Graph
-	table  *props.Table
-	width  int
-	errors diag.List
+	g       *dag.Graph
+	table   *props.Table
+	width   int
+	lastTry bool
+	errors  diag.List
 
 	outputs []output // by node id
 	states  slab.Slab[props.Partitioning]
@@ -76,9 +79,11 @@ type output struct {
 // Ship gives each node its partitioning and each edge its ship strategy.
 func (s *Search) Ship(g *dag.Graph) error {
 	s.g, s.table, s.Steps = g, &g.Table, 0
-	s.run(cmp.Or(s.Width, DefaultWidth))
+	s.lastTry = false
+	s.run(cmp.Or(s.Width, min(max(rowBudget/len(g.Nodes), leastWidth), mostWidth)))
 	if len(s.errors) > 0 && s.Bounded {
-		s.run(lastWidth)
+		s.lastTry = true
+		s.run(mostWidth)
 	}
 	if len(s.errors) > 0 {
 		return s.errors
