@@ -53,6 +53,7 @@ func (e *estimator) PostVisit(n *dag.Node) {
 	if n.Sorted != nil {
 		followSort(n)
 	}
+	findGiven(&e.g.Table, n)
 	followLoops(n)
 }
 

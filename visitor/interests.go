@@ -37,7 +37,6 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 	if !n.Mark {
 		return false
 	}
-	n.Mark = false
 	for side := range n.Inputs {
 		if from := n.Inputs[side].From; from.Role == dag.Unite && from.Tasks != n.Tasks {
 			v.ask(from, dag.Want{Partitioning: props.Anyhow(n.Tasks)})
@@ -50,10 +49,13 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 	case dag.Group:
 		v.group(n)
 	case dag.Place:
-		v.place(n)
+		if n.Exact.Keyed() {
+			v.relay(n, 0, []dag.Want{{Partitioning: n.Exact}})
+		}
 	case dag.Pair:
 		v.pair(n)
 	case dag.Unite:
+		v.adoptGiven(n)
 		for side := range n.Inputs {
 			if from := n.Inputs[side].From; from.Helper == dag.Inner {
 				from.Finisher = n.Finisher
@@ -61,6 +63,7 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 			v.relay(n, side, n.Wants)
 		}
 	case dag.Begin:
+		v.adoptGiven(n)
 		v.relay(n, 0, n.Wants)
 		if len(n.Wants) > 0 {
 			n.Within.Mark, v.again = true, true
@@ -69,6 +72,7 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 		v.close(n)
 	}
 	v.feeds(n)
+	n.Mark = false
 	return true
 }
 
@@ -155,25 +159,15 @@ func (v *interests) group(n *dag.Node) {
 	}
 }
 
-func (v *interests) place(n *dag.Node) {
-	table, op := &v.g.Table, n.Op
-	switch {
-	case n.Helper == dag.Feed: // its reader has said
-	case op.Kind == plan.Sort || op.Method == plan.Range:
-		n.Exact = table.Range(&n.Out, op.SortBy[0], n.Tasks)
-	case op.Method == plan.Rebalance:
-		n.Exact = props.Anyhow(n.Tasks)
-	default:
-		n.Exact = table.Shuffle(&n.Out, op.Keys[0], op.Partitioner, n.Tasks)
-	}
-	if n.Exact.Keyed() {
-		v.relay(n, 0, []dag.Want{{Partitioning: n.Exact}})
-	}
-}
-
 func (v *interests) pair(n *dag.Node) {
-	if solution, probes := n.SolutionSide(); probes {
-		v.probe(n, solution)
+	for side := range n.Inputs {
+		if given := n.Inputs[side].From.Given; given.Keyed() && given.Tasks == n.Tasks {
+			if match, ok := v.g.Table.Across(&n.Flow, side, given); ok {
+				v.ask(n.Inputs[1-side].From, dag.Want{Partitioning: match})
+			}
+		}
+	}
+	if _, probes := n.SolutionSide(); probes {
 		return
 	}
 	for side := range n.Inputs {
@@ -196,12 +190,10 @@ func mayBeForced(n *dag.Node, side int) bool {
 	return n.Op.Kind == plan.Cross || n.Op.Hints != nil || n.Inputs[side].From.Replicated
 }
 
-// probe asks for the keys in the order of the solution set's, which is all that will do.
-func (v *interests) probe(n *dag.Node, solution int) {
-	set := n.Inputs[solution].From
-	have := v.g.Table.Shuffle(&set.Out, set.Op.Keys[0], "", set.Tasks)
-	if match, ok := v.g.Table.Across(&n.Flow, solution, have); ok {
-		v.ask(n.Inputs[1-solution].From, dag.Want{Partitioning: match})
+// adoptGiven wants of all that flows into a union or a head what a part has already, if that serves a reader.
+func (v *interests) adoptGiven(n *dag.Node) {
+	if n.Given.Repeatable() && n.Serves(&v.g.Table, n.Given) {
+		v.ask(n, dag.Want{Partitioning: n.Given})
 	}
 }
 
@@ -210,8 +202,6 @@ func (v *interests) close(n *dag.Node) {
 	v.relay(n, 1, n.Inputs[0].From.Wants)
 	if n.Op.Kind == plan.BulkIteration {
 		v.relay(n, 1, n.Wants)
-	} else {
-		n.Exact = v.g.Table.Shuffle(&n.Out, n.Op.Keys[0], "", n.Tasks)
 	}
 }
 

@@ -82,6 +82,9 @@ type Node struct {
 	Estimate cost.Estimate
 	// Exact is the partitioning of a Place or of a delta iteration, over its output.
 	Exact props.Partitioning
+	// Given is a partitioning that the program brings about, which GivenBytes of the output would keep unless shipped.
+	Given      props.Partitioning
+	GivenBytes float64
 	// Wants are the interesting properties: partitionings of the output that would serve a reader.
 	Wants []Want
 	// Finisher is the grouping that may take partial rows from this union.
@@ -148,6 +151,16 @@ func (n *Node) Hints() *plan.Hints {
 }
 
 var noHints plan.Hints
+
+// Serves reports whether a partitioning of the output groups the keys that some reader wants.
+func (n *Node) Serves(table *props.Table, p props.Partitioning) bool {
+	for i := 0; p.Keyed() && i < len(n.Wants); i++ {
+		if want := &n.Wants[i]; want.Keyed() && table.Subset(p.Keys, want.Keys) {
+			return true
+		}
+	}
+	return false
+}
 
 // SolutionSide returns the input that is a solution set, where the node probes one.
 func (n *Node) SolutionSide() (side int, probes bool) {

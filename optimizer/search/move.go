@@ -139,20 +139,11 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 		return p
 	}
 	if len(s.offer.Wants) > 0 {
-		if p = s.table.Down(&s.offer.Flow, side, p); s.wanted(p) {
+		if p = s.table.Down(&s.offer.Flow, side, p); s.offer.Serves(s.table, p) {
 			return p
 		}
 	}
 	return props.Anyhow(p.Tasks)
-}
-
-func (s *Search) wanted(p props.Partitioning) bool {
-	for i := range s.offer.Wants {
-		if want := &s.offer.Wants[i]; p.Keyed() && want.Keyed() && s.table.Subset(p.Keys, want.Keys) {
-			return true
-		}
-	}
-	return false
 }
 
 // arrive returns how an input comes to be partitioned as to, where the states in stay are so already.
