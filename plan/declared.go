@@ -73,9 +73,9 @@ func (b *binding) badExpression(at document.Value, err error) {
 	if !errors.As(err, &bad) {
 		bad = &expr.Error{Text: err.Error()}
 	}
-	m := at.Message(bad.Fix, "in %s %q, %s", b.def.Kind, b.def.ID, bad.Text)
+	m := at.Message(bad.Fix, "%s %q: %s", b.def.Kind, b.def.ID, bad.Text)
 	m.Span = at.SpanIn(bad.Offset, bad.Length)
-	if at.IsQuoted() && m.Fix == "" && bad.Length == len(at.Raw()) && strings.Contains(bad.Text, "no field") {
+	if at.IsSingleQuoted() && m.Fix == "" && bad.Offset == 0 && !strings.ContainsAny(at.Raw(), `'"`) {
 		m.Fix = `YAML removes the outer quotes; for a string, write "'` + at.Raw() + `'"`
 	}
 	b.report.Add(m)

@@ -36,8 +36,10 @@ func (v Value) IsScalar() bool { return v.is(yaml.ScalarNode) }
 // IsMapping reports whether the value has keys.
 func (v Value) IsMapping() bool { return v.is(yaml.MappingNode) }
 
-// IsQuoted reports whether the value is text in quotes.
-func (v Value) IsQuoted() bool { return v.node != nil && quoted(v.node) }
+// IsSingleQuoted reports whether the value is text in the quotes that SQL has for strings.
+func (v Value) IsSingleQuoted() bool {
+	return v.node != nil && v.node.Style&yaml.SingleQuotedStyle != 0
+}
 
 func (v Value) isNull() bool { return v.IsScalar() && v.node.Tag == "!!null" }
 

@@ -1,0 +1,71 @@
+package plan_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func overTwoTables(operator string) string {
+	return `operators:
+  a: {op: source, path: a.csv, fields: {x: double, k: int}}
+  b: {op: source, path: b.csv, fields: {k: long, y: string}}
+  out: {op: sink, input: it, path: out.csv}
+  it: {` + operator + `}`
+}
+
+// spelled writes out an operator's keys, condition and output.
+func spelled(p *plan.Program, n plan.Node) string {
+	var inputs []field.Schema
+	for _, input := range n.Inputs {
+		inputs = append(inputs, p.Nodes[input].Fields)
+	}
+	d := n.Def(inputs...)
+	var outputs []string
+	for _, item := range append(d.Select, d.Aggregates...) {
+		outputs = append(outputs, item.Name+": "+item.Text)
+	}
+	keys := append(append(d.Keys, d.LeftKeys...), d.RightKeys...)
+	return strings.Join([]string{strings.Join(keys, " "), d.Where, strings.Join(outputs, ", ")}, " | ")
+}
+
+func TestShorthandsAreSpelledOut(t *testing.T) {
+	const join = "op: join, left: a, right: b, "
+	for operator, want := range map[string]string{
+		join + "keys: k":                     "k k |  | x: left.x, k: left.k, y: right.y",
+		join + "left_keys: k, right_keys: k": "k k |  | x: left.x, k: left.k, y: right.y",
+		join + "keys: k, type: right":        "k k |  | x: left.x, k: right.k, y: right.y",
+		join + "keys: k, type: full":         "k k |  | x: left.x, k: coalesce(left.k, right.k), y: right.y",
+		join + "keys: k, type: anti":         "k k |  | x: left.x, k: left.k",
+		join + "keys: k, select: [right.*]":  "k k |  | k: right.k, y: right.y",
+
+		join + "where: right.k = left.k AND x > right.k, select: y": "k k | left.x > right.k | y: right.y",
+		join + "where: left.k = right.k, type: semi":                "k k |  | x: left.x, k: left.k",
+
+		`op: cross, left: a, right: b, select: [left.*, y]`:             " |  | x: left.x, k: left.k, y: right.y",
+		`op: map, input: a, select: ["*", x * 2 AS twice]`:              " |  | x: x, k: k, twice: x * 2",
+		`op: map, input: b, select: {one: 1, yes: true, z: y}`:          " |  | one: 1, yes: TRUE, z: y",
+		`op: distinct, input: b`:                                        "k y |  | ",
+		`op: aggregate, input: a, keys: k, aggregates: {n: "count(*)"}`: "k |  | n: count(*)",
+	} {
+		p := parse(t, overTwoTables(operator))
+		equal(t, operator, spelled(p, node(p, "it")), want)
+	}
+}
+
+func TestDeclaredOperatorsDeriveTheirPromises(t *testing.T) {
+	const none = field.None
+	full := node(parse(t, overTwoTables("op: join, left: a, right: b, keys: k, type: full")), "it")
+	equal(t, "forwards", full.Forwards, [][]field.Col{{0, none, none}, {none, none, 1}})
+	equal(t, "merged key", full.Fields[1], field.Field{Name: "k", Type: field.Long})
+
+	sums := node(parse(t, overTwoTables("op: aggregate, input: a, keys: k, aggregates: {s: sum(k)}")), "it")
+	equal(t, "fields", sums.Fields, field.Schema{{Name: "k", Type: field.Int}, {Name: "s", Type: field.Long}})
+	equal(t, "forwards", sums.Forwards, [][]field.Col{{1, none}})
+	equal(t, "combinable", sums.Combinable, true)
+
+	counts := node(parse(t, overTwoTables("op: aggregate, input: a, aggregates: {n: count(distinct k)}")), "it")
+	equal(t, "combinable", counts.Combinable, false)
+}
