@@ -74,6 +74,8 @@ func (r *reader) findRows(most int) error {
 		end := r.pos + bytes.IndexByte(lines[r.pos:], f.newline)
 		if simple && quote > end && bytes.Count(lines[r.pos:end], f.delimiter) == len(f.header)-1 {
 			r.plainRow(end)
+		} else if simple && quote < end && r.rowWithPlainStart(quote) {
+			continue
 		} else if len(f.header) > 1 && f.blank(lines[r.pos:end]) { // in a single column it is a null
 			r.pos = end + 1
 		} else if whole, err := r.anyRow(); !whole {
@@ -90,7 +92,7 @@ func indexOrLen(data []byte, b byte) int {
 	return len(data)
 }
 
-// plainRow takes a line without quotes that has the right number of cells. It looks no further than it must.
+// plainRow takes a row with the right number of cells, and no quote up to the last wanted one. It looks no further than it must.
 func (r *reader) plainRow(end int) {
 	cuts := r.cuts
 	cuts[0] = int32(r.pos - 1)
@@ -105,6 +107,22 @@ func (r *reader) plainRow(end int) {
 		spans = append(spans, span{cuts[c] + 1, cuts[c+1]})
 	}
 	r.spans, r.rows, r.pos = spans, r.rows+1, end+1
+}
+
+// rowWithPlainStart takes a sound row whose first quote opens a cell after the wanted ones, as a last column
+// of free text does.
+func (r *reader) rowWithPlainStart(quote int) bool {
+	f := r.file
+	before := bytes.Count(r.lines[r.pos:quote], f.delimiter)
+	if before < max(len(r.cuts)-1, 1) || r.lines[quote-1] != f.delimiter[0] {
+		return false
+	}
+	rest, next, err := f.row(r.lines, quote, r.cells[:0])
+	if r.cells = rest; err != nil || before+len(rest) != len(f.header) {
+		return false
+	}
+	r.plainRow(next - 1)
+	return true
 }
 
 // anyRow takes the next row, unless it is faulty or reaches beyond the window.

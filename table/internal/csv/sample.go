@@ -114,7 +114,7 @@ func (n *notation) infer(texts []string) (field.Type, error) {
 	if t != field.String {
 		return t, nil
 	}
-	for _, other := range [...]field.Type{field.Double, field.Timestamp} {
+	for _, other := range [...]field.Type{field.Double, field.Date, field.Timestamp} {
 		if advice := n.foreign(other, texts[:min(len(texts), 200)]); advice != "" {
 			return t, errors.New(advice + "; or list `fields` to read it as a string")
 		}

@@ -72,7 +72,8 @@ func (s *syntax) endsCell(data []byte, pos int) bool {
 }
 
 func (s *syntax) plain(data []byte, start int) (c cell, pos int) {
-	for pos = start; !s.endsCell(data, pos); {
+	delimiter, newline := s.delimiter[0], s.newline
+	for pos = start; (data[pos] != delimiter && data[pos] != newline) || !s.endsCell(data, pos); {
 		pos++
 	}
 	end := pos

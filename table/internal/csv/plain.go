@@ -1,0 +1,93 @@
+package csv
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/dagc/dagc/plan/column"
+)
+
+// digitWord loads one to eight bytes, which have room after them, as the digits of an eight-digit number.
+// It also returns the high bit of each byte that is no digit. A loop would mispredict its end for every cell.
+func digitWord(text []byte) (digits, others uint64) {
+	digits = (binary.LittleEndian.Uint64(text[:8]) ^ 0x3030303030303030) << (uint(64-8*len(text)) & 63)
+	return digits, ((digits + 0x7676767676767676) | digits) & 0x8080808080808080
+}
+
+// wordValue adds up digits in pairs, then in fours, then all.
+func wordValue(digits uint64) int64 {
+	digits = (digits * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+	digits = (digits * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+	return int64(digits * (10000<<32 + 1) >> 32)
+}
+
+// plainInteger reads an optional minus and so few digits that they cannot overflow.
+func plainInteger(text []byte, maxDigits int) (int64, bool) {
+	sign := int64(1)
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	if uint(len(text)-1) < 8 {
+		digits, others := digitWord(text)
+		return sign * wordValue(digits), others == 0
+	}
+	var n int64
+	for _, b := range text {
+		if b -= '0'; b > 9 {
+			return 0, false
+		}
+		n = n*10 + int64(b)
+	}
+	return sign * n, len(text) > 0 && len(text) <= maxDigits
+}
+
+var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// plainDouble reads up to 15 digits with an optional minus and mark. Such a number and its power of ten are both
+// exact, so their quotient is rounded correctly.
+func plainDouble(text []byte, mark byte) (float64, bool) {
+	sign := 1.0
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	if uint(len(text)-1) < 8 {
+		digits, others := digitWord(text)
+		if others == 0 {
+			return sign * float64(wordValue(digits)), true
+		}
+		at := uint(bits.TrailingZeros64(others)) & 56 // the first bit of the mark
+		usual := others&(others-1) == 0 && byte(digits>>at) == mark^'0' && at < 56
+		digits = digits&(0xffffffffffffff00<<at) | digits&(1<<at-1)<<8
+		return sign * float64(wordValue(digits)) / powersOfTen[7-at/8], usual
+	}
+	if len(text) == 0 || len(text) >= len(powersOfTen) {
+		return 0, false
+	}
+	n, decimals := 0, 0
+	for i, b := range text {
+		if digit := b - '0'; digit <= 9 {
+			n = n*10 + int(digit)
+		} else if b == mark && decimals == 0 && i < len(text)-1 {
+			decimals = len(text) - 1 - i
+		} else {
+			return 0, false
+		}
+	}
+	return sign * float64(n) / powersOfTen[decimals], true
+}
+
+// plainDate reads YYYY-MM-DD.
+func plainDate(text []byte) (int64, bool) {
+	if len(text) != 10 || text[4] != '-' || text[7] != '-' {
+		return 0, false
+	}
+	return column.Days(twoDigits(text[0:])*100+twoDigits(text[2:]), twoDigits(text[5:]), twoDigits(text[8:]))
+}
+
+// twoDigits returns a number that makes any date invalid where text does not start with two digits.
+func twoDigits(text []byte) int {
+	if tens, ones := text[0]-'0', text[1]-'0'; tens <= 9 && ones <= 9 {
+		return int(tens)*10 + int(ones)
+	}
+	return -1e6
+}

@@ -1,0 +1,64 @@
+package table
+
+import (
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// testdata/duckdb.sql made the file.
+var fromDuckDB = &plan.File{Path: "duckdb.parquet", Format: plan.Parquet}
+
+func TestParquetOfAnotherWriter(t *testing.T) {
+	for _, c := range []struct {
+		name string
+		typ  field.Type
+		want string
+	}{
+		{"tiny", field.Int, "-3 / NULL"},
+		{"TINY", field.Double, "-3.0 / NULL"},
+		{"unsigned", field.Long, "4294967295 / NULL"},
+		{"flag", field.Bool, "true / NULL"},
+		{"single", field.Double, "1.5 / NULL"},
+		{"price", field.Double, "-12.34 / NULL"},
+		{"wide", field.Double, "-1.2345678901234568e+22 / NULL"},
+		{"key", field.Long, "-9007199254740993 / NULL"},
+		{"key", field.String, "-9007199254740993 / NULL"},
+		{"day", field.Timestamp, "1969-12-31 00:00:00 / NULL"},
+		{"millis", field.Timestamp, "2024-01-02 03:04:05.678 / NULL"},
+		{"nanos", field.Timestamp, "2024-01-02 03:04:05.123456 / NULL"},
+		{"id", field.String, "00112233-4455-6677-8899-aabbccddeeff / NULL"},
+		{"text", field.String, "é / NULL"},
+		{"unsigned", field.Int, `duckdb.parquet: row 1, column "unsigned": "-1" is not a valid int`},
+		{"text", field.Long, `duckdb.parquet: row 1, column "text": "é" is not a valid long`},
+		{"day", field.Long, `duckdb.parquet: column "day" is a date, and cannot be read as a long`},
+		{"list", field.Long, `duckdb.parquet: column "list" is a list, map or struct, which no field type holds`},
+	} {
+		if got := spell("testdata", fromDuckDB, field.Schema{{Name: c.name, Type: c.typ}}); got != c.want {
+			t.Errorf("%s as %s: got %s", c.name, c.typ, got)
+		}
+	}
+}
+
+func TestDamagedParquetNeverPanics(t *testing.T) {
+	whole, err := os.ReadFile("testdata/duckdb.parquet")
+	if err != nil {
+		t.Fatal(err)
+	}
+	fields := field.Schema{{Name: "text", Type: field.String}, {Name: "wide", Type: field.Double}, {Name: "flag", Type: field.Bool}}
+	if got := spell(folder(t, map[string]string{fromDuckDB.Path: string(whole[:len(whole)/2])}), fromDuckDB, fields); !strings.Contains(got, "is not a whole Parquet file") {
+		t.Errorf("half a file: got %s", got)
+	}
+	random := rand.New(rand.NewPCG(1, 0))
+	for range 300 {
+		damaged := []byte(string(whole))
+		damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
+		dir := folder(t, map[string]string{fromDuckDB.Path: string(damaged)})
+		spell(dir, fromDuckDB, fields)
+		_, _, _ = Inspector{}.Inspect(dir, fromDuckDB, fields)
+	}
+}

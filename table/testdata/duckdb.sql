@@ -1,0 +1,9 @@
+-- duckdb < duckdb.sql
+COPY (
+    SELECT -3::TINYINT AS tiny, [1, 2] AS list, 4294967295::UINTEGER AS unsigned, true AS flag, 1.5::FLOAT AS single,
+        -12.34::DECIMAL(9, 2) AS price, -12345678901234567890123.5::DECIMAL(38, 1) AS wide,
+        -9007199254740993::DECIMAL(38, 0) AS key, DATE '1969-12-31' AS day,
+        '2024-01-02 03:04:05.678'::TIMESTAMP_MS AS millis, '2024-01-02 03:04:05.123456789'::TIMESTAMP_NS AS nanos,
+        '00112233-4455-6677-8899-aabbccddeeff'::UUID AS id, 'é' AS text
+    UNION ALL BY NAME SELECT NULL AS tiny
+) TO 'duckdb.parquet' (COMPRESSION zstd);

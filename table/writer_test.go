@@ -1,0 +1,80 @@
+package table
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+var everyType = field.Schema{
+	{Name: "z, \"text\"", Type: field.String}, {Name: "y", Type: field.Bool}, {Name: "x", Type: field.Int},
+	{Name: "w", Type: field.Long}, {Name: "v", Type: field.Double}, {Name: "u", Type: field.Date}, {Name: "t", Type: field.Timestamp},
+}
+
+func randomBatch(random *rand.Rand, fields field.Schema, rows int) *column.Batch {
+	texts := []string{"a", " b ", "c,d", "\"", "e\r\nf", "é"}
+	doubles := []float64{0, -1.5, 1e300, 1e-9, math.Inf(-1), math.NaN(), random.Float64()}
+	ranges := [...]int64{field.Bool: 2, field.Int: math.MaxInt32, field.Long: math.MaxInt64, field.Double: 1, field.Date: 1e5, field.Timestamp: 1e16, field.String: 1}
+	batch := column.NewBatch(fields)
+	for range rows {
+		var row []field.Value
+		for _, f := range fields {
+			row = append(row, field.Value{
+				Type: f.Type, Valid: random.IntN(5) > 0, Int: random.Int64N(ranges[f.Type]) - ranges[f.Type]/3,
+				Double: doubles[random.IntN(len(doubles))], Text: texts[random.IntN(len(texts))],
+			})
+		}
+		batch.AppendRow(row...)
+	}
+	return batch
+}
+
+// written returns a file whose first batch is written directly, and the others as parts.
+func written(t testing.TB, format plan.Format, fields field.Schema, batches ...*column.Batch) string {
+	t.Helper()
+	var file bytes.Buffer
+	w := NewWriter(&file, format, fields)
+	errs := []error{w.Write(batches[0])}
+	for _, batch := range batches[1:] {
+		var part bytes.Buffer
+		p := NewPartWriter(&part, format, fields)
+		errs = append(errs, p.Write(batch), p.Close())
+		errs = append(errs, w.Append(io.NewSectionReader(bytes.NewReader(part.Bytes()), 0, int64(part.Len()))))
+	}
+	if err := errors.Join(append(errs, w.Close())...); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func TestWrittenRowsReadBack(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, format := range []plan.Format{plan.CSV, plan.Parquet} {
+		for _, fields := range []field.Schema{everyType, everyType[:1]} {
+			for _, sizes := range [][]int{{0}, {3, 0, 9000, 1}} {
+				var batches []*column.Batch
+				var want []string
+				for i, rows := range sizes {
+					batches = append(batches, randomBatch(random, fields, rows))
+					want = append(want, spellRows(batches[i])...)
+				}
+				dir := folder(t, map[string]string{"t": written(t, format, fields, batches...)})
+				file := &plan.File{Path: "t", Format: format}
+				if got := spell(dir, file, fields); got != strings.Join(want, " / ") {
+					t.Errorf("%s, %d fields, %v rows: got %.200s", format, len(fields), sizes, got)
+				}
+				if got, _, err := (Inspector{}).Inspect(dir, file, nil); err != nil || strings.Join(got.Names(), "") != strings.Join(fields.Names(), "") {
+					t.Errorf("%s: got the fields %v, %v", format, got, err)
+				}
+			}
+		}
+	}
+}
