@@ -1,0 +1,116 @@
+// Package advice says why a plan is as it is, and which changes to its program would make it cheaper.
+// Each figure comes from compiling a changed program.
+package advice
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/optimizer/rewrite"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+	"golang.org/x/sync/errgroup"
+)
+
+// Advisor answers questions about one plan.
+type Advisor struct {
+	plan *physical.OptimizedPlan
+	// written is the program, and nil for a saved plan.
+	written *variants
+	// rewritten is the program that the search saw. A hint pins its operator against rewrites,
+	// so alternatives to a choice are tried on this one.
+	rewritten func() *variants
+	// touched holds the rewrites by the ids of the operators that they name.
+	touched func() map[string][]physical.Rewrite
+}
+
+// OfPlan advises on a saved plan, and so only tells what the plan itself shows.
+func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
+	return &Advisor{plan: optimized, touched: sync.OnceValue(func() map[string][]physical.Rewrite {
+		touched := map[string][]physical.Rewrite{}
+		for _, r := range optimized.Rewrites {
+			for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Nodes))) {
+				touched[id] = append(touched[id], r)
+			}
+		}
+		return touched
+	})}
+}
+
+// OfProgram advises on a program and the plan that it was compiled to, with rewrites or without.
+func OfProgram(program *plan.Program, optimized *physical.OptimizedPlan, rewrites bool) *Advisor {
+	a := OfPlan(optimized)
+	a.written = newVariants(program, rewrites)
+	a.rewritten = sync.OnceValue(func() *variants {
+		if !rewrites {
+			return a.written
+		}
+		rewritten, _ := rewrite.Apply(program)
+		return newVariants(rewritten, false)
+	})
+	return a
+}
+
+// budget is how many changed programs may be compiled for output that nobody asked for by name.
+// It counts operators and not time, so that the output is the same on every machine.
+func (a *Advisor) budget() int {
+	const operators, least, most, mostIfBounded = 8000, 2, 64, 4
+	budget := min(max(operators/len(a.plan.Nodes), least), most)
+	if a.plan.Bounded {
+		return min(budget, mostIfBounded)
+	}
+	return budget
+}
+
+// variants compiles a program with some of its operators replaced.
+type variants struct {
+	*plan.Program
+	options []optimizer.Option
+	refs    map[string]plan.Ref
+}
+
+func newVariants(program *plan.Program, rewrites bool) *variants {
+	v := &variants{Program: program, refs: make(map[string]plan.Ref, len(program.Nodes))}
+	for i, n := range program.Nodes {
+		v.refs[n.ID] = plan.Ref(i)
+	}
+	if !rewrites {
+		v.options = append(v.options, optimizer.WithoutRewrites())
+	}
+	return v
+}
+
+// find returns the operator with an id, or nil.
+func (v *variants) find(id string) *plan.Node {
+	if ref, ok := v.refs[id]; ok {
+		return &v.Nodes[ref]
+	}
+	return nil
+}
+
+// compile replaces operators by those with the same ids.
+func (v *variants) compile(replacements ...*plan.Operator) (*physical.OptimizedPlan, error) {
+	changed := *v.Program
+	changed.Nodes = slices.Clone(changed.Nodes)
+	for _, op := range replacements {
+		changed.Nodes[v.refs[op.ID]].Operator = op
+	}
+	return optimizer.Compile(&changed, v.options...)
+}
+
+// inParallel maps items on all cores.
+func inParallel[In, Out any](items []In, f func(In) Out) []Out {
+	results := make([]Out, len(items))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error {
+			results[i] = f(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing fails
+	return results
+}

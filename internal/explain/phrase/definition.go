@@ -1,0 +1,125 @@
+package phrase
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// Fact is one part of a node's definition that its headline leaves out. Its items are not yet safe to print.
+type Fact struct {
+	Label string
+	Items []string
+	// Fields marks a mere list of the node's fields, which deserves less room than an expression.
+	Fields bool
+}
+
+// Facts returns a node's conditions, expressions and orders.
+func Facts(n *physical.Node) []Fact {
+	var facts []Fact
+	add := func(label string, items []string, fields bool) {
+		if len(items) > 0 {
+			facts = append(facts, Fact{label, items, fields})
+		}
+	}
+	if n.Kind == plan.Source {
+		add("reads", n.Fields.Names(), true)
+	}
+	if n.Where != nil {
+		add("where", []string{n.Where.Format(scopeOf(n))}, false)
+	}
+	kept, computed := selected(n)
+	add("keeps", kept, true)
+	add("computes", append(computed, aggregates(n)...), false)
+	for side, order := range n.SortBy {
+		if len(order) > 0 && !namedByOrder(n) {
+			add("in order of", order.Spell(n.Inputs[side].From.Fields), false)
+		}
+	}
+	return facts
+}
+
+func scopeOf(n *physical.Node) expr.Scope {
+	scope := expr.Scope{Pair: n.Kind.Pairs()}
+	for side := range n.Inputs {
+		scope.Inputs[side] = n.Inputs[side].From.Fields
+	}
+	return scope
+}
+
+// selected splits a select into the fields that pass under their own names and the others.
+func selected(n *physical.Node) (kept, computed []string) {
+	for i, e := range n.Select {
+		name := n.Fields[i].Name
+		if e.Op == expr.Column && n.Inputs[e.Side].From.Fields[e.Col].Name == name {
+			kept = append(kept, name)
+		} else {
+			computed = append(computed, name+" = "+e.Format(scopeOf(n)))
+		}
+	}
+	return kept, computed
+}
+
+// aggregates spells an aggregate's results. Behind combiners, they are over the combiners' input.
+func aggregates(n *physical.Node) []string {
+	if n.Kind != plan.Aggregate {
+		return nil
+	}
+	first := n
+	if n.Inputs[0].From.Partial() {
+		for first.Kind != plan.Combine {
+			first = first.Inputs[0].From
+		}
+	}
+	items := make([]string, len(first.Aggregates))
+	for i, aggregate := range first.Aggregates {
+		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Format(scopeOf(first))
+	}
+	return items
+}
+
+// Definition is all that the plan says of a node, with no list cut short.
+func Definition(n *physical.Node) Section {
+	s := Section{Title: "What it does", Rows: make([]Row, 0, 8)}
+	s.Add("operator", Headline(n))
+	for _, fact := range Facts(n) {
+		if !fact.Fields {
+			s.Add(fact.Label, display.Safe(strings.Join(fact.Items, ", ")))
+		}
+	}
+	if strategy := Strategy(n); strategy != "" {
+		s.Add("strategy", strategy)
+	}
+	runs := display.Plural(n.Parallelism, "task")
+	if n.Dynamic {
+		runs += ", in each of at most " + Rounds(n.Rounds())
+	}
+	s.Add("runs in", runs)
+	s.Add("fields", typedFields(n.Fields))
+	return s
+}
+
+func typedFields(fields field.Schema) string {
+	var list strings.Builder
+	for i, f := range fields {
+		if i > 0 {
+			list.WriteString(", ")
+		}
+		list.WriteString(f.Name + " " + f.Type.String())
+	}
+	return display.Safe(list.String())
+}
+
+// Inputs lists the channels into a node.
+func Inputs(n *physical.Node) Section {
+	s := Section{Title: "What it reads"}
+	for _, arc := range ArcsInto(n) {
+		s.AddAbout(arc.From, cmp.Or(arc.Role, "input"), Quoted(arc.From.ID)+": "+arc.String())
+	}
+	return s
+}

@@ -1,0 +1,82 @@
+package phrase
+
+import (
+	"bufio"
+	"io"
+
+	"github.com/dagc/dagc/internal/display"
+)
+
+// Columns is the width of all text output.
+const Columns = 100
+
+// Printer writes lines that fit in Columns. Flush reports the first error.
+type Printer struct {
+	*bufio.Writer
+	display.Color
+	started bool
+}
+
+// NewPrinter returns a printer that paints if color is set.
+func NewPrinter(w io.Writer, color display.Color) *Printer {
+	return &Printer{Writer: bufio.NewWriterSize(w, 64<<10), Color: color}
+}
+
+// Line writes its parts as they are.
+func (p *Printer) Line(parts ...string) {
+	for _, part := range parts {
+		p.WriteString(part)
+	}
+	p.WriteByte('\n')
+	p.started = true
+}
+
+// Gap leaves a line empty, except at the top.
+func (p *Printer) Gap() {
+	if p.started {
+		p.Line()
+	}
+}
+
+// Title starts a new part.
+func (p *Printer) Title(title string) {
+	p.Gap()
+	p.Wrapped("", 0, display.Bold, title)
+}
+
+// Spaces returns an indentation of at most Columns.
+func Spaces(count int) string {
+	const spaces = "                                                  "
+	return (spaces + spaces)[:count]
+}
+
+// Wrapped writes text after a lead that is indent columns wide, and goes on below at that indentation.
+func (p *Printer) Wrapped(lead string, indent int, style display.Style, text string) {
+	for line := range display.Wrap(text, Columns-indent) {
+		p.Line(lead, p.Paint(style, line))
+		lead = Spaces(indent)
+	}
+}
+
+// Sections writes those that have rows, with the labels in a column of their own.
+func (p *Printer) Sections(sections ...Section) {
+	const widestLabel = 30
+	for _, s := range sections {
+		if len(s.Rows) == 0 {
+			continue
+		}
+		p.Title(s.Title)
+		width := 0
+		for _, row := range s.Rows {
+			width = max(width, min(display.Width(row.Label), widestLabel))
+		}
+		for _, row := range s.Rows {
+			if row.Label == "" {
+				p.Wrapped("  ", 2, display.Plain, row.Text)
+				continue
+			}
+			label := display.Pad(display.Cut(row.Label, width), width)
+			p.Wrapped("  "+p.Paint(display.Cyan, label)+"  ", width+4, display.Plain, row.Text)
+		}
+	}
+}

@@ -1,0 +1,41 @@
+// Package phrase puts a plan's nodes and channels into words, for explain, advice and diff.
+// All text that it returns is safe to print: users' names have been through display.Safe.
+package phrase
+
+import (
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// Section is a titled list, which a terminal and the HTML page each lay out in their own way.
+type Section struct {
+	Title string
+	Rows  []Row
+}
+
+// Row is a sentence with a short label, which may be empty.
+type Row struct {
+	Label, Text string
+	// Node is what the row is about, or nil.
+	Node *physical.Node
+}
+
+// Add appends a row that is about no other node.
+func (s *Section) Add(label, text string) { s.Rows = append(s.Rows, Row{Label: label, Text: text}) }
+
+// AddAbout appends a row about a node.
+func (s *Section) AddAbout(n *physical.Node, label, text string) {
+	s.Rows = append(s.Rows, Row{Label: label, Text: text, Node: n})
+}
+
+// nameWidth is where a name is cut short.
+const nameWidth = 60
+
+// Name is a user's name for something.
+func Name(name string) string { return display.Cut(display.Safe(name), nameWidth) }
+
+// Quoted is a name set off from the sentence around it.
+func Quoted(name string) string { return "`" + Name(name) + "`" }
+
+// Names is a list of names, such as keys.
+func Names(names []string) string { return display.List(names, nameWidth) }
