@@ -37,33 +37,28 @@ func peakMemory(s *schedule.Schedule) memory {
 }
 
 func (m *memory) add(n *physical.Node) {
-	held := 0.0
-	hold := func(e physical.Estimate, tasks int) {
-		if e.Known() {
-			held += e.Bytes / float64(tasks)
-		} else {
-			m.unknown = true
-		}
+	held, holds := n.Holds()
+	switch {
+	case !holds:
+	case holdsGuess(n):
+		m.unknown = true
+	case held > m.mostBytes:
+		m.bytes, m.most, m.mostBytes = m.bytes+held, n, held
+	default:
+		m.bytes += held
 	}
+}
+
+// holdsGuess reports whether any of what a node holds is of unknown size.
+func holdsGuess(n *physical.Node) bool {
 	build, builds := n.Strategy.BuildSide()
-	position := 0
 	for c := range n.Channels() {
-		switch stored := c.Name != "" || builds && position == build || c.Local != physical.NoLocal || c.Temp != physical.NoTemp; {
-		case stored && c.Ship == plan.Broadcast:
-			hold(c.From.Estimate, 1)
-		case stored && c.Local == physical.CombiningSort, stored && n.Limited:
-			hold(n.Estimate, n.Parallelism)
-		case stored, n.Feedback != nil && c == n.Feedback.Next:
-			hold(c.From.Estimate, n.Parallelism)
+		held := c.Name != "" || c.Local != physical.NoLocal || c.Temp != physical.NoTemp || builds && c == &n.Inputs[build]
+		if held && !c.From.Estimate.Known() {
+			return true
 		}
-		position++
 	}
-	if n.Strategy == plan.HashGroup || n.Kind == plan.DeltaIteration {
-		hold(n.Estimate, n.Parallelism)
-	}
-	if m.bytes += held; held > m.mostBytes {
-		m.most, m.mostBytes = n, held
-	}
+	return (n.Strategy == plan.HashGroup || n.Kind.Iterates()) && !n.Estimate.Known()
 }
 
 func (m memory) describe(cluster plan.Cluster) string {

@@ -1,7 +1,6 @@
 package phrase
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/dagc/dagc/internal/display"
@@ -113,13 +112,4 @@ func typedFields(fields field.Schema) string {
 		list.WriteString(f.Name + " " + f.Type.String())
 	}
 	return display.Safe(list.String())
-}
-
-// Inputs lists the channels into a node.
-func Inputs(n *physical.Node) Section {
-	s := Section{Title: "What it reads"}
-	for _, arc := range ArcsInto(n) {
-		s.AddAbout(arc.From, cmp.Or(arc.Role, "input"), Quoted(arc.From.ID)+": "+arc.String())
-	}
-	return s
 }

@@ -1,0 +1,32 @@
+package phrase
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dagc/dagc/internal/display"
+)
+
+// Signed spells a change in bytes: "+4.1 GB", "-12 kB".
+func Signed(bytes float64) string {
+	if bytes < 0 {
+		return display.Bytes(bytes)
+	}
+	return "+" + display.Bytes(bytes)
+}
+
+// Growth spells a change against what was before: "+12%", "-0.3%", and past ten times, "+40x".
+func Growth(before, after float64) string {
+	switch change := (after - before) / before; {
+	case before == after:
+		return "+0%"
+	case before == 0:
+		return "+∞%"
+	case change >= 9.995:
+		return "+" + display.Times(change)
+	case math.Abs(change) < 1e-4:
+		return fmt.Sprintf("%+.1g%%", math.Copysign(0.01, change)) + " at most"
+	default:
+		return fmt.Sprintf("%+.3g%%", 100*change)
+	}
+}
