@@ -102,15 +102,30 @@ func without(lines, others []string) []string {
 	})
 }
 
+// rounding is the share by which equal costs may differ when they are added up in another order.
+const rounding = 1e-9
+
 // GrowsBeyond reports whether the network bytes grow by more than a share of what they were.
 // Unknown sizes count as the optimizer's guesses, so a new shuffle of unknown size is growth.
 func (d *Diff) GrowsBeyond(share float64) bool {
-	const rounding = 1e-9
 	return d.after.Cost.Network > d.before.Cost.Network*(1+share)*(1+rounding)
 }
 
-// Growth spells the change in network bytes: "+12%".
-func (d *Diff) Growth() string { return phrase.Growth(d.before.Cost.Network, d.after.Cost.Network) }
+// Network spells the change in network bytes: "1 GB → 1.2 GB (+20%)".
+func (d *Diff) Network() string {
+	return spellChange(d.before.Cost.Network, d.after.Cost.Network, display.Bytes)
+}
+
+func spellChange(before, after float64, spell func(float64) string) string {
+	switch {
+	case math.Abs(after-before) <= rounding*before:
+		return spell(before) + ", unchanged"
+	case before == 0:
+		return spell(before) + " → " + spell(after)
+	default:
+		return spell(before) + " → " + spell(after) + " (" + phrase.Growth(before, after) + ")"
+	}
+}
 
 // Write writes the change in cost, then each changed node, within 100 columns.
 func (d *Diff) Write(w io.Writer, color display.Color) error {
@@ -135,17 +150,10 @@ func (d *Diff) Write(w io.Writer, color display.Color) error {
 
 func (d *Diff) costs() phrase.Section {
 	section := phrase.Section{Title: "Estimated cost"}
-	add := func(label string, before, after float64, spell func(float64) string) {
-		if text := spell(before); math.Abs(after-before) <= 1e-9*before {
-			section.Add(label, text+", unchanged")
-		} else {
-			section.Add(label, text+" → "+spell(after)+" ("+phrase.Growth(before, after)+")")
-		}
-	}
 	was, is := d.before.Cost, d.after.Cost
-	add("Network", was.Network, is.Network, display.Bytes)
-	add("Disk", was.Disk, is.Disk, display.Bytes)
-	add("CPU", was.CPU, is.CPU, func(cpu float64) string { return display.Count(cpu) + " units" })
+	section.Add("Network", d.Network())
+	section.Add("Disk", spellChange(was.Disk, is.Disk, display.Bytes))
+	section.Add("CPU", spellChange(was.CPU, is.CPU, func(cpu float64) string { return display.Count(cpu) + " units" }))
 	if before, after := phrase.TrafficOf(d.before), phrase.TrafficOf(d.after); before.Unknown+after.Unknown > 0 {
 		section.Add("", "These figures include large guesses. The old plan ships "+before.String()+"; the new one "+after.String()+".")
 	}

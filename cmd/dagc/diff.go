@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/explain/diff"
+)
+
+func init() { commands = append(commands, diffCommand) }
+
+const exitGrowth = 3
+
+func diffCommand() *cobra.Command {
+	var (
+		in        input
+		out       output
+		maxGrowth percentFlag
+	)
+	cmd := &cobra.Command{
+		Use:   "diff OLD NEW",
+		Short: "Show how a plan and its cost changed",
+		Long: `Diff compares two plans: the change in cost, then the operators whose strategy or channels
+changed. OLD and NEW are programs or saved plans, and one of them may be - for standard input.
+
+With --max-growth the exit code is 3 if the network bytes grow by more. Other changes leave it 0.`,
+		Example: `  dagc diff plan.json pipeline.yaml
+  git show main:pipeline.yaml | dagc diff - pipeline.yaml --max-growth 10%`,
+		Args: exactly("OLD", "NEW"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "-" && args[1] == "-" {
+				return usageErrorf("only one of OLD and NEW can be standard input")
+			}
+			before, _, err := in.plan(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			after, _, err := in.plan(cmd, args[1])
+			if err != nil {
+				return err
+			}
+			d := diff.Of(before, after)
+			if err := out.write(cmd, func(w io.Writer) error { return d.Write(w, display.ColorOf(w)) }); err != nil {
+				return err
+			}
+			if maxGrowth.text != "" && d.GrowsBeyond(maxGrowth.share) {
+				return exitError{exitGrowth, fmt.Errorf("the network bytes grow by more than %s: %s", &maxGrowth, d.Network())}
+			}
+			return nil
+		},
+	}
+	in.addFlags(cmd)
+	out.addFlag(cmd)
+	cmd.Flags().Var(&maxGrowth, "max-growth", "exit with 3 if the network bytes grow by more than `PERCENT`, such as 10%")
+	return cmd
+}
+
+// percentFlag insists on the percent sign, since 0.5 could mean a half or half a percent.
+type percentFlag struct {
+	text  string
+	share float64
+}
+
+func (p *percentFlag) Set(text string) error {
+	number, marked := strings.CutSuffix(text, "%")
+	percent, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+	if err != nil || !marked && percent != 0 || percent < 0 || math.IsNaN(percent) || math.IsInf(percent, 0) {
+		return errors.New("it must be a percentage of 0 or more, such as 10% or 2.5%")
+	}
+	*p = percentFlag{text, percent / 100}
+	return nil
+}
+
+func (p *percentFlag) String() string { return p.text }
+
+func (*percentFlag) Type() string { return "percent" }

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagc/dagc/internal/advice"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/explain"
+)
+
+func init() { commands = append(commands, explainCommand) }
+
+func explainCommand() *cobra.Command {
+	var (
+		in        input
+		out       output
+		dot, html bool
+		why       string
+	)
+	cmd := &cobra.Command{
+		Use:   "explain PROGRAM",
+		Short: "Show a program's plan, what it costs, and what would make it cheaper",
+		Long: `Explain shows what a program's plan costs, then the plan by stage, then advice: the lines
+of the program to change, with the bytes that each change saves.
+
+PROGRAM may be - for standard input, or a plan saved by compile. Advice and the alternatives
+of --why need the program itself.`,
+		Example: `  dagc explain pipeline.yaml
+  dagc explain pipeline.yaml --why with_nation
+  dagc explain pipeline.yaml --html -o plan.html
+  dagc explain pipeline.yaml --dot | dot -Tsvg > plan.svg`,
+		Args: exactly("PROGRAM"),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			optimized, program, err := in.plan(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			report := explain.Report{Plan: optimized}
+			if program != nil && !dot {
+				report.Advisor = advice.OfProgram(program, optimized, !in.noRewrite)
+			}
+			return out.write(cmd, func(w io.Writer) error {
+				switch {
+				case dot:
+					return report.DOT(w)
+				case html:
+					return report.HTML(w)
+				case cmd.Flags().Changed("why"):
+					return report.Why(w, display.ColorOf(w), why)
+				default:
+					return report.Text(w, display.ColorOf(w))
+				}
+			})
+		},
+	}
+	in.addFlags(cmd)
+	out.addFlag(cmd)
+	cmd.Flags().BoolVar(&dot, "dot", false, "print the graph for Graphviz")
+	cmd.Flags().BoolVar(&html, "html", false, "print one web page with the graph, the reasons and the advice")
+	cmd.Flags().StringVar(&why, "why", "", "show the operator `ID` in full, and why it runs as it does")
+	cmd.MarkFlagsMutuallyExclusive("dot", "html", "why")
+	return cmd
+}
