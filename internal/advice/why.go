@@ -128,12 +128,9 @@ func stored(c *physical.Channel) bool { return c.Exchange == physical.Batch || c
 func (a *Advisor) cycles(n *physical.Node) phrase.Section {
 	const mostChannels, mostWaits = 8, 6
 	section := phrase.Section{Title: "Why rows are stored"}
-	for _, arc := range phrase.ArcsInto(n) {
-		if !stored(arc.Channel) {
-			continue
-		}
+	for _, arc := range a.storedArcs(n) {
 		if len(section.Rows) == mostChannels {
-			section.Add("", "… and more inputs")
+			section.Add("", "… and more channels")
 			break
 		}
 		text := "The program's `execution_mode: " + a.plan.Mode.String() + "` asks for it."
@@ -142,9 +139,22 @@ func (a *Advisor) cycles(n *physical.Node) phrase.Section {
 		} else if a.plan.Mode == plan.Pipelined || a.plan.Mode == plan.PipelinedForced {
 			text = "No cycle of waits needs it."
 		}
-		section.AddAbout(arc.From, phrase.Name(arc.From.ID), text)
+		section.Add("", arc.Ends()+": "+text)
 	}
 	return section
+}
+
+// storedArcs returns the stored channels into and out of a node.
+func (a *Advisor) storedArcs(n *physical.Node) []phrase.Arc {
+	var arcs []phrase.Arc
+	for _, reader := range a.plan.Nodes[n.Index:] {
+		for c := range reader.Channels() {
+			if stored(c) && (reader == n || c.From == n) {
+				arcs = append(arcs, phrase.Arc{Channel: c, To: reader})
+			}
+		}
+	}
+	return arcs
 }
 
 func spellCycle(cycle []physical.Wait, most int) string {

@@ -73,7 +73,7 @@ func (m memory) describe(cluster plan.Cluster) string {
 	if m.bytes > cluster.SlotMemory() {
 		text = "all of a slot's " + slot + ": up to " + display.Bytes(m.bytes) + " is wanted, and the rest spills to disk"
 	}
-	text += "; " + phrase.Name(m.most.ID) + " holds the most, " + display.Bytes(m.mostBytes)
+	text += "; " + phrase.Quoted(m.most.ID) + " holds the most, " + display.Bytes(m.mostBytes)
 	if m.unknown {
 		text += "; what is of unknown size comes on top"
 	}

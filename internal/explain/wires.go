@@ -35,11 +35,7 @@ func (r Report) wires() []wire {
 	heads := map[*physical.Channel]*physical.Node{}
 	for _, n := range r.Plan.Nodes {
 		if n.Kind.Head() {
-			input := len(n.Iteration.Inputs) - 1
-			if n.Kind == plan.SolutionSet {
-				input = 0
-			}
-			heads[&n.Iteration.Inputs[input]] = n
+			heads[phrase.Initial(n)] = n
 			wires = append(wires, wire{from: n.Iteration, to: n, style: feedback})
 		}
 		for _, arc := range phrase.ArcsInto(n) {

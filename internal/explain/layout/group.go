@@ -1,5 +1,11 @@
 package layout
 
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
 // group is the drawing of one box's children.
 type group struct {
 	items []*item
@@ -60,16 +66,42 @@ func (g *group) link(tail, head end) *link {
 func (g *group) arrange() (w, h float64) {
 	g.fillLayers(g.rank())
 	for _, it := range g.items {
-		attach(it.in, func(l *link) *end { return &l.head })
-		attach(it.out, func(l *link) *end { return &l.tail })
+		it.attach()
 	}
 	g.addLanes()
 	w = g.placeAcross()
+	for _, it := range g.items {
+		it.untangle()
+	}
 	return g.placeDetours(w) + margin, g.placeDown()
 }
 
-// attach spreads links along one side of a leaf, or leads them to their ports in a group.
-func attach(links []*link, endOf func(*link) *end) {
+func (it *item) attach() {
+	spread(it.in, func(l *link) *end { return &l.head })
+	spread(it.out, func(l *link) *end { return &l.tail })
+}
+
+// untangle attaches an item's links in the order in which they arrive and leave, so that they do not cross.
+func (it *item) untangle() {
+	slices.SortStableFunc(it.in, func(a, b *link) int { return cmp.Compare(a.beside(a.tail, len(a.lanes)-1), b.beside(b.tail, len(b.lanes)-1)) })
+	slices.SortStableFunc(it.out, func(a, b *link) int { return cmp.Compare(a.beside(a.head, 0), b.beside(b.head, 0)) })
+	it.attach()
+}
+
+// beside returns where the link lies in one of its lanes or, if it has none, at its far end.
+func (l *link) beside(far end, lane int) float64 {
+	switch {
+	case l.detour:
+		return math.Inf(1)
+	case l.lanes != nil:
+		return l.lanes[lane].x
+	default:
+		return far.item.x + far.offset
+	}
+}
+
+// spread spaces links along one side of a leaf, or leads them to their ports in a group.
+func spread(links []*link, endOf func(*link) *end) {
 	for i, l := range links {
 		e := endOf(l)
 		if e.inner != nil {
@@ -94,7 +126,7 @@ func (g *group) placeDown() float64 {
 		}
 		switch i {
 		case 0:
-			y = Heading + margin/2
+			y = heading
 		case len(g.layers) - 2:
 			y = layer.bottom + margin + margin/2
 		default:
@@ -126,7 +158,7 @@ func (l *link) trace(path []Point) []Point {
 	leave, arrive := g.layers[tail.rank].bottom, g.layers[head.rank].top
 	add(tailX, leave)
 	if l.detour {
-		const clearance = margin * 0.75
+		const clearance = layerGap / 2
 		add(tailX, leave+clearance)
 		add(l.side, leave+clearance)
 		add(l.side, arrive-clearance)

@@ -53,6 +53,7 @@ function curve(points) {
 function drawGraph() {
   for (const group of plan.groups) drawBox("group", group, 8);
   for (const edge of plan.edges) {
+    if (edge.style.includes("arrow")) edge.path[edge.path.length - 1] -= 7; // room for its head
     edge.element = add(view, "path", { class: "edge " + edge.style, d: curve(edge.path), "stroke-width": edge.width });
   }
   for (const { at: [x, y], style, lines } of plan.groups) {
@@ -230,5 +231,10 @@ byId("name").textContent = plan.name;
 drawGraph();
 drawTimeline();
 choose();
-if (fitScale() >= readable) fit();
-else lookAt(plan.nodes[plan.focus].at, 0.7);
+// The first view follows the window's size, until the reader takes over.
+const firstView = new ResizeObserver(() => {
+  if (fitScale() >= readable) fit();
+  else lookAt(plan.nodes[plan.focus].at, 0.7);
+});
+firstView.observe(graph.parentElement);
+for (const type of ["pointerdown", "wheel", "keydown"]) addEventListener(type, () => firstView.disconnect(), { once: true });

@@ -34,7 +34,7 @@ func action(n *physical.Node) string {
 	case n.Kind.Iterates():
 		return kind + ", the result after at most " + Rounds(float64(n.MaxIterations))
 	case n.Kind.Head():
-		return kind + ", what each round of " + Name(n.Iteration.ID) + " starts from"
+		return kind + ", " + refill(n)
 	case n.Kind == plan.Sample:
 		return "sample of the keys for a range partitioning"
 	case n.Kind == plan.Boundaries:
@@ -46,6 +46,23 @@ func action(n *physical.Node) string {
 	default:
 		return kind + by(n) + perTask(n)
 	}
+}
+
+// Initial returns the channel that fills a loop's head before the first round.
+func Initial(head *physical.Node) *physical.Channel {
+	inputs := head.Iteration.Inputs
+	if head.Kind == plan.SolutionSet {
+		return &inputs[0]
+	}
+	return &inputs[len(inputs)-1]
+}
+
+func refill(head *physical.Node) string {
+	first, feedback := "first "+Name(Initial(head).From.ID), head.Iteration.Feedback
+	if head.Kind == plan.SolutionSet {
+		return first + ", updated by each round's " + Name(feedback.Delta.From.ID)
+	}
+	return first + ", then the last round's " + Name(feedback.Next.From.ID)
 }
 
 func perTask(n *physical.Node) string {

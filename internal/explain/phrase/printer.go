@@ -3,6 +3,7 @@ package phrase
 import (
 	"bufio"
 	"io"
+	"strings"
 
 	"github.com/dagc/dagc/internal/display"
 )
@@ -52,10 +53,28 @@ func Spaces(count int) string {
 
 // Wrapped writes text after a lead that is indent columns wide, and goes on below at that indentation.
 func (p *Printer) Wrapped(lead string, indent int, style display.Style, text string) {
-	for line := range display.Wrap(text, Columns-indent) {
-		p.Line(lead, p.Paint(style, line))
+	if len(text) <= Columns-indent {
+		p.Line(lead, p.Paint(style, text))
+		return
+	}
+	for line := range display.Wrap(glueCode(text), Columns-indent) {
+		p.Line(lead, p.Paint(style, strings.ReplaceAll(line, glue, " ")))
 		lead = Spaces(indent)
 	}
+}
+
+// glue is a space at which no line breaks.
+const glue = "\u00a0"
+
+// glueCode keeps short stretches in backticks on one line, so that they can be copied.
+func glueCode(text string) string {
+	parts := strings.Split(text, "`")
+	for i := 1; i < len(parts)-1; i += 2 {
+		if len(parts[i]) <= Columns/2 {
+			parts[i] = strings.ReplaceAll(parts[i], " ", glue)
+		}
+	}
+	return strings.Join(parts, "`")
 }
 
 // Sections writes those that have rows, with the labels in a column of their own.

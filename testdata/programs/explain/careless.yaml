@@ -1,0 +1,58 @@
+# One of each kind of advice: a missing forward, a costly hint, a missing combiner and a guessed size.
+name: spending
+parallelism: 16
+operators:
+  orders:
+    op: source
+    path: data/orders.csv
+    fields: {order: long, customer: long, shop: long, total: double}
+    stats: {rows: 150M, columns: {customer: {distinct: 10M}, shop: {distinct: 5k}}}
+  customers:
+    op: source
+    path: data/customers.csv
+    fields: {customer: long, name: string, address: string, email: string}
+    stats: {rows: 10M, unique: [[customer]]}
+  shops:
+    op: source
+    path: data/shops.csv
+    fields: {shop: long, city: string}
+  with_customer:
+    op: join
+    left: orders
+    right: customers
+    keys: [customer]
+    fn: attach_customer
+    forwards: [customer, shop]
+  enrich:
+    op: map
+    input: with_customer
+    fn: convert_currency
+    forwards: [shop]
+  history:
+    op: group_reduce
+    input: enrich
+    keys: [customer]
+    sort_by: [order]
+    fn: summarize_history
+  with_shop:
+    op: join
+    left: orders
+    right: shops
+    keys: [shop]
+    fn: attach_city
+    fields: {city: string, total: double}
+    stats: {rows: 150M}
+  by_city:
+    op: group_reduce
+    input: with_shop
+    keys: [city]
+    fn: add_totals
+    stats: {rows: 800}
+  largest:
+    op: reduce
+    input: history
+    keys: [shop]
+    fn: larger_total
+    hints: {combine: none}
+  city_report: {op: sink, input: by_city, path: out/cities.csv}
+  shop_report: {op: sink, input: largest, path: out/shops.csv}
