@@ -58,6 +58,8 @@ func origin(n *physical.Node) string {
 		return "each task yields at most what " + phrase.Quoted(n.Of.ID) + " does, and no more than it reads"
 	case n.Kind == plan.Sample || n.Kind == plan.Boundaries:
 		return "a sample has a fixed size"
+	case basis >= physical.Sampled && n.Stats == nil && len(n.Inputs) > 0:
+		return derivation(n)
 	case basis == physical.Stated:
 		return "stated by `stats`"
 	case basis == physical.Sampled:

@@ -74,18 +74,6 @@ func (a NodeActuals) effort() string {
 	return strings.Join(parts, ", ")
 }
 
-func (a *Actuals) networkBytes(p *physical.OptimizedPlan) float64 {
-	total := 0.0
-	for _, n := range p.Nodes {
-		for c := range n.Channels() {
-			if (phrase.Arc{Channel: c, To: n}).Ships() {
-				total += a.Channels[c].Bytes
-			}
-		}
-	}
-	return total
-}
-
 func (r Report) roundsOf(n *physical.Node) float64 {
 	if r.Actuals == nil {
 		return n.Rounds()

@@ -41,7 +41,7 @@ type channelJSON struct {
 func (r Report) JSON(w io.Writer) error {
 	run := runJSON{Name: r.Plan.Name, Seconds: r.Actuals.Elapsed.Seconds(), Misestimates: []string{}}
 	traffic := phrase.TrafficOf(r.Plan)
-	run.Network.Estimate, run.Network.Actual = orNull(traffic.Bytes, traffic.Unknown == 0), r.Actuals.networkBytes(r.Plan)
+	run.Network.Estimate, run.Network.Actual = orNull(traffic.Bytes, traffic.Unknown == 0), r.sum(r.shippingArcs())
 	for _, n := range r.Actuals.worstFirst(r.Plan) {
 		run.Misestimates = append(run.Misestimates, n.ID)
 	}

@@ -28,7 +28,7 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 	p, section := r.Plan, phrase.Section{Title: "Summary"}
 	if traffic := phrase.TrafficOf(p); r.Actuals != nil {
 		section.Add("Time", display.Duration(r.Actuals.Elapsed))
-		section.Add("Network", display.Bytes(r.Actuals.networkBytes(p))+" shipped between tasks, against an estimate of "+traffic.String())
+		section.Add("Network", display.Bytes(r.sum(r.shippingArcs()))+" shipped between tasks, against an estimate of "+traffic.String())
 	} else {
 		section.Add("Network", traffic.String()+" shipped between tasks, by estimate")
 	}
@@ -37,8 +37,8 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 	for _, stage := range s.Stages {
 		tasks += stage.Tasks
 	}
-	section.Add("Stages", fmt.Sprintf("%s, with %s and %s in all",
-		display.Plural(len(s.Stages), "stage"), display.Plural(len(p.Nodes), "operator"), display.Plural(tasks, "task")))
+	section.Add("Stages", fmt.Sprintf("%d, with %s and %s in all",
+		len(s.Stages), display.Plural(len(p.Nodes), "operator"), display.Plural(tasks, "task")))
 	if p.Bounded {
 		section.Add("Search", "cut short at its limit of steps, so a cheaper plan may exist")
 	}
@@ -86,36 +86,42 @@ func (r Report) bytesOf(arc phrase.Arc) float64 {
 }
 
 func (r Report) costliestChannels() phrase.Section {
-	section, arcs, total := phrase.Section{Title: "Costliest channels"}, r.shippingArcs(), 0.0
+	section := phrase.Section{Title: "Costliest channels"}
+	var known, unknown []phrase.Arc
+	for _, arc := range r.shippingArcs() {
+		if arc.Unknown() && r.Actuals == nil {
+			unknown = append(unknown, arc)
+		} else {
+			known = append(known, arc)
+		}
+	}
+	list := func(arcs []phrase.Arc, label func([]phrase.Arc) string) {
+		for i, arc := range arcs {
+			if i == channelsShown && len(arcs) > i+1 {
+				section.Add(label(arcs[i:]), "… "+display.Plural(len(arcs)-i, "more channel"))
+				return
+			}
+			text := arc.Ends() + ": " + arc.Route()
+			if arc.From.Dynamic {
+				text += ", over " + phrase.Rounds(r.roundsOf(arc.From))
+			}
+			section.AddAbout(arc.To, label(arcs[i:i+1]), text)
+		}
+	}
+	total := max(r.sum(known), 1)
+	list(known, func(arcs []phrase.Arc) string {
+		return display.PadLeft(display.Bytes(r.sum(arcs)), 7) + display.PadLeft(display.Percent(r.sum(arcs)/total), 6)
+	})
+	list(unknown, func([]phrase.Arc) string { return "unknown" })
+	return section
+}
+
+func (r Report) sum(arcs []phrase.Arc) float64 {
+	total := 0.0
 	for _, arc := range arcs {
 		total += r.bytesOf(arc)
 	}
-	label := func(bytes float64) string {
-		return display.PadLeft(display.Bytes(bytes), 7) + display.PadLeft(display.Percent(bytes/max(total, 1)), 6)
-	}
-	rest := total
-	for i, arc := range arcs {
-		if i == channelsShown && len(arcs) > i+1 {
-			more := "… " + display.Plural(len(arcs)-i, "more channel")
-			if r.bytesOf(arc) == 0 {
-				section.Add(" ", more)
-			} else {
-				section.Add(label(rest), more)
-			}
-			break
-		}
-		text := arc.Ends() + ": " + arc.Route()
-		if arc.From.Dynamic {
-			text += ", over " + phrase.Rounds(r.roundsOf(arc.From))
-		}
-		if arc.Unknown() && r.Actuals == nil {
-			section.AddAbout(arc.To, "unknown", text)
-		} else {
-			section.AddAbout(arc.To, label(r.bytesOf(arc)), text)
-		}
-		rest -= r.bytesOf(arc)
-	}
-	return section
+	return total
 }
 
 func (r Report) adviceSection(a *advice.Advice) phrase.Section {

@@ -18,14 +18,12 @@ func Signed(bytes float64) string {
 // Growth spells a change against what was before: "+12%", "-0.3%", and past ten times, "+40x".
 func Growth(before, after float64) string {
 	switch change := (after - before) / before; {
-	case before == after:
-		return "+0%"
 	case before == 0:
-		return "+∞%"
+		return "more"
 	case change >= 9.995:
 		return "+" + display.Times(change)
 	case math.Abs(change) < 1e-4:
-		return fmt.Sprintf("%+.1g%%", math.Copysign(0.01, change)) + " at most"
+		return fmt.Sprintf("%+.2f%%", 100*change) // too small to show but for its sign
 	default:
 		return fmt.Sprintf("%+.3g%%", 100*change)
 	}

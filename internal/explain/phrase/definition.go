@@ -37,10 +37,21 @@ func Facts(n *physical.Node) []Fact {
 	add("computes", append(computed, aggregates(n)...), false)
 	for side, order := range n.SortBy {
 		if len(order) > 0 && !namedByOrder(n) {
-			add("in order of", order.Spell(n.Inputs[side].From.Fields), false)
+			add(orderLabel(n, side), order.Spell(n.Inputs[side].From.Fields), false)
 		}
 	}
 	return facts
+}
+
+func orderLabel(n *physical.Node, side int) string {
+	switch {
+	case n.Kind == plan.Sink:
+		return "writes in order of"
+	case n.Kind.Pairs():
+		return [...]string{"left", "right"}[side] + " groups ordered by"
+	default:
+		return "groups ordered by"
+	}
 }
 
 func scopeOf(n *physical.Node) expr.Scope {

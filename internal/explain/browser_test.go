@@ -1,0 +1,190 @@
+//go:build browser
+
+package explain
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/generate"
+)
+
+// tab is a page in headless Chromium, driven by real mouse and key events.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func open(t *testing.T, r Report) tab {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "plan.html")
+	if err := os.WriteFile(path, []byte(output(t, r.HTML)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(chromium), chromedp.WindowSize(1400, 1000), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	b := tab{t, ctx}
+	b.do(chromedp.Navigate("file://"+path), chromedp.Evaluate[chromedp.Void](`addEventListener("error", (e) => window.failure = e.message)`))
+	if _, err := chromedp.Run(ctx, chromedp.Poll[bool](`view.hasAttribute("transform")`)); err != nil {
+		t.Fatalf("the page's script did not reach its end: %v", err)
+	}
+	t.Cleanup(func() {
+		b.want(`window.failure ?? ""`, "")
+		b.want(`performance.getEntriesByType("resource").length`, "0")
+	})
+	return b
+}
+
+func (b tab) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	if err := chromedp.Do(b.ctx, actions...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func evaluate[T any](b tab, script string) T {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
+	if err != nil {
+		b.Fatalf("%s: %v", script, err)
+	}
+	return value
+}
+
+func (b tab) want(script, want string) {
+	b.Helper()
+	if got := evaluate[string](b, "String("+script+")"); got != want {
+		b.Errorf("%s is %q, want %q", script, got, want)
+	}
+}
+
+func (b tab) wantPanel(parts ...string) {
+	b.Helper()
+	text := evaluate[string](b, `panel.textContent`)
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			b.Errorf("the panel lacks %q: %s", part, text)
+		}
+	}
+}
+
+// place is where something shows in the window: its centre and its width.
+type place struct{ X, Y, Width float64 }
+
+func (b tab) find(element string) place {
+	p := evaluate[[]float64](b, `(({x, y, width, height}) => [x + width / 2, y + height / 2, width])(`+element+`.getBoundingClientRect())`)
+	return place{p[0], p[1], p[2]}
+}
+
+func (b tab) node(id string) place {
+	return b.find(fmt.Sprintf(`plan.nodes.find((n) => n.id === %q).element.firstChild`, id))
+}
+
+func (b tab) click(p place) { b.do(chromedp.MouseClickXY(p.X, p.Y)) }
+
+func (b tab) wantNear(what string, got, want float64) {
+	b.Helper()
+	if math.Abs(got-want) > 2 {
+		b.Errorf("%s is %g, want %g", what, got, want)
+	}
+}
+
+const heading = `panel.querySelector("h2")?.textContent`
+
+func TestBrowserClick(t *testing.T) {
+	b := open(t, reportOf(t, read(t, programs+"explain/careless.yaml")))
+	b.wantPanel("Costliest channels", "Advice for test.yaml", "forwards: [customer, shop]")
+	b.click(b.node("with_customer"))
+	b.want(heading, "with_customer")
+	b.wantPanel("What else was possible", "left_ship: broadcast", "Where the estimates come from")
+	b.want(`document.querySelectorAll(".edge.chosen").length > 0 && document.querySelectorAll(".lane.chosen").length`, "1")
+
+	b.click(b.find(`panel.querySelector("[role=link]")`))
+	b.want(heading, "orders")
+	b.click(b.find(`panel.querySelector("button")`))
+	b.wantPanel("Costliest channels")
+	b.click(b.find(`document.querySelector(".lane")`))
+	b.want(heading, "orders")
+}
+
+func TestBrowserPanAndZoom(t *testing.T) {
+	b := open(t, reportOf(t, read(t, programs+"opaque/example_pagerank_converging.yaml")))
+	b.want(`document.querySelector(".title.loop").textContent`, "loop scores, at most 50 rounds")
+	start := b.node("credit")
+	b.do(
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, start.X, start.Y, chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, start.X+120, start.Y+50, chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, start.X+120, start.Y+50, chromedp.ButtonLeft),
+	)
+	moved := b.node("credit")
+	b.wantNear("the pan in x", moved.X-start.X, 120)
+	b.wantNear("the pan in y", moved.Y-start.Y, 50)
+	b.want(heading, "undefined") // a drag is no click
+
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, moved.X, moved.Y, func(p *input.DispatchMouseEventParams) { p.DeltaY = -300 }))
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](`camera.scale > 1.5 * fitScale()`)); err != nil {
+		t.Fatalf("the wheel did not zoom in: %v", err)
+	}
+	zoomed := b.node("credit")
+	b.wantNear("x under the pointer", zoomed.X, moved.X)
+	b.wantNear("y under the pointer", zoomed.Y, moved.Y)
+	b.click(b.find(`byId("zoom-out")`))
+	b.wantNear("the width after zooming out", b.node("credit").Width, zoomed.Width/1.4)
+	b.click(b.find(`byId("fit")`))
+	b.wantNear("x after Fit", b.node("credit").X, start.X)
+	b.wantNear("the width after Fit", b.node("credit").Width, start.Width)
+}
+
+func TestBrowserSearchInLargePlan(t *testing.T) {
+	r := reportOf(t, generate.Shapes[len(generate.Shapes)-1].YAML(1000, 1))
+	b := open(t, r)
+	b.want(`document.querySelectorAll(".node").length`, fmt.Sprint(len(r.Plan.Nodes)))
+	id := r.Plan.Nodes[len(r.Plan.Nodes)/2].ID
+	b.do(chromedp.KeyEvent("/" + strings.ToUpper(id)))
+	b.want(heading, id)
+	found, window := b.node(id), b.find("graph")
+	b.wantNear("x of the match", found.X, window.X)
+	b.wantNear("y of the match", found.Y, window.Y)
+	if found.Width < 60 {
+		t.Errorf("the match is only %g pixels wide", found.Width)
+	}
+
+	b.do(chromedp.Evaluate[chromedp.Void](`search.select()`), chromedp.KeyEvent("source\r"))
+	b.want(`byId("found").value`, "2 of "+evaluate[string](b, `String(document.querySelectorAll(".match").length)`))
+	b.do(chromedp.KeyEvent("zzz"))
+	b.want(`byId("found").value + document.querySelectorAll(".match").length`, "no match0")
+}
+
+func TestBrowserKeepsNamesAsText(t *testing.T) {
+	r := reportOf(t, read(t, programs+"explain/hostile.yaml"))
+	b := open(t, r)
+	b.want(`document.title`, display.Safe(r.Plan.Name))
+	for _, n := range r.Plan.Nodes {
+		b.click(b.node(display.Safe(n.ID)))
+		b.want(heading, display.Safe(n.ID))
+		b.want(`document.querySelectorAll("img, a, b, svg svg, #panel svg").length + ", " + document.scripts.length`, "0, 2")
+	}
+	b.do(chromedp.KeyEvent("/<svg onload"))
+	b.wantPanel("</script><svg onload=window.hacked=1>")
+	b.want(`window.hacked`, "undefined")
+}
