@@ -102,6 +102,12 @@ func (b tab) node(id string) place {
 
 func (b tab) click(p place) { b.do(chromedp.MouseClickXY(p.X, p.Y)) }
 
+// search replaces the query.
+func (b tab) search(keys string) {
+	b.click(b.find("search"))
+	b.do(chromedp.Evaluate[chromedp.Void](`search.select()`), chromedp.KeyEvent(keys))
+}
+
 func (b tab) wantNear(what string, got, want float64) {
 	b.Helper()
 	if math.Abs(got-want) > 2 {
@@ -141,7 +147,9 @@ func TestBrowserPanAndZoom(t *testing.T) {
 	b.wantNear("the pan in y", moved.Y-start.Y, 50)
 	b.want(heading, "undefined") // a drag is no click
 
-	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, moved.X, moved.Y, func(p *input.DispatchMouseEventParams) { p.DeltaY = -300 }))
+	b.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, moved.X, moved.Y, func(p *input.DispatchMouseEventParams) {
+		p.DeltaX, p.DeltaY = 1, -300 // chromedp would not send a zero
+	}))
 	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](`camera.scale > 1.5 * fitScale()`)); err != nil {
 		t.Fatalf("the wheel did not zoom in: %v", err)
 	}
@@ -160,7 +168,7 @@ func TestBrowserSearchInLargePlan(t *testing.T) {
 	b := open(t, r)
 	b.want(`document.querySelectorAll(".node").length`, fmt.Sprint(len(r.Plan.Nodes)))
 	id := r.Plan.Nodes[len(r.Plan.Nodes)/2].ID
-	b.do(chromedp.KeyEvent("/" + strings.ToUpper(id)))
+	b.search(strings.ToUpper(id))
 	b.want(heading, id)
 	found, window := b.node(id), b.find("graph")
 	b.wantNear("x of the match", found.X, window.X)
@@ -169,9 +177,9 @@ func TestBrowserSearchInLargePlan(t *testing.T) {
 		t.Errorf("the match is only %g pixels wide", found.Width)
 	}
 
-	b.do(chromedp.Evaluate[chromedp.Void](`search.select()`), chromedp.KeyEvent("source\r"))
+	b.search("source\r")
 	b.want(`byId("found").value`, "2 of "+evaluate[string](b, `String(document.querySelectorAll(".match").length)`))
-	b.do(chromedp.KeyEvent("zzz"))
+	b.search("zzz")
 	b.want(`byId("found").value + document.querySelectorAll(".match").length`, "no match0")
 }
 
@@ -184,7 +192,7 @@ func TestBrowserKeepsNamesAsText(t *testing.T) {
 		b.want(heading, display.Safe(n.ID))
 		b.want(`document.querySelectorAll("img, a, b, svg svg, #panel svg").length + ", " + document.scripts.length`, "0, 2")
 	}
-	b.do(chromedp.KeyEvent("/<svg onload"))
+	b.search("<svg onload")
 	b.wantPanel("</script><svg onload=window.hacked=1>")
 	b.want(`window.hacked`, "undefined")
 }

@@ -127,7 +127,7 @@ func (c *canvas) group(p part) int {
 	var parent int
 	var shown page.Box
 	if p.stage != nil {
-		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{stageTitle(p.stage)}}
+		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{stageName(p.stage)}}
 	} else {
 		parent, shown = c.group(part{loop: loopOutside(p.loop)}), page.Box{Style: "loop", Lines: []string{loopTitle(p.loop)}}
 	}

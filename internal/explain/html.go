@@ -92,8 +92,12 @@ func timeline(s *schedule.Schedule) page.Timeline {
 	if err != nil {
 		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
 	}
+	basis := "the estimates"
+	if slices.ContainsFunc(s.Plan.Nodes, func(n *physical.Node) bool { return !n.Estimate.Known() }) {
+		basis = "guessed sizes"
+	}
 	t := page.Timeline{
-		Title: "Timeline, simulated from the estimates: " + display.Seconds(result.Makespan) + ". Grey is waiting for a first input.",
+		Title: "Timeline, simulated from " + basis + ": " + display.Seconds(result.Makespan) + ". Grey is waiting for a first input.",
 		Lanes: make([]page.Lane, len(s.Stages)),
 	}
 	moment := func(seconds float64) float32 { return float32(int(1e4*seconds/max(result.Makespan, 1e-9))) / 1e4 }
@@ -101,7 +105,7 @@ func timeline(s *schedule.Schedule) page.Timeline {
 		span := result.Stages[i]
 		t.Lanes[i] = page.Lane{
 			Stage: i, Node: stage.Nodes[len(stage.Nodes)-1].Index,
-			Title: fmt.Sprintf("Stage %d: %s", i+1, phrase.Name(stage.ID)),
+			Title: stageName(stage) + ": " + phrase.Name(stage.ID),
 			Time:  display.Seconds(span.Working) + " to " + display.Seconds(span.End),
 			Start: moment(span.Start), Busy: moment(span.Working), End: moment(span.End),
 		}

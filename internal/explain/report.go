@@ -2,10 +2,9 @@
 package explain
 
 import (
-	"fmt"
+	"strconv"
 
 	"github.com/dagc/dagc/internal/advice"
-	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule"
@@ -27,10 +26,8 @@ func (r Report) advisor() *advice.Advisor {
 	return r.Advisor
 }
 
-// stageTitle names a stage as `dagc schedule` numbers it: "Stage 3, 16 tasks".
-func stageTitle(stage *schedule.Stage) string {
-	return fmt.Sprintf("Stage %d, %s", stage.Index+1, display.Plural(stage.Tasks, "task"))
-}
+// stageName numbers a stage as `dagc schedule` does.
+func stageName(stage *schedule.Stage) string { return "Stage " + strconv.Itoa(stage.Index+1) }
 
 func loopTitle(iteration *physical.Node) string {
 	return "loop " + phrase.Name(iteration.ID) + ", at most " + phrase.Rounds(float64(iteration.MaxIterations))

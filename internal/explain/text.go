@@ -83,7 +83,7 @@ func (t *text) stages() {
 	t.margin = len(heading)
 	for _, stage := range t.schedule.Stages {
 		t.Gap()
-		t.Line(t.Paint(display.Faint, heading), t.Paint(display.Bold, stageTitle(stage)))
+		t.Line(t.Paint(display.Faint, heading), t.Paint(display.Bold, stageName(stage)+", "+display.Plural(stage.Tasks, "task")))
 		var above *physical.Node
 		for _, n := range stage.Nodes {
 			t.enterLoop(above, n)

@@ -154,6 +154,7 @@ function choose(node) {
   const edges = plan.edges.filter((edge) => edge.from === node.node || edge.to === node.node);
   const lanes = plan.timeline.lanes.filter((lane) => lane.stage === node.stage);
   mark("chosen", [node, ...edges, ...lanes].map((part) => part.element));
+  lanes[0]?.element.scrollIntoView({ block: "nearest" });
   add(panel, "button", {}, "‹ Summary").onclick = () => choose();
   add(panel, "h2", {}, node.id);
   drawSections(node.sections);
