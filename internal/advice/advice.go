@@ -116,6 +116,6 @@ func best(tips []Tip) []Tip {
 			kept[place] = tip
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b Tip) int { return cmp.Or(b.compare(a.Saving), cmp.Compare(a.ID, b.ID)) })
+	slices.SortStableFunc(kept, func(a, b Tip) int { return cmp.Or(b.compare(a.Saving), a.Line-b.Line) })
 	return kept
 }

@@ -106,6 +106,9 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 			section.Add("impossible", conflict(o.err))
 		}
 	}
+	if len(section.Rows) == 1 {
+		section.Add("", "No hint leads to another way to run it.")
+	}
 	return section
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
@@ -63,7 +64,7 @@ func (a *Advisor) Reasons() [][]phrase.Section {
 func (a *Advisor) reasons(n *physical.Node, deep bool) []phrase.Section {
 	definition := phrase.Definition(n)
 	if a.written != nil && a.written.File != nil && n.At.Line > 0 {
-		definition.Add("written at", fmt.Sprintf("%s:%d", phrase.Name(a.written.File.Name), n.At.Line))
+		definition.Add("written at", fmt.Sprintf("%s:%d", display.Safe(a.written.File.Name), n.At.Line))
 	}
 	choices := phrase.Section{Title: "What else was possible"}
 	var flip, cycles phrase.Section

@@ -23,8 +23,8 @@ const (
 
 // canvas collects the boxes of the page's drawing. Loops hold stages, and stages hold nodes.
 type canvas struct {
-	schedule *schedule.Schedule
-	boxes    []layout.Box
+	staging staging
+	boxes   []layout.Box
 	// shown holds what each box shows, and depth how many groups are around it.
 	shown  []page.Box
 	depth  []int
@@ -39,8 +39,8 @@ type part struct {
 }
 
 // draw fills in the page's groups, labels and edges, and its nodes' boxes.
-func (r Report) draw(p *page.Page, s *schedule.Schedule) {
-	c := &canvas{schedule: s, boxes: []layout.Box{{}}, shown: []page.Box{{}}, depth: []int{0}, groups: map[part]int{{}: layout.Root}}
+func (r Report) draw(p *page.Page, s staging) {
+	c := &canvas{staging: s, boxes: []layout.Box{{}}, shown: []page.Box{{}}, depth: []int{0}, groups: map[part]int{{}: layout.Root}}
 	wires := r.wires()
 	nodes := make([]int, len(r.Plan.Nodes))
 	for i, part := range c.parts(wires) {
@@ -90,11 +90,11 @@ func (r Report) draw(p *page.Page, s *schedule.Schedule) {
 // parts assigns each node its group. Where data leaves a stage and comes back to it, the stage is
 // drawn on several levels, so that all data flows down the page.
 func (c *canvas) parts(wires []wire) []part {
-	nodes := c.schedule.Plan.Nodes
+	nodes := c.staging.Plan.Nodes
 	parts, vertexOf, vertices := make([]part, len(nodes)), make([]int32, len(nodes)), map[part]int32{}
 	var b graph.Builder
 	for i, n := range nodes {
-		parts[i] = part{loop: loopAround(n), stage: c.schedule.StageOf(n)}
+		parts[i] = part{loop: loopAround(n), stage: c.staging.StageOf(n)}
 		if _, seen := vertices[parts[i]]; !seen {
 			vertices[parts[i]] = b.AddVertex()
 		}
@@ -127,7 +127,7 @@ func (c *canvas) group(p part) int {
 	var parent int
 	var shown page.Box
 	if p.stage != nil {
-		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{stageName(p.stage)}}
+		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{"Stage " + c.staging.number(p.stage)}}
 	} else {
 		parent, shown = c.group(part{loop: loopOutside(p.loop)}), page.Box{Style: "loop", Lines: []string{loopTitle(p.loop)}}
 	}

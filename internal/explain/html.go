@@ -11,13 +11,12 @@ import (
 	"github.com/dagc/dagc/internal/explain/page"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan/physical"
-	"github.com/dagc/dagc/schedule"
 	"github.com/dagc/dagc/schedule/sim"
 )
 
 // HTML writes one page with the graph, each node's details and reasons, the advice and the timeline.
 func (r Report) HTML(w io.Writer) error {
-	s, advisor := schedule.New(r.Plan), r.advisor()
+	s, advisor := stagingOf(r.Plan), r.advisor()
 	p := &page.Page{Name: display.Safe(r.Plan.Name), Nodes: make([]page.Node, len(r.Plan.Nodes))}
 	var parts sync.WaitGroup
 	parts.Go(func() {
@@ -27,7 +26,7 @@ func (r Report) HTML(w io.Writer) error {
 	tips, reasons := advisor.Advice(), advisor.Reasons()
 	parts.Wait()
 
-	p.Summary = pageSections(append(r.overview(s, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
+	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
 	if arcs := r.shippingArcs(); len(arcs) > 0 {
 		p.Focus = arcs[0].To.Index
 	}
@@ -87,8 +86,8 @@ func pageSections(sections []phrase.Section) []page.Section {
 	return shown
 }
 
-func timeline(s *schedule.Schedule) page.Timeline {
-	result, err := sim.Run(s, sim.Options{})
+func timeline(s staging) page.Timeline {
+	result, err := sim.Run(s.Schedule, sim.Options{})
 	if err != nil {
 		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
 	}
@@ -101,11 +100,11 @@ func timeline(s *schedule.Schedule) page.Timeline {
 		Lanes: make([]page.Lane, len(s.Stages)),
 	}
 	moment := func(seconds float64) float32 { return float32(int(1e4*seconds/max(result.Makespan, 1e-9))) / 1e4 }
-	for i, stage := range s.Stages {
-		span := result.Stages[i]
+	for i, stage := range s.inOrder {
+		span := result.Stages[stage.Index]
 		t.Lanes[i] = page.Lane{
-			Stage: i, Node: stage.Nodes[len(stage.Nodes)-1].Index,
-			Title: stageName(stage) + ": " + phrase.Name(stage.ID),
+			Stage: stage.Index, Node: stage.Nodes[len(stage.Nodes)-1].Index,
+			Title: "Stage " + s.number(stage) + ": " + phrase.Name(stage.ID),
 			Time:  display.Seconds(span.Working) + " to " + display.Seconds(span.End),
 			Start: moment(span.Start), Busy: moment(span.Working), End: moment(span.End),
 		}

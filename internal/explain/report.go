@@ -2,10 +2,12 @@
 package explain
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/dagc/dagc/internal/advice"
 	"github.com/dagc/dagc/internal/explain/phrase"
+	"github.com/dagc/dagc/internal/graph"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule"
 )
@@ -26,8 +28,33 @@ func (r Report) advisor() *advice.Advisor {
 	return r.Advisor
 }
 
-// stageName numbers a stage as `dagc schedule` does.
-func stageName(stage *schedule.Stage) string { return "Stage " + strconv.Itoa(stage.Index+1) }
+// staging is a schedule whose stages are numbered as data flows: each after those that it reads, cycles aside.
+type staging struct {
+	*schedule.Schedule
+	inOrder []*schedule.Stage
+	// numbers holds, by Stage.Index, the place in that order from 1.
+	numbers []int
+}
+
+func stagingOf(p *physical.OptimizedPlan) staging {
+	s := staging{Schedule: schedule.New(p)}
+	b := graph.NewBuilder(len(s.Stages), len(s.Links()))
+	for _, l := range s.Links() {
+		if l.Role != schedule.Feedback {
+			b.AddEdge(int32(s.StageOf(l.To).Index), int32(s.StageOf(l.From).Index))
+		}
+	}
+	g := b.Build()
+	rank := g.Components().Of
+	s.inOrder, s.numbers = slices.Clone(s.Stages), make([]int, len(s.Stages))
+	slices.SortStableFunc(s.inOrder, func(a, b *schedule.Stage) int { return int(rank[a.Index] - rank[b.Index]) })
+	for i, stage := range s.inOrder {
+		s.numbers[stage.Index] = i + 1
+	}
+	return s
+}
+
+func (s staging) number(stage *schedule.Stage) string { return strconv.Itoa(s.numbers[stage.Index]) }
 
 func loopTitle(iteration *physical.Node) string {
 	return "loop " + phrase.Name(iteration.ID) + ", at most " + phrase.Rounds(float64(iteration.MaxIterations))

@@ -26,11 +26,14 @@ func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Sec
 
 func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {
 	p, section := r.Plan, phrase.Section{Title: "Summary"}
-	if traffic := phrase.TrafficOf(p); r.Actuals != nil {
+	switch traffic := phrase.TrafficOf(p); {
+	case r.Actuals != nil:
 		section.Add("Time", display.Duration(r.Actuals.Elapsed))
 		section.Add("Network", display.Bytes(r.sum(r.shippingArcs()))+" shipped between tasks, against an estimate of "+traffic.String())
-	} else {
+	case traffic.Unknown == 0:
 		section.Add("Network", traffic.String()+" shipped between tasks, by estimate")
+	default:
+		section.Add("Network", traffic.String())
 	}
 	section.Add("Peak memory", peakMemory(s).describe(p.Cluster))
 	tasks := 0
@@ -130,7 +133,7 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 		return section
 	}
 	if a.File != "" {
-		section.Title += " for " + phrase.Name(a.File)
+		section.Title += " for " + display.Safe(a.File)
 	}
 	for _, tip := range a.Tips[:min(len(a.Tips), tipsShown)] {
 		section.AddAbout(phrase.Find(r.Plan, tip.ID), fmt.Sprintf("line %d", tip.Line), tip.Text)

@@ -2,21 +2,19 @@ package explain
 
 import (
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
-	"github.com/dagc/dagc/schedule"
 )
 
 // Text writes the summary, the plan by stage, the rewrites and the advice, within 100 columns.
 func (r Report) Text(w io.Writer, color display.Color) error {
-	t := &text{Report: r, Printer: phrase.NewPrinter(w, color), schedule: schedule.New(r.Plan)}
+	t := &text{Report: r, Printer: phrase.NewPrinter(w, color), staging: stagingOf(r.Plan)}
 	tips := r.advisor().Advice()
-	overview := r.overview(t.schedule, tips)
+	overview := r.overview(t.staging.Schedule, tips)
 	overview[0].Title = "Plan for " + phrase.Name(r.Plan.Name)
 	t.Sections(overview...)
 	t.stages()
@@ -61,7 +59,7 @@ func loops(p *physical.OptimizedPlan) bool {
 type text struct {
 	Report
 	*phrase.Printer
-	schedule *schedule.Schedule
+	staging staging
 	// margin is the width of the figures at the left of the plan.
 	margin int
 }
@@ -81,9 +79,10 @@ func (t *text) stages() {
 		heading = figures("est.rows", "rows", "est.size", "size")
 	}
 	t.margin = len(heading)
-	for _, stage := range t.schedule.Stages {
+	for _, stage := range t.staging.inOrder {
 		t.Gap()
-		t.Line(t.Paint(display.Faint, heading), t.Paint(display.Bold, stageName(stage)+", "+display.Plural(stage.Tasks, "task")))
+		title := "Stage " + t.staging.number(stage) + " (" + phrase.Name(stage.ID) + "), " + display.Plural(stage.Tasks, "task")
+		t.Wrapped(t.Paint(display.Faint, heading), t.margin, display.Bold, title)
 		var above *physical.Node
 		for _, n := range stage.Nodes {
 			t.enterLoop(above, n)
@@ -162,8 +161,8 @@ func (t *text) inputs(above, n *physical.Node) {
 
 // source names a node that another reads, and where to find it.
 func (t *text) source(from, reader *physical.Node) string {
-	if stage := t.schedule.StageOf(from); stage != t.schedule.StageOf(reader) {
-		return phrase.Name(from.ID) + " (stage " + strconv.Itoa(stage.Index+1) + ")"
+	if stage := t.staging.StageOf(from); stage != t.staging.StageOf(reader) {
+		return phrase.Name(from.ID) + " (stage " + t.staging.number(stage) + ")"
 	}
 	return phrase.Name(from.ID)
 }

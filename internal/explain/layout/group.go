@@ -83,7 +83,9 @@ func (it *item) attach() {
 
 // untangle attaches an item's links in the order in which they arrive and leave, so that they do not cross.
 func (it *item) untangle() {
-	slices.SortStableFunc(it.in, func(a, b *link) int { return cmp.Compare(a.beside(a.tail, len(a.lanes)-1), b.beside(b.tail, len(b.lanes)-1)) })
+	slices.SortStableFunc(it.in, func(a, b *link) int {
+		return cmp.Compare(a.beside(a.tail, len(a.lanes)-1), b.beside(b.tail, len(b.lanes)-1))
+	})
 	slices.SortStableFunc(it.out, func(a, b *link) int { return cmp.Compare(a.beside(a.head, 0), b.beside(b.head, 0)) })
 	it.attach()
 }

@@ -30,7 +30,7 @@ const (
 	boxGap   = 20 // between neighbours in a layer
 	laneSize = 4  // the width of an edge that passes through a layer
 	margin   = 12 // inside a group
-	heading = 34 // at the top of a group, for its title
+	heading  = 34 // at the top of a group, for its title
 )
 
 // Arrange places the boxes and routes the edges.

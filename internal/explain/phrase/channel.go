@@ -169,5 +169,5 @@ func (t Traffic) String() string {
 	if t.Bytes == 0 {
 		return unknown
 	}
-	return display.Bytes(t.Bytes) + " and " + unknown
+	return display.Bytes(t.Bytes) + " plus " + unknown
 }

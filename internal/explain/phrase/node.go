@@ -28,7 +28,7 @@ func Headline(n *physical.Node) string {
 func action(n *physical.Node) string {
 	switch kind := Kind(n); {
 	case n.File != nil:
-		return kind + " " + Name(n.File.Path)
+		return kind + " " + display.Cut(display.Safe(n.File.Path), 3*nameWidth)
 	case n.Kind.Pairs():
 		return kind + clause(" on ", keyPairs(n))
 	case n.Kind.Iterates():
