@@ -56,39 +56,35 @@ func orderLabel(n *physical.Node, side int) string {
 
 func scopeOf(n *physical.Node) expr.Scope {
 	scope := expr.Scope{Pair: n.Kind.Pairs()}
-	for side := range n.Inputs {
-		scope.Inputs[side] = n.Inputs[side].From.Fields
-	}
+	copy(scope.Inputs[:], n.DefinedOver())
 	return scope
 }
 
 // selected splits a select into the fields that pass under their own names and the others.
 func selected(n *physical.Node) (kept, computed []string) {
+	if n.Select == nil {
+		return nil, nil
+	}
+	scope := scopeOf(n)
 	for i, e := range n.Select {
 		name := n.Fields[i].Name
-		if e.Op == expr.Column && n.Inputs[e.Side].From.Fields[e.Col].Name == name {
+		if e.Op == expr.Column && scope.Inputs[e.Side][e.Col].Name == name {
 			kept = append(kept, name)
 		} else {
-			computed = append(computed, name+" = "+e.Format(scopeOf(n)))
+			computed = append(computed, name+" = "+e.Format(scope))
 		}
 	}
 	return kept, computed
 }
 
-// aggregates spells an aggregate's results. Behind combiners, they are over the combiners' input.
+// aggregates spells an aggregate's results. Its combiner's are the same, and so are left out.
 func aggregates(n *physical.Node) []string {
 	if n.Kind != plan.Aggregate {
 		return nil
 	}
-	first := n
-	if n.Inputs[0].From.Partial() {
-		for first.Kind != plan.Combine {
-			first = first.Inputs[0].From
-		}
-	}
-	items := make([]string, len(first.Aggregates))
-	for i, aggregate := range first.Aggregates {
-		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Format(scopeOf(first))
+	items := make([]string, len(n.Aggregates))
+	for i, aggregate := range n.Aggregates {
+		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Format(scopeOf(n))
 	}
 	return items
 }
