@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/plan/column"
@@ -85,4 +86,33 @@ func floorDiv(a, b int64) int64 {
 		return a/b - 1
 	}
 	return a / b
+}
+
+// convertAll casts a vector.
+func convertAll(v column.Vector, to field.Type) column.Vector {
+	if v.Type == to || (v.Type == field.Int && to == field.Long) {
+		v.Type = to
+		return v
+	}
+	out := column.Make(to, v.Len())
+	out.Nulls = slices.Clone(v.Nulls)
+	switch {
+	case v.Type.Integer() && to == field.Double:
+		for i, n := range v.Ints {
+			out.Doubles[i] = float64(n)
+		}
+	case v.Type == field.Date && to == field.Timestamp:
+		for i, day := range v.Ints {
+			out.Ints[i] = day * microsPerDay
+		}
+	default:
+		for i := range v.Len() {
+			value, ok := convert(v.Value(i), to)
+			if !ok {
+				panic(castError(v.Value(i), to))
+			}
+			out.Set(i, value)
+		}
+	}
+	return out
 }

@@ -49,6 +49,8 @@ type Expr struct {
 
 	// below counts the nodes under this one as if none were shared, and depth the levels.
 	below, depth int32
+	// set is the list of an In, where it is all literals.
+	set *literalSet
 }
 
 // MaxDepth is how deeply an expression may nest. A list of ANDs, ORs or IN values is one level.

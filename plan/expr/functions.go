@@ -2,7 +2,10 @@ package expr
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/dagc/dagc/plan/field"
 )
@@ -83,6 +86,8 @@ type function struct {
 	seesNulls bool
 	// fails marks one that some values make an error.
 	fails bool
+	// kernel is nil for coalesce, which the evaluator runs lazily.
+	kernel kernel
 }
 
 const (
@@ -101,58 +106,103 @@ type (
 
 var functions = [...]function{
 	Coalesce: {names: names{"coalesce", "ifnull"}, params: params{anyType}, variadic: true, seesNulls: true},
-	Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true},
-	Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true},
+	Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(1)},
+	Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(-1)},
 
-	Abs:   {names: names{"abs"}, params: params{number}},
-	Sign:  {names: names{"sign"}, params: params{number}, result: field.Int},
-	Round: {names: names{"round"}, params: params{number, integer}, optional: 1},
-	Trunc: {names: names{"trunc"}, params: params{number}},
-	Floor: {names: names{"floor"}, params: params{number}, result: number},
-	Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number},
-	Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true},
-	Power: {names: names{"power", "pow"}, params: params{number, number}, result: number},
-	Exp:   {names: names{"exp"}, params: params{number}, result: number},
-	Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true},
-	Log10: {names: names{"log10", "log"}, params: params{number}, result: number, fails: true},
-	Log2:  {names: names{"log2"}, params: params{number}, result: number, fails: true},
+	Abs:  {names: names{"abs"}, params: params{number}, kernel: byType(unary(abs), unary(math.Abs))},
+	Sign: {names: names{"sign"}, params: params{number}, result: field.Int, kernel: unary(sign)},
+	Round: {
+		names: names{"round"}, params: params{number, integer}, optional: 1,
+		kernel: withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
+	},
+	Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc))},
+	Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor)},
+	Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil)},
+	Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
+	Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(math.Pow)},
+	Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
+	Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log)},
+	Log10: {
+		names: names{"log10", "log"}, params: params{number}, result: number, fails: true,
+		kernel: logarithm(log10),
+	},
+	Log2: {names: names{"log2"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log2)},
 
-	Length:     {names: names{"length", "len", "char_length", "character_length"}, params: params{text}, result: integer},
-	Lower:      {names: names{"lower", "lcase"}, params: params{text}, result: text},
-	Upper:      {names: names{"upper", "ucase"}, params: params{text}, result: text},
-	Trim:       {names: names{"trim"}, params: params{text, text}, optional: 1, result: text},
-	LTrim:      {names: names{"ltrim"}, params: params{text, text}, optional: 1, result: text},
-	RTrim:      {names: names{"rtrim"}, params: params{text, text}, optional: 1, result: text},
-	Substring:  {names: names{"substring"}, params: params{text, integer, integer}, optional: 1, result: text},
-	Left:       {names: names{"left"}, params: params{text, integer}, result: text},
-	Right:      {names: names{"right"}, params: params{text, integer}, result: text},
-	LPad:       {names: names{"lpad"}, params: params{text, integer, text}, result: text, fails: true},
-	RPad:       {names: names{"rpad"}, params: params{text, integer, text}, result: text, fails: true},
-	Replace:    {names: names{"replace"}, params: params{text, text, text}, result: text},
-	Reverse:    {names: names{"reverse"}, params: params{text}, result: text},
-	SplitPart:  {names: names{"split_part"}, params: params{text, text, integer}, result: text},
-	Strpos:     {names: names{"strpos", "instr"}, params: params{text, text}, result: integer},
-	Contains:   {names: names{"contains"}, params: params{text, text}, result: boolean},
-	StartsWith: {names: names{"starts_with", "prefix"}, params: params{text, text}, result: boolean},
-	EndsWith:   {names: names{"ends_with", "suffix"}, params: params{text, text}, result: boolean},
-	ConcatAll:  {names: names{"concat"}, params: params{text}, variadic: true, seesNulls: true, result: text},
+	Length: {
+		names: names{"length", "len", "char_length", "character_length"}, params: params{text}, result: integer,
+		kernel: unary(length),
+	},
+	Lower: {names: names{"lower", "lcase"}, params: params{text}, result: text, kernel: unary(strings.ToLower)},
+	Upper: {names: names{"upper", "ucase"}, params: params{text}, result: text, kernel: unary(strings.ToUpper)},
+	Trim:  {names: names{"trim"}, params: params{text, text}, optional: 1, result: text, kernel: trimming(strings.Trim)},
+	LTrim: {
+		names: names{"ltrim"}, params: params{text, text}, optional: 1, result: text,
+		kernel: trimming(strings.TrimLeft),
+	},
+	RTrim: {
+		names: names{"rtrim"}, params: params{text, text}, optional: 1, result: text,
+		kernel: trimming(strings.TrimRight),
+	},
+	Substring: {
+		names: names{"substring"}, params: params{text, integer, integer}, optional: 1, result: text,
+		kernel: withDefault(3, field.Value{Type: integer, Valid: true, Int: farthest}, ternary(substring)),
+	},
+	Left:    {names: names{"left"}, params: params{text, integer}, result: text, kernel: binary(left)},
+	Right:   {names: names{"right"}, params: params{text, integer}, result: text, kernel: binary(right)},
+	LPad:    {names: names{"lpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(lpad)},
+	RPad:    {names: names{"rpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(rpad)},
+	Replace: {names: names{"replace"}, params: params{text, text, text}, result: text, kernel: ternary(replace)},
+	Reverse: {names: names{"reverse"}, params: params{text}, result: text, kernel: unary(reverse)},
+	SplitPart: {
+		names: names{"split_part"}, params: params{text, text, integer}, result: text,
+		kernel: ternary(splitPart),
+	},
+	Strpos: {names: names{"strpos", "instr"}, params: params{text, text}, result: integer, kernel: binary(strpos)},
+	Contains: {
+		names: names{"contains"}, params: params{text, text}, result: boolean,
+		kernel: predicate(strings.Contains),
+	},
+	StartsWith: {
+		names: names{"starts_with", "prefix"}, params: params{text, text}, result: boolean,
+		kernel: predicate(strings.HasPrefix),
+	},
+	EndsWith: {
+		names: names{"ends_with", "suffix"}, params: params{text, text}, result: boolean,
+		kernel: predicate(strings.HasSuffix),
+	},
+	ConcatAll: {
+		names: names{"concat"}, params: params{text}, variadic: true, seesNulls: true, result: text,
+		kernel: concatAll,
+	},
 
-	Year:         {names: names{"year"}, params: params{instant}, result: integer},
-	Quarter:      {names: names{"quarter"}, params: params{instant}, result: integer},
-	Month:        {names: names{"month"}, params: params{instant}, result: integer},
-	Week:         {names: names{"week", "weekofyear"}, params: params{instant}, result: integer},
-	Day:          {names: names{"day", "dayofmonth"}, params: params{instant}, result: integer},
-	DayOfWeek:    {names: names{"dow", "dayofweek"}, params: params{instant}, result: integer},
-	ISODayOfWeek: {names: names{"isodow"}, params: params{instant}, result: integer},
-	DayOfYear:    {names: names{"doy", "dayofyear"}, params: params{instant}, result: integer},
-	Hour:         {names: names{"hour"}, params: params{instant}, result: integer},
-	Minute:       {names: names{"minute"}, params: params{instant}, result: integer},
-	Second:       {names: names{"second"}, params: params{instant}, result: integer},
-	Epoch:        {names: names{"epoch"}, params: params{instant}, result: number},
-	LastDay:      {names: names{"last_day"}, params: params{instant}, result: field.Date},
-	DateTrunc:    {names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, result: instant},
-	DateDiff:     {names: names{"date_diff", "datediff"}, params: params{text, instant, instant}, takesUnit: true, result: integer},
-	AddInterval:  {names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, result: instant, fails: true},
+	Year:         {names: names{"year"}, params: params{instant}, result: integer, kernel: part(time.Time.Year)},
+	Quarter:      {names: names{"quarter"}, params: params{instant}, result: integer, kernel: part(quarter)},
+	Month:        {names: names{"month"}, params: params{instant}, result: integer, kernel: part(month)},
+	Week:         {names: names{"week", "weekofyear"}, params: params{instant}, result: integer, kernel: part(week)},
+	Day:          {names: names{"day", "dayofmonth"}, params: params{instant}, result: integer, kernel: part(time.Time.Day)},
+	DayOfWeek:    {names: names{"dow", "dayofweek"}, params: params{instant}, result: integer, kernel: part(dayOfWeek)},
+	ISODayOfWeek: {names: names{"isodow"}, params: params{instant}, result: integer, kernel: part(isoDayOfWeek)},
+	DayOfYear: {
+		names: names{"doy", "dayofyear"}, params: params{instant}, result: integer,
+		kernel: part(time.Time.YearDay),
+	},
+	Hour:    {names: names{"hour"}, params: params{instant}, result: integer, kernel: part(time.Time.Hour)},
+	Minute:  {names: names{"minute"}, params: params{instant}, result: integer, kernel: part(time.Time.Minute)},
+	Second:  {names: names{"second"}, params: params{instant}, result: integer, kernel: part(time.Time.Second)},
+	Epoch:   {names: names{"epoch"}, params: params{instant}, result: number, kernel: unary(epoch)},
+	LastDay: {names: names{"last_day"}, params: params{instant}, result: field.Date, kernel: unary(lastDayOfMonth)},
+	DateTrunc: {
+		names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, result: instant,
+		kernel: withUnit(dateTrunc),
+	},
+	DateDiff: {
+		names: names{"date_diff", "datediff"}, params: params{text, instant, instant}, takesUnit: true, result: integer,
+		kernel: withUnit(dateDiff),
+	},
+	AddInterval: {
+		names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, result: instant, fails: true,
+		kernel: withUnit(addInterval),
+	},
 }
 
 func (f Func) String() string { return functions[f].names[0] }

@@ -30,15 +30,7 @@ type parser struct {
 }
 
 func parseAll[T any](text string, scope Scope, parse func(*parser) T) (result T, err error) {
-	defer func() {
-		switch fault := recover().(type) {
-		case nil:
-		case *Error:
-			err = fault
-		default:
-			panic(fault)
-		}
-	}()
+	defer catch(&err)
 	p := &parser{lexer: lexer{text: text}, scope: scope}
 	p.advance()
 	parsed := parse(p)

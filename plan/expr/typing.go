@@ -114,7 +114,11 @@ func typedComparison(op Op, args []*Expr) (*Expr, *Error) {
 			}
 		}
 	}
-	return node(op, field.Bool, args...), nil
+	e := node(op, field.Bool, args...)
+	if op == In {
+		e.set = newLiteralSet(args[1:], commonType(args...))
+	}
+	return e, nil
 }
 
 func typedCase(args []*Expr) (*Expr, *Error) {

@@ -1,0 +1,36 @@
+package column
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Ordinal maps doubles to integers that compare as SQL does: -0 equals 0, and NaN equals itself and is the greatest.
+func Ordinal(x float64) int64 {
+	if math.IsNaN(x) {
+		return math.MaxInt64
+	}
+	n := int64(math.Float64bits(x))
+	if n < 0 {
+		return -(n & math.MaxInt64)
+	}
+	return n
+}
+
+// Ordinal returns an integer that compares as a row's value does, for any type but string.
+func (v *Vector) Ordinal(row int) int64 {
+	if v.Type == field.Double {
+		return Ordinal(v.Doubles[row])
+	}
+	return v.Ints[row]
+}
+
+// CompareRows orders a row of v and one of other, neither of them null.
+func (v *Vector) CompareRows(row int, other *Vector, otherRow int) int {
+	if v.Type == field.String {
+		return cmp.Compare(v.Texts[row], other.Texts[otherRow])
+	}
+	return cmp.Compare(v.Ordinal(row), other.Ordinal(otherRow))
+}

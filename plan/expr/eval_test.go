@@ -1,0 +1,112 @@
+package expr
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func spell(v column.Vector, err error) string {
+	if err != nil {
+		return "error"
+	}
+	cells := slices.Repeat([]string{"NULL"}, v.Len())
+	for i := range cells {
+		if !v.IsNull(i) {
+			cells[i] = column.Format(v.Value(i))
+		}
+	}
+	return strings.Join(cells, " ")
+}
+
+func TestValuesAreDuckDBs(t *testing.T) {
+	data, err := os.ReadFile("testdata/values.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
+		text, want, _ := strings.Cut(line, "\t")
+		e := mustParse(t, text)
+		for _, form := range []*Expr{e, mustParse(t, Fold(e).Format(Scope{}))} {
+			if got := spell(form.Eval(&column.Batch{Rows: 1})); got != want {
+				t.Errorf("%s: got %s, want %s", form.Format(Scope{}), got, want)
+			}
+		}
+	}
+}
+
+// testRows has the rows (true, 1, '1'), (false, 2, 'x') and one of nulls in b, i and s.
+func testRows() *column.Batch {
+	rows := column.NewBatch(testFields)
+	for _, texts := range [][]string{{"true", "1", "-9223372036854775808", "-1.5", "2024-01-31", "1969-12-31 23:59", "1"}, {
+		"false", "2", "0", "nan", "9999-12-31", "0001-01-01", "x"}, nil} {
+		values := make([]field.Value, len(testFields))
+		for c, text := range texts {
+			values[c], _ = column.Parse(testFields[c].Type, text)
+		}
+		rows.AppendRow(values...)
+	}
+	return rows
+}
+
+func TestSettledRowsCannotFail(t *testing.T) {
+	for text, want := range map[string]string{
+		"s::int = 1":                          "error",
+		"b AND s::int = 1":                    "true false NULL",
+		"NOT b OR (i > 0 AND s::int = 2)":     "false true NULL",
+		"CASE WHEN b THEN s::int ELSE -i END": "1 -2 NULL",
+		"coalesce(nullif(i, 1), s::int, 7)":   "1 2 7",
+	} {
+		if got := spell(mustParse(t, text).Eval(testRows())); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+	rows, err := mustParse(t, "nullif(i, 2) > 0 AND s::int = 1").Filter(testRows())
+	if err != nil || !slices.Equal(rows, []int32{0}) {
+		t.Errorf("got %v, %v", rows, err)
+	}
+}
+
+func TestFold(t *testing.T) {
+	for text, want := range map[string]string{
+		"d < DATE '1998-12-01' - INTERVAL 90 DAY": "d < TIMESTAMP '1998-09-02 00:00:00'",
+		"b AND 1 < 2":             "b",
+		"b OR 1 < 2":              "TRUE",
+		"i + 1 * 2 + 'x'::int":    "i + 2 + CAST('x' AS INTEGER)",
+		"x > 0.06 - 0.01 OR NULL": "x > 0.049999999999999996 OR NULL",
+	} {
+		if got := Fold(mustParse(t, text)).Format(Over(testFields)); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func FuzzEval(f *testing.F) {
+	for text := range printed {
+		f.Add(text)
+	}
+	for _, fn := range funcNames() {
+		f.Add(fn + "(s, n, i)")
+		f.Add(fn + "(n)")
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		e, err := Parse(text, Over(testFields))
+		if err != nil {
+			return
+		}
+		v, err := e.Eval(testRows())
+		if err != nil {
+			if !e.CanFail() {
+				t.Fatalf("%s cannot fail, but: %v", text, err)
+			}
+			return
+		}
+		if folded := spell(Fold(e).Eval(testRows())); folded != spell(v, nil) || v.Type != e.Type {
+			t.Fatalf("%s gives the %s %s, and folded %s", text, v.Type, spell(v, nil), folded)
+		}
+	})
+}

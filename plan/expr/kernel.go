@@ -1,0 +1,105 @@
+package expr
+
+import (
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// kernel fills out, which has its length already, and its nulls unless the function sees them itself.
+type kernel func(out *column.Vector, args []column.Vector)
+
+func (f frame) call(e *Expr) column.Vector {
+	def := &functions[e.Func]
+	switch {
+	case e.Func == Coalesce:
+		return f.coalesce(e)
+	case def.params[0] == anyType:
+		return f.apply(e, def.kernel, e.Type)
+	case def.result == anyType:
+		return f.apply(e, def.kernel, e.Type, integer)
+	default:
+		return f.apply(e, def.kernel, def.params...)
+	}
+}
+
+// apply runs a kernel on e's arguments, widened to the given types, of which the last repeats.
+func (f frame) apply(e *Expr, run kernel, types ...field.Type) column.Vector {
+	out := column.Make(e.Type, f.n)
+	args := make([]column.Vector, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = f.evalAs(arg, types[min(i, len(types)-1)])
+		if args[i].Nulls != nil && e.Strict() {
+			out.Nulls = eitherNull(out.Nulls, args[i].Nulls)
+		}
+	}
+	run(&out, args)
+	return out
+}
+
+type scalar interface{ int64 | float64 | string }
+
+func valuesOf[T scalar](v *column.Vector) []T {
+	if values, ok := any(&v.Ints).(*[]T); ok {
+		return *values
+	}
+	if values, ok := any(&v.Doubles).(*[]T); ok {
+		return *values
+	}
+	return *any(&v.Texts).(*[]T)
+}
+
+// fill computes each row that is not null.
+func fill[R scalar](out *column.Vector, compute func(row int) R) {
+	results := valuesOf[R](out)
+	for i := range results {
+		if !out.IsNull(i) {
+			results[i] = compute(i)
+		}
+	}
+}
+
+func unary[A, R scalar](f func(A) R) kernel {
+	return func(out *column.Vector, args []column.Vector) {
+		a := valuesOf[A](&args[0])
+		fill(out, func(i int) R { return f(a[i]) })
+	}
+}
+
+func binary[A, B, R scalar](f func(A, B) R) kernel {
+	return func(out *column.Vector, args []column.Vector) {
+		a, b := valuesOf[A](&args[0]), valuesOf[B](&args[1])
+		fill(out, func(i int) R { return f(a[i], b[i]) })
+	}
+}
+
+func ternary[A, B, C, R scalar](f func(A, B, C) R) kernel {
+	return func(out *column.Vector, args []column.Vector) {
+		a, b, c := valuesOf[A](&args[0]), valuesOf[B](&args[1]), valuesOf[C](&args[2])
+		fill(out, func(i int) R { return f(a[i], b[i], c[i]) })
+	}
+}
+
+// withDefault supplies the last of count arguments where a call leaves it out.
+func withDefault(count int, last field.Value, run kernel) kernel {
+	return func(out *column.Vector, args []column.Vector) {
+		if len(args) < count {
+			args = append(args, column.Repeat(last, out.Len()))
+		}
+		run(out, args)
+	}
+}
+
+// extreme picks the greatest (sign 1) or least (sign -1) argument that is not null.
+func extreme(sign int) kernel {
+	return func(out *column.Vector, args []column.Vector) {
+		for row := range out.Len() {
+			best := &args[0]
+			for i := range args {
+				if arg := &args[i]; !arg.IsNull(row) && (best.IsNull(row) || arg.CompareRows(row, best, row) == sign) {
+					best = arg
+				}
+			}
+			out.Set(row, best.Value(row))
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package expr
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func (f frame) like(e *Expr) column.Vector {
+	texts, patterns := f.evalAs(e.Args[0], field.String), f.operand(e.Args[1], field.String)
+	escape := ""
+	if len(e.Args) > 2 {
+		escape = e.Args[2].Value.Text
+	}
+	out := column.Make(field.Bool, f.n)
+	out.Nulls = eitherNull(texts.Nulls, patterns.Nulls)
+	var compiled pattern
+	var source string
+	fill(&out, func(i int) int64 {
+		if next := patterns.Texts[i&patterns.mask]; compiled == nil || next != source {
+			compiled, source = compilePattern(next, escape), next
+		}
+		return oneIf(compiled.matches(texts.Texts[i]))
+	})
+	return out
+}
+
+// pattern holds the segments between each % of a LIKE, and a segment the plain text between each _.
+type (
+	pattern []segment
+	segment []string
+)
+
+func compilePattern(source, escape string) pattern {
+	var p pattern
+	var current segment
+	var plain strings.Builder
+	escaped := false
+	for _, r := range source {
+		switch {
+		case !escaped && string(r) == escape:
+			escaped = true
+		case !escaped && (r == '%' || r == '_'):
+			current = append(current, plain.String())
+			if plain.Reset(); r == '%' {
+				p, current = append(p, current), nil
+			}
+		default:
+			plain.WriteRune(r)
+			escaped = false
+		}
+	}
+	if escaped {
+		failf("the pattern %q ends in its escape character", source)
+	}
+	return append(p, append(current, plain.String()))
+}
+
+// matches takes the first place that each segment fits, which is never worse than a later one.
+func (p pattern) matches(s string) bool {
+	s, ok := p[0].cutPrefix(s)
+	if !ok || len(p) == 1 {
+		return ok && s == ""
+	}
+	for _, middle := range p[1 : len(p)-1] {
+		if s, ok = middle.cutFirst(s); !ok {
+			return false
+		}
+	}
+	last := p[len(p)-1]
+	if len(last) == 1 {
+		return strings.HasSuffix(s, last[0])
+	}
+	rest, ok := last.cutPrefix(right(s, length(strings.Join(last, "_"))))
+	return ok && rest == ""
+}
+
+func (g segment) cutPrefix(s string) (rest string, ok bool) {
+	for i, plain := range g {
+		if i > 0 {
+			if s == "" {
+				return "", false
+			}
+			s = skip(s, 1)
+		}
+		if s, ok = strings.CutPrefix(s, plain); !ok {
+			return "", false
+		}
+	}
+	return s, true
+}
+
+// cutFirst returns what follows the segment's first match.
+func (g segment) cutFirst(s string) (string, bool) {
+	for {
+		at := strings.Index(s, g[0])
+		if at < 0 {
+			return "", false
+		}
+		if rest, ok := g.cutPrefix(s[at:]); ok || at == len(s) {
+			return rest, ok
+		}
+		_, size := utf8.DecodeRuneInString(s[at:])
+		s = s[at+size:]
+	}
+}
