@@ -60,9 +60,11 @@ func (s *Search) passThrough(side int, other arrival) {
 		}
 		s.addSided(side, to, s.arrive(side, 0, to), other)
 	}
-	if !o.Pinned {
-		s.shuffleEarly(side, other, mustShip)
+	if o.Pinned {
+		// Only a change in the number of tasks undoes the arrangement anyway.
+		in.shippable &^= stay
 	}
+	s.shuffleEarly(side, other, mustShip)
 }
 
 func (s *Search) solutionStates(side int) set {
