@@ -106,6 +106,9 @@ func (s *Search) add(out props.Partitioning) *move {
 	if out.Tasks == 1 {
 		out = props.Partitioning{Tasks: 1, Partial: out.Partial}
 	}
+	if s.held != nil && s.held[o.ID] && len(s.errors) == 0 && out != o.Partitioning {
+		return &move{}
+	}
 	at := 0
 	for at < len(o.states) && o.states[at] != out {
 		at++

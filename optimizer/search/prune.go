@@ -18,6 +18,7 @@ func (s *Search) prune(f *frontier) {
 			best = &s.candidates[i]
 		}
 	}
+	s.total += best.cost
 	f.rows = f.rows[:0]
 	for i := range s.candidates {
 		c := &s.candidates[i]
@@ -73,6 +74,7 @@ func (s *Search) forgetSettled(f *frontier) {
 		}
 	}
 	if len(f.open) == 0 {
+		s.total += f.rows[0].cost
 		s.commit(f.rows[0].last)
 		s.release(f)
 	}

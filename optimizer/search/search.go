@@ -40,7 +40,11 @@ type Search struct {
 	table   *props.Table
 	width   int
 	lastTry bool
-	errors  diag.List
+	// held marks the nodes, by id, that must keep the partitioning they have.
+	held []bool
+	// total is the cost of the cheapest rows so far.
+	total  float64
+	errors diag.List
 
 	outputs []output // by node id
 	states  slab.Slab[props.Partitioning]
@@ -88,11 +92,14 @@ func (s *Search) Ship(g *dag.Graph) error {
 	if len(s.errors) > 0 {
 		return s.errors
 	}
+	if s.Bounded {
+		s.improve()
+	}
 	return nil
 }
 
 func (s *Search) run(width int) {
-	s.width, s.Bounded, s.errors, s.open = width, false, nil, 0
+	s.width, s.Bounded, s.errors, s.open, s.total = width, false, nil, 0, 0
 	s.outputs = slices.Grow(s.outputs[:0], len(s.g.Nodes))[:len(s.g.Nodes)]
 	s.states.Reset()
 	s.states.Reserve(2 * len(s.g.Nodes))
@@ -100,7 +107,9 @@ func (s *Search) run(width int) {
 		if s.open == 0 {
 			s.moves, s.trail = s.moves[:0], s.trail[:0]
 		}
-		s.plan(n)
+		if s.plan(n); s.held != nil && len(s.errors) > 0 {
+			return
+		}
 	}
 }
 
@@ -144,6 +153,7 @@ func (s *Search) settleAlone(n *dag.Node, first int) bool {
 		return false
 	}
 	s.Steps++
+	s.total += bestCost
 	s.consume(n)
 	s.outputs[n.ID].alive = 1
 	s.apply(best)
