@@ -68,7 +68,7 @@ func (f *scheduleFlags) run(cmd *cobra.Command, path string) error {
 		},
 	})
 	if table.Misfits != nil {
-		cmd.PrintErrf("dagc: warning: the cluster is too small: %s\n", table.Misfits[:1])
+		cmd.PrintErrln("dagc: warning:", table.Misfits)
 	}
 	return f.write(cmd, func(w io.Writer) error {
 		switch {

@@ -16,11 +16,10 @@ import (
 )
 
 const (
-	lineWidth    = 100
-	mostIDWidth  = 28
-	readsWidth   = 26
-	barWidth     = 36
-	shownMisfits = 5
+	lineWidth   = 100
+	mostIDWidth = 28
+	readsWidth  = 26
+	barWidth    = 36
 )
 
 // printer writes the text. Its writer keeps the first error.
@@ -144,12 +143,14 @@ func (p *printer) phases() {
 
 func (p *printer) misfits() {
 	p.heading("The cluster is too small, so nothing was simulated")
-	for _, m := range p.Misfits[:min(len(p.Misfits), shownMisfits)] {
+	worst := p.Misfits.Worst()
+	for _, m := range worst {
 		p.paragraph("  ", m.Need())
 		p.paragraph("    ", m.Remedy())
 	}
-	if more := len(p.Misfits) - shownMisfits; more > 0 {
-		p.line("", fmt.Sprintf("… and %d more, which --json lists", more))
+	if len(worst) < len(p.Misfits) {
+		phases := slices.Compact(each(p.Misfits, func(m sim.Misfit) string { return strconv.Itoa(m.Phase.Index + 1) }))
+		p.line("", "No other phase needs more. Those that do not fit are "+display.List(phases, lineWidth/3)+".")
 	}
 }
 

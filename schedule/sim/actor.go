@@ -43,9 +43,9 @@ type actor struct {
 	heads  []*actor
 	loaded bool
 
-	held    float64
-	step    step
-	stirred bool
+	held, spilled float64
+	step          step
+	stirred       bool
 }
 
 // inStep reports whether a pipe is a side of a merge.

@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/internal/display"
@@ -55,6 +56,20 @@ func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 	return misfits
 }
 
+// Worst returns the misfit that needs most slots, and the one that needs most memory, where there are such.
+// A cluster that meets those meets all.
+func (misfits Misfits) Worst() Misfits {
+	worst := make(Misfits, 2)
+	for _, m := range misfits {
+		if m.Slots > worst[0].Slots {
+			worst[0] = m
+		} else if m.SlotMemory > worst[1].SlotMemory {
+			worst[1] = m
+		}
+	}
+	return slices.DeleteFunc(worst, func(m Misfit) bool { return m.Phase == nil })
+}
+
 // Need says what the phase needs, and what the cluster has.
 func (m Misfit) Need() string {
 	c, phase := m.Cluster, m.Phase.Index+1
@@ -89,9 +104,9 @@ func roundedUp(bytes float64) string {
 }
 
 func (misfits Misfits) Error() string {
-	lines := make([]string, len(misfits))
-	for i, m := range misfits {
-		lines[i] = m.Need() + "; " + m.Remedy()
+	var needs []string
+	for _, m := range misfits.Worst() {
+		needs = append(needs, m.Need())
 	}
-	return strings.Join(lines, "\n")
+	return "the cluster is too small: " + strings.Join(needs, "; ")
 }

@@ -154,6 +154,12 @@ func (w *world) receive(p *pipe) (cost work) {
 	if !p.heldOnArrival() && (p.turn == first || p.Local != physical.NoLocal) {
 		cost.disk += w.hold(a, bytes)
 	}
+	if _, builds := a.Strategy.BuildSide(); builds && p.turn == streamed && a.spilled > 0 {
+		// As in a hybrid hash join, the rows whose partners are on disk wait there too.
+		waiting := bytes * a.spilled / (a.spilled + a.held)
+		w.result.Spilled += waiting
+		cost.disk += 2 * waiting * a.rounds
+	}
 	if a.Kind == plan.Sink {
 		cost.storage = bytes / (storageRate * a.tasks)
 	}

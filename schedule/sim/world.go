@@ -214,7 +214,7 @@ func (w *world) retire(a *actor) {
 // hold keeps bytes until an actor ends, and returns the disk work for what does not fit in memory.
 func (w *world) hold(a *actor, bytes float64) (disk float64) {
 	kept := max(0, min(bytes, w.memory-w.used))
-	a.held += kept
+	a.held, a.spilled = a.held+kept, a.spilled+bytes-kept
 	w.used += kept
 	w.result.PeakMemory = max(w.result.PeakMemory, w.used)
 	w.result.Spilled += bytes - kept

@@ -1,0 +1,122 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"testing"
+
+	"github.com/dagc/dagc/internal/generate"
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/schedule"
+)
+
+func scheduleOf(t testing.TB, text string) *schedule.Schedule {
+	t.Helper()
+	program, err := plan.Parse("test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	compiled, err := optimizer.Compile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return schedule.New(compiled)
+}
+
+func mustRun(t testing.TB, s *schedule.Schedule, policy schedule.Policy, cluster plan.Cluster) *Result {
+	t.Helper()
+	result, err := Run(s, Options{Options: schedule.Options{Policy: policy}, Cluster: cluster})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestDurationsFollowTheRates(t *testing.T) {
+	const source = "parallelism: 4\noperators:\n  in: {op: source, path: in.csv, fields: {a: long}, stats: {rows: 1G, size: 40GB}}\n"
+	for name, test := range map[string]struct {
+		rest    string
+		seconds float64
+	}{
+		// Four tasks read 40 GB in 100 s, and write it as it comes.
+		"copy": {"  out: {op: sink, input: in, path: out.csv}", 100},
+		// All of it is written to disk in 200 s, before it is read again in as many.
+		"batch": {"  out: {op: sink, input: in, path: out.csv}\nexecution_mode: batch_forced", 400},
+		// One task writes it all.
+		"gather": {"  out: {op: sink, input: in, path: out.csv, parallelism: 1}", 400},
+	} {
+		got := mustRun(t, scheduleOf(t, source+test.rest), schedule.Adaptive, plan.Cluster{}).Makespan
+		// The rest is for filling the pipeline, and for the steps of one task that do not overlap.
+		if got < test.seconds || got > 1.3*test.seconds {
+			t.Errorf("%s takes %.1f s, want a little over %.0f", name, got, test.seconds)
+		}
+	}
+}
+
+func TestPhasedPaysOnlyWhereMemoryIsShort(t *testing.T) {
+	text, err := os.ReadFile("../../examples/regions.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := scheduleOf(t, string(text))
+	for memory, pays := range map[float64]bool{8 << 30: true, 32 << 30: false} {
+		cluster := plan.Cluster{Workers: 2, Slots: 4, Memory: memory}
+		eager, phased := mustRun(t, s, schedule.AllAtOnce, cluster), mustRun(t, s, schedule.Phased, cluster)
+		if (phased.Makespan < eager.Makespan) != pays || phased.PeakTasks >= eager.PeakTasks || phased.PeakMemory > eager.PeakMemory {
+			t.Errorf("with %g bytes, all-at-once gives %+v and phased %+v", memory, eager, phased)
+		}
+		if !pays && math.Round(eager.PeakMemory) != 4*12e9 {
+			t.Errorf("the four tables take %g bytes", eager.PeakMemory)
+		}
+	}
+}
+
+func TestExtremeEstimatesGiveFiniteFigures(t *testing.T) {
+	for _, stats := range []string{"rows: 0, size: 0", "rows: 1e18, size: 1e18"} {
+		result := mustRun(t, scheduleOf(t, `
+operators:
+  in: {op: source, path: in.csv, fields: {a: long}, stats: {`+stats+`}}
+  loop:
+    op: bulk_iteration
+    input: in
+    as: head
+    next: grown
+    max_iterations: 2000000000
+    body:
+      grown: {op: co_group, left: head, right: head, keys: [a], fn: f, stats: {`+stats+`}}
+  out: {op: sink, input: loop, path: out.csv}`), schedule.Phased, plan.Cluster{})
+		if sum := result.Makespan + result.Idle + result.Spilled + result.PeakMemory; math.IsNaN(sum) || math.IsInf(sum, 0) {
+			t.Errorf("%s gives %+v", stats, result)
+		}
+	}
+}
+
+func TestAMisfitsNeedIsEnough(t *testing.T) {
+	text, err := os.ReadFile("../../testdata/programs/phases/broadcast_star.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := scheduleOf(t, string(text))
+	_, err = Run(s, Options{Cluster: plan.Cluster{Workers: 1, Slots: 3, Memory: 1e6}})
+	misfits, _ := errors.AsType[Misfits](err)
+	if len(misfits) != 3 || misfits[1].Slots != 4 || misfits[2].SlotMemory != 16e6 || misfits[2].Phase != s.Phases[1] {
+		t.Fatalf("got %v", err)
+	}
+	mustRun(t, s, schedule.Phased, plan.Cluster{Workers: 1, Slots: 4, Memory: 4 * 16e6})
+}
+
+func BenchmarkRun(b *testing.B) {
+	for _, shape := range generate.Shapes {
+		for _, size := range []int{100, 10_000, 100_000} {
+			b.Run(fmt.Sprintf("%s/%d", shape.Name, size), func(b *testing.B) {
+				s := scheduleOf(b, string(shape.YAML(size, 1)))
+				for b.Loop() {
+					mustRun(b, s, schedule.Phased, plan.Cluster{Workers: 4, Slots: 4, Memory: 1e12})
+				}
+			})
+		}
+	}
+}
