@@ -18,6 +18,9 @@ type binder struct {
 	report   *document.Report
 	warnings diag.List
 
+	// probed holds, for the operator being bound, the keys of an input that is a solution set.
+	probed [2][]field.Col
+
 	// indexes makes a look-up in a wide schema take constant time.
 	indexes map[schemaID]map[string]field.Col
 	// identities and nones hold the Forwards that operators of one width share.

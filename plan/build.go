@@ -76,9 +76,12 @@ func (b *builder) bindNode(ref Ref) {
 	}
 	inputs := make([]field.Schema, len(n.Inputs))
 	for i, input := range n.Inputs {
-		inputs[i] = b.fieldsOf(input)
+		if inputs[i] = b.fieldsOf(input); n.kind == Join && inputs[i] != nil && b.nodes[input].kind == SolutionSet {
+			b.probed[i] = b.nodes[input].Keys[0]
+		}
 	}
 	n.Operator = b.bind(n.def, inputs, n.reached)
+	b.probed = [2][]field.Col{}
 }
 
 // fieldsOf is nil where an error has left them unknown.

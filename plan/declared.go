@@ -174,7 +174,7 @@ func (b *binding) keysFromWhere() {
 	op := b.op
 	var rest []*expr.Expr
 	for _, c := range op.Where.Conjuncts() {
-		if c.Op != expr.Equal || c.Args[0].Op != expr.Column || c.Args[1].Op != expr.Column ||
+		if c.Op != expr.Equal || !b.mayBeKey(c.Args[0]) || !b.mayBeKey(c.Args[1]) ||
 			c.Args[0].Side == c.Args[1].Side || !c.Args[0].Type.Joins(c.Args[1].Type) {
 			rest = append(rest, c)
 			continue
@@ -187,6 +187,11 @@ func (b *binding) keysFromWhere() {
 		b.refuse(b.at("where"), "compute the keys in a map first, or use a cross",
 			`needs "keys", or an equality between a left and a right field of one type in its "where"`)
 	}
+}
+
+// mayBeKey reports whether e is a field, and for a solution set one of its keys.
+func (b *binding) mayBeKey(e *expr.Expr) bool {
+	return e.Op == expr.Column && (b.probed[e.Side] == nil || slices.Contains(b.probed[e.Side], e.Col))
 }
 
 func (b *binding) aggregate() {

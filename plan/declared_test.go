@@ -69,3 +69,15 @@ func TestDeclaredOperatorsDeriveTheirPromises(t *testing.T) {
 	counts := node(parse(t, overTwoTables("op: aggregate, input: a, aggregates: {n: count(distinct k)}")), "it")
 	equal(t, "combinable", counts.Combinable, false)
 }
+
+func TestOnlyItsKeysProbeASolutionSet(t *testing.T) {
+	p := parse(t, overTwoTables(`op: delta_iteration, solution: {input: a, as: set, keys: k}, workset: {input: a, as: work},
+    max_iterations: 2, delta: same, next: same,
+    body: {same: {op: join, left: work, right: set, where: left.x = right.x AND left.k = right.k, select: left.*}}`))
+	equal(t, "probe", spelled(p, node(p, "same")), "k k | left.x = right.x | x: left.x, k: left.k")
+}
+
+func TestPartialResultsAvoidUsersNames(t *testing.T) {
+	p := parse(t, overTwoTables("op: aggregate, input: a, aggregates: {s: avg(x), s.sum: sum(x)}"))
+	equal(t, "fields", node(p, "it").Combiner("c", node(p, "a").Fields).Fields.Names(), []string{"s.sum_", "s.count", "s.sum"})
+}

@@ -101,8 +101,8 @@ func (t JoinType) Preserves(side int) bool {
 // Filters reports whether the join only picks among its left rows.
 func (t JoinType) Filters() bool { return t == Semi || t == Anti }
 
-// Strategies lists the local strategies that operators of the kind may run.
-func (k Kind) Strategies() []Strategy {
+// strategies lists what a hint may ask of the kind. The optimizer knows which of them one operator can run.
+func (k Kind) strategies() []Strategy {
 	switch {
 	case k.Groups() || k == GroupCombine:
 		return []Strategy{SortedGroup, HashGroup, All}

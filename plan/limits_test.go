@@ -28,6 +28,11 @@ func TestFileSizeLimit(t *testing.T) {
 	refused(t, err, "over the limit of 128 MiB")
 }
 
+func TestValueLimit(t *testing.T) {
+	_, err := plan.Parse("p.yaml", []byte("name: ["+strings.Repeat("a,", 20_000_000)+"]"))
+	refused(t, err, "over the limit of 20 million values")
+}
+
 func TestOperatorLimit(t *testing.T) {
 	body := make([]plan.Def, 1000)
 	loops := make([]plan.Def, plan.MaxOperators/len(body))
@@ -35,7 +40,14 @@ func TestOperatorLimit(t *testing.T) {
 		loops[i].Body = body
 	}
 	_, err := plan.New(plan.Definition{Operators: loops})
-	refused(t, err, "the limit is 500000")
+	refused(t, err, "over the limit of 500000 operators")
+
+	text := "x-0: &b0 {a: {op: source, path: a}}\n"
+	for i := range 19 {
+		text += fmt.Sprintf("x-%d: &b%[1]d {a: {body: *b%d}, b: {body: *b%[2]d}}\n", i+1, i)
+	}
+	_, err = plan.Parse("p.yaml", []byte(text+"operators: *b19"))
+	refused(t, err, "over the limit of 500000 operators")
 }
 
 func nestedLoops(depth int) []byte {

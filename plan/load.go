@@ -33,6 +33,9 @@ func Parse(name string, data []byte, options ...Option) (*Program, error) {
 		d.src.Fail("", "this is a saved plan, where a program is needed")
 		return nil, b.report.Err()
 	}
+	if operators := d.src.Get("operators"); !b.withinLimit(countWritten(operators), operators) {
+		return nil, b.report.Err()
+	}
 	programSyntax().program.Read(d.src, &d)
 	base := filepath.Base(name)
 	d.Name = cmp.Or(d.Name, strings.TrimSuffix(base, filepath.Ext(base)), base)
@@ -46,6 +49,34 @@ func New(d Definition, options ...Option) (*Program, error) {
 		b.fail(d.src, "", "%v", err)
 		return nil, b.report.Err()
 	}
+	if !b.withinLimit(countDefs(d.Operators, 0), d.src) {
+		return nil, b.report.Err()
+	}
 	d.Name = cmp.Or(d.Name, "program")
 	return b.build(&d)
+}
+
+// countWritten counts operators before they are read, since aliases can make many out of a small file.
+func countWritten(operators document.Value) (count int) {
+	for operator := range operators.Values() {
+		if count += 1 + countWritten(operator.Get("body")); count > MaxOperators {
+			break
+		}
+	}
+	return count
+}
+
+func countDefs(defs []Def, depth int) int {
+	count := len(defs)
+	for i := 0; i < len(defs) && depth <= MaxNesting && count <= MaxOperators; i++ {
+		count += countDefs(defs[i].Body, depth+1)
+	}
+	return count
+}
+
+func (b *builder) withinLimit(operators int, at document.Value) bool {
+	if operators > MaxOperators {
+		b.fail(at, "", "the program is over the limit of %d operators", MaxOperators)
+	}
+	return operators <= MaxOperators
 }

@@ -196,3 +196,18 @@ func TestSourcesAreInspected(t *testing.T) {
 		t.Errorf("a source without fields or file gives %v", err)
 	}
 }
+
+func TestDocsShowAValidProgramAndEveryKey(t *testing.T) {
+	page, err := os.ReadFile("../docs/program.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	compiled(t, example)
+	for _, key := range plan.SavedKeys() {
+		if !strings.Contains(string(page), "`"+key.Name+"`") {
+			t.Errorf("the page lacks the key %s", key.Name)
+		}
+	}
+}

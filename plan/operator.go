@@ -95,12 +95,20 @@ func (op *Operator) partialFields() field.Schema {
 	for i, aggregate := range op.Aggregates {
 		result := op.Fields[keys+i]
 		if aggregate.Reducer == expr.Avg {
-			fields = append(fields, field.Field{Name: result.Name + ".sum", Type: field.Double})
-			result = field.Field{Name: result.Name + ".count", Type: field.Long}
+			fields = append(fields, field.Field{Name: op.freeName(result.Name + ".sum"), Type: field.Double})
+			result = field.Field{Name: op.freeName(result.Name + ".count"), Type: field.Long}
 		}
 		fields = append(fields, result)
 	}
 	return fields
+}
+
+// freeName lengthens a name until no output field has it.
+func (op *Operator) freeName(name string) string {
+	for op.Fields.Find(name) != field.None {
+		name += "_"
+	}
+	return name
 }
 
 // Layout is what a source promises of where its rows lie. Its partitioner is the operator's.

@@ -50,7 +50,9 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 		d.SortedBy, d.Replicated = l.SortedBy.Spell(op.Fields), l.Replicated
 	}
 	if op.Stats != nil {
-		d.Stats = op.Stats.def(op.Fields)
+		if d.Stats = op.Stats.def(op.Fields); statsRecord().Empty(d.Stats) {
+			d.Stats = nil
+		}
 	}
 	if h := op.Hints; h != nil {
 		d.Hints = HintsDef{Ship: h.Ship[0], Strategy: h.Strategy, Combine: h.Combine}

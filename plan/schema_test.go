@@ -3,6 +3,7 @@ package plan_test
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -46,7 +47,8 @@ func asEditorsRead(t *testing.T, text []byte) (value any) {
 
 func TestSchemaAcceptsValidPrograms(t *testing.T) {
 	schema := compileSchema(t)
-	for _, path := range programFiles(t) {
+	examples, _ := filepath.Glob("../examples/*.yaml")
+	for _, path := range append(examples, programFiles(t)...) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)

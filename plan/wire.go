@@ -14,20 +14,8 @@ import (
 // declareAll gives each operator and head a node, and reports whether it is worth going on.
 func (b *builder) declareAll(d *Definition, parallelism int) bool {
 	count := countDefs(d.Operators, 0)
-	if count > MaxOperators {
-		b.fail(d.src.Get("operators"), "", "the program has %d operators, and the limit is %d", count, MaxOperators)
-		return false
-	}
 	b.nodes, b.ids = make([]draft, 0, count), make(map[string]Ref, count)
 	return (count > 0 || b.report.Len() == 0) && b.declare(d.Operators, NoRef, parallelism, 0)
-}
-
-func countDefs(defs []Def, depth int) int {
-	count := len(defs)
-	for i := 0; i < len(defs) && depth <= MaxNesting; i++ {
-		count += countDefs(defs[i].Body, depth+1)
-	}
-	return count
 }
 
 func (b *builder) declare(defs []Def, within Ref, parallelism, depth int) bool {

@@ -59,6 +59,19 @@ func (v Value) Pairs() iter.Seq2[string, Value] {
 	}
 }
 
+// Values yields a mapping's values without any of the checks of Pairs, and nothing for anything else.
+func (v Value) Values() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.IsMapping() {
+			for pair := range slices.Chunk(v.merged(), 2) {
+				if !yield(v.doc.value(pair[0], pair[1])) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // keySet finds a key's earlier twin: by looking back in a small mapping, and by hashing in a large one.
 type keySet struct{ index map[string]*yaml.Node }
 

@@ -41,7 +41,7 @@ func Keys[T any](keys ...Key[T]) *Record[T] { return &Record[T]{Keys: keys} }
 
 // Codec returns the record's codec.
 func (r *Record[T]) Codec() Codec[T] {
-	return Codec[T]{Read: r.Read, Write: r.Write, Empty: r.empty, Check: r.Check, Schema: r.Schema}
+	return Codec[T]{Read: r.Read, Write: r.Write, Empty: r.Empty, Check: r.Check, Schema: r.Schema}
 }
 
 // Find returns a key's place in the record, or -1.
@@ -117,7 +117,8 @@ func (r *Record[T]) WriteKeys(w *Writer, from *T) {
 	}
 }
 
-func (r *Record[T]) empty(value *T) bool {
+// Empty reports whether no key would be written.
+func (r *Record[T]) Empty(value *T) bool {
 	return !slices.ContainsFunc(r.Keys, func(key Key[T]) bool { return !key.Empty(value) })
 }
 

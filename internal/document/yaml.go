@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -13,8 +12,8 @@ import (
 	"github.com/dagc/dagc/plan/diag"
 )
 
-// maxAliased is how many values all aliases together may stand for.
-const maxAliased = 20_000_000
+// maxValues is how many values a file may hold, and how many its aliases may stand for.
+const maxValues = 20_000_000
 
 // YAML parses the file's one document. Where that fails, it reports why and returns no value.
 func YAML(file *diag.File, report *Report) Value {
@@ -31,7 +30,20 @@ func YAML(file *diag.File, report *Report) Value {
 	return d.value(nil, root)
 }
 
+// roughValues counts the marks that set values apart. It refuses a file before the parser spends
+// some 200 bytes on each value.
+func roughValues(text string) (count int) {
+	for _, mark := range [...]string{":", ",", "[", "\n", "- -"} {
+		count += strings.Count(text, mark)
+	}
+	return count
+}
+
 func (d *document) parseYAML() (root *yaml.Node) {
+	if len(d.file.Text) > maxValues && roughValues(d.file.Text) > maxValues {
+		d.fail(diag.Span{}, "", "the file is over the limit of 20 million values")
+		return nil
+	}
 	decoder := yaml.NewDecoder(strings.NewReader(d.file.Text))
 	for {
 		var next yaml.Node
@@ -52,65 +64,6 @@ func (d *document) parseYAML() (root *yaml.Node) {
 			root = next.Content[0]
 		}
 	}
-}
-
-const quoteIt = "if this is an expression, put double quotes around all of it"
-
-// syntaxErrors rewords yaml.v3's problems, by how they begin.
-var syntaxErrors = []struct{ problem, text, fix string }{
-	{"found character that cannot start any token", "YAML does not allow this character here", "indent with spaces, and quote text that begins with % @ or `"},
-	{"found a tab character", "YAML does not allow tabs in indentation", "indent with spaces"},
-	{"mapping values are not allowed", `YAML takes this ": " for the end of a key`, "check the indentation, or put the value in quotes"},
-	{"did not find expected ',' or '}'", `YAML expects "," or "}" here`, "close the { before it, or " + quoteIt},
-	{"did not find expected ',' or ']'", `YAML expects "," or "]" here`, "close the [ before it, or " + quoteIt},
-	{"did not find expected key", "YAML expects a key here", "check the indentation; " + quoteIt},
-	{"did not find expected alphabetic or numeric", "YAML takes a leading * or & for an alias or anchor", `put it in quotes, as in "*"`},
-	{"did not find expected whitespace or line break", `YAML takes a leading "!" for a tag`, notFix},
-	{"invalid leading UTF-8", notText, saveAsText},
-	{"invalid trailing UTF-8", notText, saveAsText},
-	{"incomplete UTF-8", notText, saveAsText},
-	{"control characters", "YAML does not allow control characters", saveAsText},
-	{"exceeded max depth", tooDeep, ""},
-}
-
-const (
-	notText    = "the file is not UTF-8 text"
-	saveAsText = "save the file as UTF-8"
-	notFix     = "write NOT, or put the value in quotes"
-	tooDeep    = "lists and mappings nest more than 100 deep"
-)
-
-func (d *document) syntaxError(decoder *yaml.Decoder, err error) {
-	problem := strings.TrimPrefix(err.Error(), "yaml: ")
-	if strings.HasPrefix(problem, "line ") {
-		_, problem, _ = strings.Cut(problem, ": ")
-	}
-	at := d.whereStopped(decoder, problem)
-	for _, known := range syntaxErrors {
-		if strings.HasPrefix(problem, known.problem) {
-			d.fail(at, known.fix, known.text)
-			return
-		}
-	}
-	d.fail(at, "", "invalid YAML: "+problem)
-}
-
-// whereStopped looks into the decoder, whose errors have no column and often name the line on which
-// the enclosing block began. yaml.v3 is frozen, so its fields will stay.
-func (d *document) whereStopped(decoder *yaml.Decoder, problem string) diag.Span {
-	state := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
-	parser := state.FieldByName("parser")
-	mark := parser.FieldByName("problem_mark")
-	const noError, readerError = 0, 2
-	switch kind := parser.FieldByName("error").Int(); {
-	case kind == readerError:
-		return d.file.Cursor().Seek(int(parser.FieldByName("problem_offset").Int()))
-	case kind == noError: // an unknown anchor
-		mark = state.FieldByName("event").FieldByName("start_mark")
-	case strings.Contains(problem, "end of stream") || strings.Contains(problem, "expected ':'"):
-		mark = parser.FieldByName("context_mark")
-	}
-	return diag.Span{Line: int32(mark.FieldByName("line").Int()) + 1, Column: int32(mark.FieldByName("column").Int()) + 1}
 }
 
 // treeCheck refuses tags, and trees that are too deep or too large once aliases are followed.
@@ -156,7 +109,7 @@ func (t *treeCheck) follow(alias *yaml.Node) extent {
 	if !ended {
 		t.stop(alias, fmt.Sprintf("the alias *%s is inside what it stands for", alias.Value))
 	}
-	if t.aliased += size.values; t.aliased > maxAliased {
+	if t.aliased += size.values; t.aliased > maxValues {
 		t.stop(alias, "aliases stand for more than 20 million values")
 	}
 	return size

@@ -64,3 +64,16 @@ func TestProgramsRoundTrip(t *testing.T) {
 func TestRandomPlansRoundTrip(t *testing.T) {
 	random.Check(t, 300, func(t *rapid.T) { checkRoundTrip(t, save(t, random.Plan(t, random.Options{Steps: 12}))) })
 }
+
+// These files are never renewed: what a release has saved must open in every later one.
+func TestEarlierPlansOpen(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/saved/format*/*.json")
+	if len(paths) == 0 {
+		t.Fatal("no saved plans")
+	}
+	for _, path := range paths {
+		if _, err := physical.Read(path); err != nil {
+			t.Error(err)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+package document
+
+import (
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/dagc/dagc/plan/diag"
+)
+
+const quoteIt = "if this is an expression, put double quotes around all of it"
+
+// syntaxErrors rewords yaml.v3's problems, by how they begin.
+var syntaxErrors = []struct{ problem, text, fix string }{
+	{"found character that cannot start any token", "YAML does not allow this character here", "quote text that begins with % @ or `"},
+	{"mapping values are not allowed", `YAML takes this ": " for the end of a key`, "check the indentation, or put the value in quotes"},
+	{"did not find expected ',' or '}'", `YAML expects "," or "}" here`, "close the { before it, or " + quoteIt},
+	{"did not find expected ',' or ']'", `YAML expects "," or "]" here`, "close the [ before it, or " + quoteIt},
+	{"did not find expected key", "YAML expects a key here", "check the indentation; " + quoteIt},
+	{"did not find expected alphabetic or numeric", "YAML takes a leading * or & for an alias or anchor", `put it in quotes, as in "*"`},
+	{"did not find expected whitespace or line break", `YAML takes a leading "!" for a tag`, notFix},
+	{"invalid leading UTF-8", notText, saveAsText},
+	{"invalid trailing UTF-8", notText, saveAsText},
+	{"incomplete UTF-8", notText, saveAsText},
+	{"control characters", "YAML does not allow control characters", saveAsText},
+	{"exceeded max depth", tooDeep, ""},
+}
+
+const (
+	notText    = "the file is not UTF-8 text"
+	saveAsText = "save the file as UTF-8"
+	notFix     = "write NOT, or put the value in quotes"
+	tooDeep    = "lists and mappings nest more than 100 deep"
+)
+
+func (d *document) syntaxError(decoder *yaml.Decoder, err error) {
+	problem := strings.TrimPrefix(err.Error(), "yaml: ")
+	if strings.HasPrefix(problem, "line ") {
+		_, problem, _ = strings.Cut(problem, ": ")
+	}
+	at := d.whereStopped(decoder, problem)
+	if d.pastingSlip(at) {
+		return
+	}
+	for _, known := range syntaxErrors {
+		if strings.HasPrefix(problem, known.problem) {
+			d.fail(at, known.fix, known.text)
+			return
+		}
+	}
+	d.fail(at, "", "invalid YAML: "+problem)
+}
+
+// pastingSlip looks on the line of a syntax error, and the one above, for what comes with pasted text.
+func (d *document) pastingSlip(at diag.Span) bool {
+	for number := at.Line; number >= max(at.Line-1, 1); number-- {
+		line, slip := d.file.Line(number), diag.Span{Line: number, Column: 1}
+		before, _, unbreakable := strings.Cut(line, "\u00a0")
+		switch {
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+			d.fail(slip, "indent with spaces", "YAML does not allow tabs in indentation")
+		case strings.HasPrefix(line, "```"):
+			d.fail(slip, "delete this line", "a Markdown fence is no YAML")
+		case unbreakable && (strings.HasSuffix(before, ":") || strings.TrimSpace(before) == ""):
+			slip.Column += int32(utf8.RuneCountInString(before))
+			d.fail(slip, "type an ordinary space", "YAML does not take a no-break space (U+00A0) for a space")
+		default:
+			continue
+		}
+		return true
+	}
+	return false
+}
+
+// whereStopped looks into the decoder, whose errors have no column and often name the line on which
+// the enclosing block began. yaml.v3 is frozen, so its fields will stay.
+func (d *document) whereStopped(decoder *yaml.Decoder, problem string) diag.Span {
+	state := reflect.ValueOf(decoder).Elem().FieldByName("parser").Elem()
+	parser := state.FieldByName("parser")
+	mark := parser.FieldByName("problem_mark")
+	const noError, readerError = 0, 2
+	switch kind := parser.FieldByName("error").Int(); {
+	case kind == readerError:
+		return d.file.Cursor().Seek(int(parser.FieldByName("problem_offset").Int()))
+	case kind == noError: // an unknown anchor
+		mark = state.FieldByName("event").FieldByName("start_mark")
+	case strings.Contains(problem, "end of stream") || strings.Contains(problem, "expected ':'"):
+		mark = parser.FieldByName("context_mark")
+	}
+	return diag.Span{Line: int32(mark.FieldByName("line").Int()) + 1, Column: int32(mark.FieldByName("column").Int()) + 1}
+}
