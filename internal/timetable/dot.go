@@ -13,30 +13,36 @@ import (
 	"github.com/dagc/dagc/schedule"
 )
 
-const labelWidth = 40
+const (
+	labelWidth = 40
+	font       = "Helvetica"
+)
 
 // WriteDOT draws the stages, with a box around each phase of the phased policy. Stored exchanges are dashed.
 func (t *Timetable) WriteDOT(w io.Writer) error {
 	g := dot.NewGraph(dot.Directed)
-	g.Attrs("label", display.Safe(t.Plan.Name), "labelloc", "t", "fontname", "Helvetica")
+	g.Attrs("label", display.Safe(t.Plan.Name), "labelloc", "t", "fontname", font)
 	nodes := make([]dot.Node, len(t.Stages))
 	for _, phase := range t.Phases {
 		box := g.Subgraph(t.key(phase.Index), dot.ClusterOption{})
-		box.Attrs("label", t.phaseLabel(phase), "fontsize", "10", "style", "rounded,filled", "color", "gray60", "fillcolor", "gray95")
+		box.Attrs("label", t.phaseLabel(phase), "labeljust", "l", "fontname", font, "fontsize", "10",
+			"style", "rounded,filled", "color", "gray60", "fillcolor", "gray95")
 		for _, stage := range phase.Stages {
 			nodes[stage.Index] = box.Node(t.key(stage.Index)).Box().Label(stageLabel(stage)).
-				Attr("fontname", "Helvetica").Attr("fontsize", "11").Attr("style", "filled").Attr("fillcolor", "white")
+				Attr("fontname", font).Attr("fontsize", "11").Attr("style", "filled").Attr("fillcolor", "white")
 		}
 	}
-	for reader, links := range t.exchanges() {
-		for _, l := range links {
-			edge := g.Edge(nodes[t.StageOf(l.From).Index], nodes[reader], linkLabel(l)).Attr("fontname", "Helvetica").Attr("fontsize", "10")
-			if l.Stored() {
-				edge.Dashed()
-			}
-			if l.Role == schedule.Feedback {
-				edge.Attr("constraint", "false")
-			}
+	for _, l := range t.Links() {
+		from, to := t.StageOf(l.From), t.StageOf(l.To)
+		if from == to {
+			continue
+		}
+		edge := g.Edge(nodes[from.Index], nodes[to.Index], linkLabel(l)).Attr("fontname", font).Attr("fontsize", "10")
+		if l.Stored() {
+			edge.Dashed()
+		}
+		if l.Role == schedule.Feedback {
+			edge.Attr("constraint", "false")
 		}
 	}
 	out := bufio.NewWriter(w)

@@ -84,12 +84,11 @@ func (t *Timetable) WriteJSON(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	exchanges, offers := t.exchanges(), each(t.offers(), stageIDs)
+	feeders, offers := t.feeders(), each(t.offers(), stageIDs)
 	doc := document{
 		Name: t.Plan.Name, Policy: t.options.Policy.String(), Cluster: clusterJSON(t.options.Cluster),
 		Stages: each(t.Stages, func(s *schedule.Stage) stageJSON {
-			reads := each(exchanges[s.Index], func(l schedule.Link) string { return t.StageOf(l.From).ID })
-			return stageJSON{s.ID, each(s.Nodes, nodeID), s.Tasks, reads}
+			return stageJSON{s.ID, each(s.Nodes, nodeID), s.Tasks, feeders[s.Index]}
 		}),
 		Order: slices.Concat(offers...), Phases: offers, Sections: each(t.Sections, t.sectionJSON),
 		Misfits: each(t.Misfits, func(m sim.Misfit) misfitJSON {

@@ -106,13 +106,12 @@ func (p *printer) section(s *schedule.Section) {
 func (p *printer) stages() {
 	p.heading("Stages, in the order of all-at-once")
 	p.columns("", p.id("stage"), "tasks", display.Pad("reads", readsWidth), "nodes")
-	exchanges := p.exchanges()
+	feeders := p.feeders()
 	for _, section := range p.Sections {
 		p.section(section)
 		for _, stage := range section.Stages {
-			reads := each(exchanges[stage.Index], func(l schedule.Link) string { return p.StageOf(l.From).ID })
 			p.line("", p.id(stage.ID), display.PadLeft(strconv.Itoa(stage.Tasks), len("tasks")),
-				display.Pad(display.List(reads, readsWidth), readsWidth),
+				display.Pad(display.List(feeders[stage.Index], readsWidth), readsWidth),
 				display.List(each(stage.Nodes, nodeID), lineWidth-p.idWidth-readsWidth-len("  "+"  tasks  "+"  ")))
 		}
 	}

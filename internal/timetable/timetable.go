@@ -66,16 +66,16 @@ func (t *Timetable) offers() (groups [][]*schedule.Stage) {
 	return groups
 }
 
-// exchanges returns, for each stage, the links by which it reads other stages: one for each of those.
-func (t *Timetable) exchanges() [][]schedule.Link {
-	into := make([][]schedule.Link, len(t.Stages))
+// feeders returns, for each stage, the ids of the other stages that it reads.
+func (t *Timetable) feeders() [][]string {
+	into := slices.Repeat([][]string{{}}, len(t.Stages))
 	lastReader := make([]*schedule.Stage, len(t.Stages))
 	for _, stage := range t.Stages {
 		for _, n := range stage.Nodes {
 			for _, l := range t.LinksInto(n) {
 				if from := t.StageOf(l.From); from != stage && lastReader[from.Index] != stage {
 					lastReader[from.Index] = stage
-					into[stage.Index] = append(into[stage.Index], l)
+					into[stage.Index] = append(into[stage.Index], from.ID)
 				}
 			}
 		}
