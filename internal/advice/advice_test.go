@@ -9,15 +9,17 @@ import (
 	"testing"
 
 	"gopkg.in/yaml.v3"
+	"pgregory.net/rapid"
 
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/internal/generate"
+	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-func compile(t *testing.T, text []byte) *Advisor {
+func compile(t rapid.TB, text []byte) *Advisor {
 	t.Helper()
 	program, err := plan.Parse("test.yaml", text)
 	if err != nil {
@@ -47,7 +49,7 @@ func validPrograms(t *testing.T, f func(t *testing.T, text []byte), folders ...s
 }
 
 // rewriteYAML changes a program as its author would, calling f with the id and the mapping of each operator.
-func rewriteYAML(t *testing.T, text []byte, f func(id string, operator *yaml.Node)) []byte {
+func rewriteYAML(t rapid.TB, text []byte, f func(id string, operator *yaml.Node)) []byte {
 	var root yaml.Node
 	if err := yaml.Unmarshal(text, &root); err != nil {
 		t.Fatal(err)
@@ -95,7 +97,7 @@ func set(mapping *yaml.Node, keys []string, value *yaml.Node) {
 	}
 }
 
-func follow(t *testing.T, text []byte, edits ...Edit) *physical.OptimizedPlan {
+func follow(t rapid.TB, text []byte, edits ...Edit) *physical.OptimizedPlan {
 	return compile(t, rewriteYAML(t, text, func(id string, operator *yaml.Node) {
 		for _, edit := range edits {
 			if edit.ID != id {
@@ -113,7 +115,7 @@ func follow(t *testing.T, text []byte, edits ...Edit) *physical.OptimizedPlan {
 func near(a, b float64) bool { return math.Abs(a-b) <= 1e-6*max(a, b) }
 
 // checkTips follows each tip in the program's text, and counts the tips by the key that they change.
-func checkTips(t *testing.T, text []byte, counts map[string]int) {
+func checkTips(t rapid.TB, text []byte, counts map[string]int) {
 	advisor := compile(t, text)
 	before, tips := advisor.plan, advisor.Advice().Tips
 	for i, tip := range tips {
@@ -165,6 +167,15 @@ func TestFollowingAdviceSavesWhatItSaid(t *testing.T) {
 		}
 	}
 	t.Log(counts)
+}
+
+func TestAdviceOnRandomPrograms(t *testing.T) {
+	random.Check(t, 200, func(t *rapid.T) {
+		text := random.Programs(random.Options{Steps: 10}).Draw(t, "program").YAML()
+		if _, err := optimizer.Compile(random.Load(t, text)); err == nil {
+			checkTips(t, text, map[string]int{})
+		}
+	})
 }
 
 func TestAdviceIsBounded(t *testing.T) {

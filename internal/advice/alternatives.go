@@ -176,8 +176,10 @@ func (a *Advisor) objection(n *physical.Node, o outcome) string {
 		return "The search was cut short before it found this. "
 	case differ(a.plan.Cost.Network, o.plan.Cost.Network):
 		return "The optimizer passes over partitionings with fewer distinct keys than tasks, which would leave tasks idle. "
+	case n.Kind == plan.GroupReduce && o.node.Strategy == plan.HashGroup:
+		return "Passed over, since the table would have to hold every row of every group. "
 	default:
-		return ""
+		return "The search missed this: it weighs disk and CPU only roughly. "
 	}
 }
 

@@ -37,7 +37,7 @@ func (a *Advisor) flip(n *physical.Node) phrase.Section {
 		changed, err := a.rewritten().compile(withStats(input, func(s *plan.Stats) {
 			s.Rows, s.Size = plan.Known(bytes/width), plan.Known(bytes)
 		}))
-		return err == nil && broadcastSide(phrase.Find(changed, n.ID)) == side
+		return err == nil && slices.ContainsFunc(changed.Nodes, func(m *physical.Node) bool { return m.ID == n.ID && broadcastSide(m) == side })
 	}
 
 	// Nothing larger than a slot is broadcast by choice.

@@ -124,7 +124,9 @@ func shipReason(arc phrase.Arc, side int) string {
 }
 
 // stored reports whether a channel may have been materialized to cut a cycle of waits.
-func stored(c *physical.Channel) bool { return c.Exchange == physical.Batch || c.Temp == physical.Breaker }
+func stored(c *physical.Channel) bool {
+	return c.Exchange == physical.Batch || c.Temp == physical.Breaker
+}
 
 func (a *Advisor) cycles(n *physical.Node) phrase.Section {
 	const mostChannels, mostWaits = 8, 6

@@ -9,8 +9,8 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-// Safe makes a user's text harmless on a terminal. Line breaks, escape sequences, marks that turn
-// the direction of text and bytes that are not UTF-8 are spelled out as in Go: \n, \x1b, \u202e.
+// Safe makes a user's text harmless on a terminal. Line breaks, escape sequences, invisible marks
+// and bytes that are not UTF-8 are spelled out as in Go: \n, \x1b, \u202e.
 func Safe(text string) string {
 	if plain(text) {
 		return text
@@ -19,7 +19,7 @@ func Safe(text string) string {
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
 		char := text[:size]
-		if !strconv.IsGraphic(r) || (r == utf8.RuneError && size == 1) {
+		if !strconv.IsPrint(r) || (r == utf8.RuneError && size == 1) {
 			quoted := strconv.Quote(char)
 			char = quoted[1 : len(quoted)-1]
 		}

@@ -100,8 +100,12 @@ func (c *canvas) parts(wires []wire) []part {
 		}
 		vertexOf[i] = vertices[parts[i]]
 	}
-	wires = slices.DeleteFunc(slices.Clone(wires), func(w wire) bool { return w.style == feedback })
-	for _, w := range wires {
+	wires = slices.Clone(wires)
+	for i := range wires {
+		w := &wires[i]
+		if w.style == feedback { // a head lies above its iteration, even if nothing reads it
+			w.from, w.to = w.to, w.from
+		}
 		b.AddEdge(vertexOf[w.from.Index], vertexOf[w.to.Index])
 	}
 	g := b.Build()

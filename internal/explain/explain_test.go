@@ -13,11 +13,14 @@ import (
 	"time"
 	"unicode"
 
+	"pgregory.net/rapid"
+
 	"github.com/dagc/dagc/internal/advice"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/page"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/internal/generate"
+	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -47,7 +50,7 @@ func read(t testing.TB, path string) []byte {
 	return text
 }
 
-func output(t testing.TB, write func(io.Writer) error) string {
+func output(t rapid.TB, write func(io.Writer) error) string {
 	t.Helper()
 	var out strings.Builder
 	if err := write(&out); err != nil {
@@ -59,7 +62,7 @@ func output(t testing.TB, write func(io.Writer) error) string {
 func (r Report) plainText(w io.Writer) error { return r.Text(w, false) }
 
 // eachReport runs a test on every valid program of testdata, and on each generated shape.
-func eachReport(t *testing.T, test func(*testing.T, Report)) {
+func eachReport(t *testing.T, test func(rapid.TB, Report)) {
 	paths, _ := filepath.Glob(programs + "*/*.yaml")
 	for _, path := range paths {
 		if name := filepath.Base(path); !strings.HasPrefix(name, "invalid_") {
@@ -71,7 +74,7 @@ func eachReport(t *testing.T, test func(*testing.T, Report)) {
 	}
 }
 
-func checkTerminalText(t *testing.T, text string) {
+func checkTerminalText(t rapid.TB, text string) {
 	t.Helper()
 	for line := range strings.SplitSeq(text, "\n") {
 		if display.Width(line) > phrase.Columns || strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsPrint(r) }) {
@@ -83,16 +86,28 @@ func checkTerminalText(t *testing.T, text string) {
 	}
 }
 
-func TestTextFitsAndShowsEachNodeOnce(t *testing.T) {
-	eachReport(t, func(t *testing.T, r Report) {
-		text := output(t, r.plainText)
-		checkTerminalText(t, text)
-		for _, n := range r.Plan.Nodes {
-			_, size := phrase.Size(n.Estimate)
-			if count := strings.Count(text, size+"  "+phrase.Name(n.ID)+":"); count != 1 {
-				t.Errorf("%q appears %d times", n.ID, count)
-			}
-			checkTerminalText(t, output(t, func(w io.Writer) error { return r.Why(w, false, n.ID) }))
+func TestTextFitsAndShowsEachNodeOnce(t *testing.T) { eachReport(t, checkText) }
+
+func checkText(t rapid.TB, r Report) {
+	text := output(t, r.plainText)
+	checkTerminalText(t, text)
+	for _, n := range r.Plan.Nodes {
+		_, size := phrase.Size(n.Estimate)
+		if count := strings.Count(text, size+"  "+phrase.Name(n.ID)+":"); count != 1 {
+			t.Errorf("%q appears %d times", n.ID, count)
+		}
+		checkTerminalText(t, output(t, func(w io.Writer) error { return r.Why(w, false, n.ID) }))
+	}
+}
+
+func TestRandomPrograms(t *testing.T) {
+	random.Check(t, 100, func(t *rapid.T) {
+		program := random.Load(t, random.Programs(random.Options{Steps: 10}).Draw(t, "program").YAML())
+		if optimized, err := optimizer.Compile(program); err == nil {
+			r := Report{Plan: optimized, Advisor: advice.OfProgram(program, optimized, true)}
+			checkText(t, r)
+			checkPage(t, r)
+			output(t, r.DOT)
 		}
 	})
 }
@@ -105,7 +120,7 @@ func TestColorOnlyPaints(t *testing.T) {
 	}
 }
 
-func pageOf(t *testing.T, r Report) page.Page {
+func pageOf(t rapid.TB, r Report) page.Page {
 	_, data, _ := strings.Cut(output(t, r.HTML), `type="application/json">`)
 	data, _, _ = strings.Cut(data, "</script>")
 	var p page.Page
@@ -115,19 +130,19 @@ func pageOf(t *testing.T, r Report) page.Page {
 	return p
 }
 
-func TestPageDrawsDataFlowingDown(t *testing.T) {
-	eachReport(t, func(t *testing.T, r Report) {
-		p := pageOf(t, r)
-		if len(p.Nodes) != len(r.Plan.Nodes) || len(p.Summary) == 0 {
-			t.Fatalf("the page has %d of %d nodes", len(p.Nodes), len(r.Plan.Nodes))
+func TestPageDrawsDataFlowingDown(t *testing.T) { eachReport(t, checkPage) }
+
+func checkPage(t rapid.TB, r Report) {
+	p := pageOf(t, r)
+	if len(p.Nodes) != len(r.Plan.Nodes) || len(p.Summary) == 0 {
+		t.Fatalf("the page has %d of %d nodes", len(p.Nodes), len(r.Plan.Nodes))
+	}
+	for _, e := range p.Edges {
+		from, to := p.Nodes[e.From], p.Nodes[e.To]
+		if !strings.HasPrefix(e.Style, string(feedback)) && from.At[1]+from.At[3] >= to.At[1] {
+			t.Errorf("%s is not above %s", from.ID, to.ID)
 		}
-		for _, e := range p.Edges {
-			from, to := p.Nodes[e.From], p.Nodes[e.To]
-			if !strings.HasPrefix(e.Style, string(feedback)) && from.At[1]+from.At[3] >= to.At[1] {
-				t.Errorf("%s is not above %s", from.ID, to.ID)
-			}
-		}
-	})
+	}
 }
 
 // madeUpRun has each estimate come true, but for the rows of some nodes, which are so many times more.
@@ -157,7 +172,7 @@ func TestActualsStandBesideEstimates(t *testing.T) {
 	for _, want := range []string{
 		"100x too high  unsettled: 400k rows estimated (stated), 4k in fact\n  3x too low     citations:",
 		"120M     360M  2.88 GB  8.64 GB  citations:",
-		"shipped 8.64 GB", "took 1 ms in 50 rounds, skew 1.5x",
+		"8.64 GB (estimate: 2.88 GB)", "took 1 ms in 50 rounds, skew 1.5x",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the text lacks %q:\n%s", want, text)

@@ -35,7 +35,11 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 	default:
 		section.Add("Network", traffic.String())
 	}
-	section.Add("Peak memory", peakMemory(s).describe(p.Cluster))
+	memory := peakMemory(s).describe(p.Cluster)
+	if r.Actuals != nil {
+		memory = "by estimate, " + memory
+	}
+	section.Add("Peak memory", memory)
 	tasks := 0
 	for _, stage := range s.Stages {
 		tasks += stage.Tasks

@@ -57,7 +57,7 @@ func (p *Printer) Wrapped(lead string, indent int, style display.Style, text str
 		p.Line(lead, p.Paint(style, text))
 		return
 	}
-	for line := range display.Wrap(glueCode(text), Columns-indent) {
+	for line := range display.Wrap(glued(text), Columns-indent) {
 		p.Line(lead, p.Paint(style, strings.ReplaceAll(line, glue, " ")))
 		lead = Spaces(indent)
 	}
@@ -66,15 +66,22 @@ func (p *Printer) Wrapped(lead string, indent int, style display.Style, text str
 // glue is a space at which no line breaks.
 const glue = "\u00a0"
 
-// glueCode keeps short stretches in backticks on one line, so that they can be copied.
-func glueCode(text string) string {
-	parts := strings.Split(text, "`")
-	for i := 1; i < len(parts)-1; i += 2 {
-		if len(parts[i]) <= Columns/2 {
-			parts[i] = strings.ReplaceAll(parts[i], " ", glue)
+// glued keeps a figure with its unit, and short stretches in backticks on one line, where they can be copied.
+func glued(text string) string {
+	var out strings.Builder
+	code := false
+	for i := range len(text) {
+		if text[i] == '`' {
+			length := strings.IndexByte(text[i+1:], '`')
+			code = !code && length >= 0 && length <= Columns/2 && (i == 0 || text[i-1] == ' ')
+		}
+		if text[i] == ' ' && (code || i > 0 && '0' <= text[i-1] && text[i-1] <= '9') {
+			out.WriteString(glue)
+		} else {
+			out.WriteByte(text[i])
 		}
 	}
-	return strings.Join(parts, "`")
+	return out.String()
 }
 
 // Sections writes those that have rows, with the labels in a column of their own.
