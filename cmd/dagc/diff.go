@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -50,8 +49,8 @@ With --max-growth the exit code is 3 if the network bytes grow by more. Other ch
 			if err := out.write(cmd, func(w io.Writer) error { return d.Write(w, display.ColorOf(w)) }); err != nil {
 				return err
 			}
-			if maxGrowth.text != "" && d.GrowsBeyond(maxGrowth.share) {
-				return exitError{exitGrowth, fmt.Errorf("the network bytes grow by more than %s: %s", &maxGrowth, d.Network())}
+			if err := d.Check(maxGrowth.share); err != nil && cmd.Flags().Changed("max-growth") {
+				return exitError{exitGrowth, err}
 			}
 			return nil
 		},

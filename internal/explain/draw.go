@@ -54,7 +54,7 @@ func (r Report) draw(p *page.Page, s staging) {
 	firstLabel := len(c.boxes)
 	var edges []layout.Edge
 	connect := func(w wire, from, to int, arrow string) {
-		edges = append(edges, layout.Edge{From: from, To: to})
+		edges = append(edges, layout.Edge{From: from, To: to, Back: w.style == feedback})
 		p.Edges = append(p.Edges, page.Edge{From: w.from.Index, To: w.to.Index, Style: string(w.style) + arrow, Width: w.width()})
 	}
 	for _, w := range wires {

@@ -3,6 +3,7 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"math"
 	"slices"
@@ -105,15 +106,22 @@ func without(lines, others []string) []string {
 // rounding is the share by which equal costs may differ when they are added up in another order.
 const rounding = 1e-9
 
-// GrowsBeyond reports whether the network bytes grow by more than a share of what they were.
-// Unknown sizes count as the optimizer's guesses, so a new shuffle of unknown size is growth.
-func (d *Diff) GrowsBeyond(share float64) bool {
-	return d.after.Cost.Network > d.before.Cost.Network*(1+share)*(1+rounding)
-}
-
-// Network spells the change in network bytes: "1 GB → 1.2 GB (+20%)".
-func (d *Diff) Network() string {
-	return spellChange(d.before.Cost.Network, d.after.Cost.Network, display.Bytes)
+// Check returns an error if the network bytes grow by more than a share of what they were.
+// Unknown sizes count as the optimizer's guesses, so a new shuffle of unknown size is growth. Lest
+// those large guesses hide it, growth is also looked for in the bytes of known size alone.
+func (d *Diff) Check(share float64) error {
+	grows := func(before, after, share float64) bool { return after > before*(1+share)*(1+rounding) }
+	was, is := d.before.Cost.Network, d.after.Cost.Network
+	wasKnown, isKnown := phrase.TrafficOf(d.before), phrase.TrafficOf(d.after)
+	switch {
+	case grows(was, is, share):
+		return fmt.Errorf("the network bytes grow by more than %.6g%%: %s", 100*share, spellChange(was, is, display.Bytes))
+	case grows(was, is, 0) && isKnown.Unknown >= wasKnown.Unknown && grows(wasKnown.Bytes, isKnown.Bytes, share):
+		return fmt.Errorf("the network bytes of known size grow by more than %.6g%%: %s",
+			100*share, spellChange(wasKnown.Bytes, isKnown.Bytes, display.Bytes))
+	default:
+		return nil
+	}
 }
 
 func spellChange(before, after float64, spell func(float64) string) string {
@@ -151,11 +159,11 @@ func (d *Diff) Write(w io.Writer, color display.Color) error {
 func (d *Diff) costs() phrase.Section {
 	section := phrase.Section{Title: "Estimated cost"}
 	was, is := d.before.Cost, d.after.Cost
-	section.Add("Network", d.Network())
+	section.Add("Network", spellChange(was.Network, is.Network, display.Bytes))
 	section.Add("Disk", spellChange(was.Disk, is.Disk, display.Bytes))
-	section.Add("CPU", spellChange(was.CPU, is.CPU, func(cpu float64) string { return display.Count(cpu) + " units" }))
+	section.Add("CPU work", spellChange(was.CPU, is.CPU, display.Count))
 	if before, after := phrase.TrafficOf(d.before), phrase.TrafficOf(d.after); before.Unknown+after.Unknown > 0 {
-		section.Add("", "These figures include large guesses. The old plan ships "+before.String()+"; the new one "+after.String()+".")
+		section.Add("", "These figures include large guesses. The old plan ships "+before.String()+". The new one ships "+after.String()+".")
 	}
 	return section
 }

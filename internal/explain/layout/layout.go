@@ -5,6 +5,8 @@
 // edge leaves a group by a port at its bottom and enters by one at its top, so it crosses no box.
 package layout
 
+import "slices"
+
 // Root is the group that holds everything. It is the first box.
 const Root = 0
 
@@ -18,9 +20,10 @@ type Box struct {
 // Point is a place in the drawing.
 type Point struct{ X, Y float64 }
 
-// Edge joins two leaves. Where edges form a cycle, one that ends at the earliest box runs backwards.
+// Edge joins two leaves. It leads down the page, unless it is Back or else closes a cycle.
 type Edge struct {
 	From, To int
+	Back     bool
 	Path     []Point
 }
 
@@ -38,7 +41,7 @@ func Arrange(boxes []Box, edges []Edge) {
 	d := newDrawing(boxes)
 	routes := make([][]*link, len(edges))
 	for i, e := range edges {
-		routes[i] = d.connect(e.From, e.To)
+		routes[i] = d.connect(e.From, e.To, e.Back)
 	}
 	for i := len(boxes) - 1; i >= Root; i-- {
 		if group := d.groups[i]; group != nil {
@@ -89,7 +92,7 @@ func newDrawing(boxes []Box) *drawing {
 }
 
 // connect splits an edge into one link for each group that it runs through, in order.
-func (d *drawing) connect(from, to int) []*link {
+func (d *drawing) connect(from, to int, back bool) []*link {
 	var out, in []*link
 	tail, head := end{item: &d.items[from]}, end{item: &d.items[to]}
 	for d.boxes[from].Parent != d.boxes[to].Parent {
@@ -108,8 +111,7 @@ func (d *drawing) connect(from, to int) []*link {
 		}
 	}
 	out = append(out, d.groups[d.boxes[from].Parent].link(tail, head))
-	for i := len(in) - 1; i >= 0; i-- {
-		out = append(out, in[i])
-	}
-	return out
+	out[len(out)-1].detour = back
+	slices.Reverse(in)
+	return append(out, in...)
 }

@@ -23,7 +23,7 @@ func randomDrawing(t *rapid.T) (boxes []Box, firstLeaf int, edges []Edge) {
 	}
 	leaf := rapid.IntRange(firstLeaf, len(boxes)-1)
 	for range rapid.IntRange(0, 40).Draw(t, "edges") {
-		edges = append(edges, Edge{From: leaf.Draw(t, "from"), To: leaf.Draw(t, "to")})
+		edges = append(edges, Edge{From: leaf.Draw(t, "from"), To: leaf.Draw(t, "to"), Back: rapid.Bool().Draw(t, "back")})
 	}
 	return boxes, firstLeaf, edges
 }

@@ -44,7 +44,9 @@ func (g *group) sorted() []*item {
 	take := func(it *item) { it.ranked, order = true, append(order, it) }
 	for _, it := range g.items {
 		for _, l := range it.out {
-			l.head.item.waiting++
+			if !l.detour {
+				l.head.item.waiting++
+			}
 		}
 	}
 	for _, port := range g.exits {
@@ -65,8 +67,10 @@ func (g *group) sorted() []*item {
 		}
 		for _, l := range order[next].out {
 			head := l.head.item
-			head.waiting--
-			if l.detour = head.ranked; !l.detour && head.waiting == 0 {
+			if l.detour = l.detour || head.ranked; l.detour {
+				continue
+			}
+			if head.waiting--; head.waiting == 0 {
 				take(head)
 			}
 		}

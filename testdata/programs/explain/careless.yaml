@@ -34,6 +34,7 @@ operators:
     keys: [customer]
     sort_by: [order]
     fn: summarize_history
+    forwards: [shop]
   with_shop:
     op: join
     left: orders
