@@ -25,8 +25,9 @@ func (b *binding) hints() {
 	} else if d.Kind.Pairs() {
 		fix = `it has two inputs: write "left_ship" or "right_ship"`
 	}
+	takes := [...]bool{unary, d.Kind.Pairs(), d.Kind.Pairs()}
 	for i, ship := range [...]Ship{h.Ship, h.LeftShip, h.RightShip} {
-		if key := [...]string{"ship", "left_ship", "right_ship"}[i]; ship != 0 && !(i == 0 && unary) && !(i > 0 && d.Kind.Pairs()) {
+		if key := [...]string{"ship", "left_ship", "right_ship"}[i]; ship != 0 && !takes[i] {
 			b.refuse(src.Get(key).Key(), fix, "takes no hint %q", key)
 		}
 	}

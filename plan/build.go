@@ -37,14 +37,15 @@ func newBuilder(dir string, options []Option) *builder {
 }
 
 func (b *builder) build(d *Definition) (*Program, error) {
+	b.parallelism = cmp.Or(b.parallelism, d.Parallelism, defaultParallelism)
 	p := &Program{
-		Name: d.Name, Parallelism: cmp.Or(b.parallelism, d.Parallelism, defaultParallelism), Mode: d.Mode,
+		Name: d.Name, Parallelism: b.parallelism, Mode: d.Mode,
 		PostPass: cmp.Or(d.PostPass, defaultPostPass), PostPassAt: d.src.Get("post_pass").Span(), File: d.src.File(), Dir: b.dir,
 	}
 	if err := ParallelismCodec().Check(&p.Parallelism); err != nil {
 		b.fail(document.Value{}, "", "the parallelism %v", err)
 	}
-	if !b.declareAll(d, p.Parallelism) {
+	if !b.declareAll(d) {
 		return nil, b.report.Err()
 	}
 	for i := range b.nodes {

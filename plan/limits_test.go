@@ -42,11 +42,11 @@ func TestOperatorLimit(t *testing.T) {
 	_, err := plan.New(plan.Definition{Operators: loops})
 	refused(t, err, "over the limit of 500000 operators")
 
-	text := "x-0: &b0 {a: {op: source, path: a}}\n"
-	for i := range 19 {
-		text += fmt.Sprintf("x-%d: &b%[1]d {a: {body: *b%d}, b: {body: *b%[2]d}}\n", i+1, i)
+	text := []byte("x-0: &b0 {a: {}}\n")
+	for i := range 18 {
+		text = fmt.Appendf(text, "x-%d: &b%[1]d {a: {body: *b%d}, b: {body: *b%[2]d}}\n", i+1, i)
 	}
-	_, err = plan.Parse("p.yaml", []byte(text+"operators: *b19"))
+	_, err = plan.Parse("p.yaml", append(text, "operators: *b18"...))
 	refused(t, err, "over the limit of 500000 operators")
 }
 

@@ -140,7 +140,7 @@ func TestNodesAreBoundAndOrdered(t *testing.T) {
 	}
 	equal(t, "nodes", placed, []string{
 		"edges 2 in -1 []", "first 3 in -1 [0]", "seeds 3 in -1 []", "set 5 in 8 []", "work 5 in 8 []",
-		"round 5 in 7 []", "step 5 in 7 [0 5]", "inner 5 in 8 [4]", "outer 5 in -1 [2 2]", "last 3 in -1 [8]",
+		"round 5 in 7 []", "step 3 in 7 [0 5]", "inner 5 in 8 [4]", "outer 5 in -1 [2 2]", "last 3 in -1 [8]",
 	})
 	equal(t, "loop", *node(p, "outer").Loop, plan.Loop{Head: 4, Solution: 3, Next: 7, Delta: 7, UntilEmpty: plan.NoRef})
 	equal(t, "solution keys", node(p, "set").Keys[0], []field.Col{1})
@@ -151,7 +151,7 @@ func TestNodesAreBoundAndOrdered(t *testing.T) {
 	equal(t, "warning", p.Warnings[0].Text, `map "unused" reaches no sink, and is left out`)
 
 	wider := parse(t, nested, plan.WithParallelism(9))
-	equal(t, "parallelism", []int{node(wider, "edges").Parallelism, node(wider, "step").Parallelism, node(wider, "last").Parallelism}, []int{2, 5, 9})
+	equal(t, "parallelism", []int{node(wider, "edges").Parallelism, node(wider, "inner").Parallelism, node(wider, "last").Parallelism}, []int{2, 5, 9})
 }
 
 func TestClusterDefaults(t *testing.T) {

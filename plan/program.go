@@ -39,7 +39,7 @@ type Node struct {
 	Inputs []Ref
 	// Broadcast holds the side inputs, ordered by name.
 	Broadcast []SideInput
-	// Parallelism is the operator's own, else its iteration's, else the program's.
+	// Parallelism is the operator's own, else the one that its iteration states, else the program's.
 	Parallelism int
 	// OwnParallelism reports that the operator states it.
 	OwnParallelism bool

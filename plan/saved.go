@@ -111,6 +111,9 @@ func (op *Operator) spellForwards(inputs []field.Schema) []Item {
 }
 
 func (s *Stats) def(fields field.Schema) *StatsDef {
+	if s.Planned { // such figures are no part of the definition, and the node's estimate has them
+		s = &Stats{Unique: s.Unique}
+	}
 	d := &StatsDef{Rows: s.Rows, Size: s.Size, RowSize: s.RowSize, Selectivity: s.Selectivity, Sampled: s.Sampled}
 	for _, key := range s.Unique {
 		d.Unique = append(d.Unique, fields.NamesOf(key))

@@ -70,6 +70,9 @@ func (b *builder) checkFeedback(n *draft, nextFollowsHead bool) {
 // checkProbe checks a reader of a solution set, which is an index: it can be asked for keys, and not scanned.
 func (b *builder) checkProbe(n *draft, slot int) {
 	set := &b.nodes[*n.slot(slot)]
+	if !n.OwnParallelism {
+		n.Parallelism = set.Parallelism // a probe runs where the index is
+	}
 	refuse := func(fix, how string) {
 		b.fail(n.written(slot), fix, "%s %q reads the solution set %q%s", n.kind, n.id, set.id, how)
 	}

@@ -12,10 +12,10 @@ import (
 )
 
 // declareAll gives each operator and head a node, and reports whether it is worth going on.
-func (b *builder) declareAll(d *Definition, parallelism int) bool {
+func (b *builder) declareAll(d *Definition) bool {
 	count := countDefs(d.Operators, 0)
 	b.nodes, b.ids = make([]draft, 0, count), make(map[string]Ref, count)
-	return (count > 0 || b.report.Len() == 0) && b.declare(d.Operators, NoRef, parallelism, 0)
+	return (count > 0 || b.report.Len() == 0) && b.declare(d.Operators, NoRef, b.parallelism, 0)
 }
 
 func (b *builder) declare(defs []Def, within Ref, parallelism, depth int) bool {
@@ -38,7 +38,7 @@ func (b *builder) declare(defs []Def, within Ref, parallelism, depth int) bool {
 			return false
 		}
 		b.declareHeads(ref)
-		if !b.declare(d.Body, ref, n.Parallelism, depth+1) {
+		if !b.declare(d.Body, ref, cmp.Or(d.Parallelism, b.parallelism), depth+1) {
 			return false
 		}
 	}

@@ -106,7 +106,7 @@ func unclosed(text string) (parenthesis, quote bool) {
 // Mangled reports it where YAML has cut unquoted SQL short, at a comma or at " #".
 func (v Value) Mangled() bool {
 	parenthesis, quote := unclosed(v.Raw())
-	if !(parenthesis || quote) || !plain(v.node) {
+	if (!parenthesis && !quote) || !plain(v.node) {
 		return false
 	}
 	file := v.doc.file
