@@ -173,3 +173,6 @@ func widthOf(columns []Column) float64 {
 	}
 	return width
 }
+
+// Described reports whether anything is known of single columns.
+func (e *Estimate) Described() bool { return e.columns != nil }

@@ -124,7 +124,7 @@ func (s *Search) addSided(side int, to props.Partitioning, own, other arrival) {
 // idles reports whether a partitioning is known to have fewer keys than tasks.
 func (s *Search) idles(side int, p props.Partitioning) bool {
 	estimate := &s.offer.in[side].From.Estimate
-	return estimate.Columns != nil && estimate.Distinct(s.table.Cols(p.Keys)).Or(float64(p.Tasks)) < float64(p.Tasks)
+	return estimate.Described() && estimate.Distinct(s.table.Cols(p.Keys)).Or(float64(p.Tasks)) < float64(p.Tasks)
 }
 
 // tooCoarse reports whether a partitioning leaves tasks idle that one on all of the node's keys would not.
