@@ -32,10 +32,10 @@ func compile(t rapid.TB, text []byte) *Advisor {
 	return OfProgram(program, optimized, true)
 }
 
-// validPrograms calls f with the text of each program in the given folders of testdata.
+// validPrograms calls f with the text of each program in the given folders of the repository.
 func validPrograms(t *testing.T, f func(t *testing.T, text []byte), folders ...string) {
 	for _, folder := range folders {
-		paths, _ := filepath.Glob("../../testdata/programs/" + folder + "/*.yaml")
+		paths, _ := filepath.Glob("../../" + folder + "/*.yaml")
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
 			if err != nil {
@@ -157,7 +157,7 @@ func TestFollowingAdviceSavesWhatItSaid(t *testing.T) {
 			}
 		}), counts)
 	}
-	validPrograms(t, check, "opaque", "phases", "explain")
+	validPrograms(t, check, "testdata/programs/opaque", "testdata/programs/phases", "testdata/programs/explain", "examples")
 	for _, shape := range generate.Shapes {
 		t.Run(shape.Name, func(t *testing.T) { check(t, shape.YAML(20, 1)) })
 	}
@@ -176,6 +176,20 @@ func TestAdviceOnRandomPrograms(t *testing.T) {
 			checkTips(t, text, map[string]int{})
 		}
 	})
+}
+
+func TestBetterEstimateIsNoSaving(t *testing.T) {
+	// To forward k would tell how few groups there are, and change no shuffle.
+	tips := compile(t, []byte(`
+operators:
+  in: {op: source, path: in.csv, fields: {k: long, v: long}, stats: {rows: 1G, columns: {k: {distinct: 1k}}}}
+  mapped: {op: map, input: in, fn: f}
+  summed: {op: reduce, input: mapped, keys: [k], fn: add}
+  out: {op: sink, input: summed, path: out.csv}
+`)).Advice().Tips
+	if len(tips) > 0 {
+		t.Errorf("got advice: %s", tips[0].Text)
+	}
 }
 
 func TestAdviceIsBounded(t *testing.T) {

@@ -3,6 +3,7 @@ package advice
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/phrase"
@@ -45,13 +46,24 @@ func savingOf(before, after *physical.OptimizedPlan) Saving {
 			return Saving{Disk: before.Cost.Disk - after.Cost.Disk}
 		}
 		return Saving{}
-	case all < 0:
+	case all < 0 || shipAlike(before, after):
 		return Saving{}
 	case differ(before.Cost.Network-known, after.Cost.Network):
 		return Saving{Guessed: all / before.Cost.Network}
 	default:
 		return Saving{Network: known}
 	}
+}
+
+// shipAlike reports whether two plans move the same data in the same way. If their costs differ, then
+// only the estimates do, as when a forwarded field brings its statistics along.
+func shipAlike(a, b *physical.OptimizedPlan) bool {
+	return slices.EqualFunc(a.Nodes, b.Nodes, func(x, y *physical.Node) bool {
+		return x.ID == y.ID && len(x.Fields) == len(y.Fields) &&
+			slices.EqualFunc(slices.Collect(x.Channels()), slices.Collect(y.Channels()), func(c, d *physical.Channel) bool {
+				return c.From.ID == d.From.ID && c.Ship == d.Ship
+			})
+	})
 }
 
 // knownSavingOf counts only what is saved of the bytes that were known. To replace a guess by a

@@ -84,7 +84,7 @@ func TestRunnersUpCostWhatWhySays(t *testing.T) {
 				checked++
 			}
 		}
-	}, "opaque")
+	}, "testdata/programs/opaque")
 	if checked < 100 {
 		t.Errorf("only %d runners-up were offered", checked)
 	}

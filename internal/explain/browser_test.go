@@ -118,7 +118,7 @@ func (b tab) wantNear(what string, got, want float64) {
 const heading = `panel.querySelector("h2")?.textContent`
 
 func TestBrowserClick(t *testing.T) {
-	b := open(t, reportOf(t, read(t, programs+"explain/careless.yaml")))
+	b := open(t, reportOf(t, read(t, spending)))
 	b.wantPanel("Costliest channels", "Advice for test.yaml", "forwards: [customer, shop]")
 	b.click(b.node("with_customer"))
 	b.want(heading, "with_customer")

@@ -26,7 +26,10 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-const programs = "../../testdata/programs/"
+const (
+	programs = "../../testdata/programs/"
+	spending = "../../examples/spending.yaml"
+)
 
 func reportOf(t testing.TB, text []byte) Report {
 	t.Helper()
@@ -113,7 +116,7 @@ func TestRandomPrograms(t *testing.T) {
 }
 
 func TestColorOnlyPaints(t *testing.T) {
-	r := reportOf(t, read(t, programs+"explain/careless.yaml"))
+	r := reportOf(t, read(t, spending))
 	painted, plain := output(t, func(w io.Writer) error { return r.Text(w, true) }), output(t, r.plainText)
 	if painted == plain || regexp.MustCompile("\x1b\\[[0-9]+m").ReplaceAllString(painted, "") != plain {
 		t.Errorf("the painted text is not the plain one in colour:\n%s", painted)

@@ -1,4 +1,4 @@
-# One of each kind of advice: a missing forward, a costly hint, a missing combiner and a guessed size.
+# A program with room to improve. `dagc explain` gives it one of each kind of advice.
 name: spending
 parallelism: 16
 operators:
