@@ -19,11 +19,11 @@ type Advice struct {
 // Tip is one change. Each is measured alone, so savings need not add up.
 type Tip struct {
 	// ID is the operator that it is about, and Line where that stands in the program.
-	ID   string
-	Line int
-	Text string
-	Saving
-	Edits []Edit
+	ID     string
+	Line   int
+	Text   string
+	Saving Saving
+	Edits  []Edit
 
 	topic topic
 }
@@ -112,10 +112,10 @@ func best(tips []Tip) []Tip {
 		case tip.Text == "":
 		case !seen:
 			places[tip.topic], kept = len(kept), append(kept, tip)
-		case cmp.Or(tip.compare(kept[place].Saving), len(kept[place].Edits)-len(tip.Edits)) > 0:
+		case cmp.Or(tip.Saving.compare(kept[place].Saving), len(kept[place].Edits)-len(tip.Edits)) > 0:
 			kept[place] = tip
 		}
 	}
-	slices.SortStableFunc(kept, func(a, b Tip) int { return cmp.Or(b.compare(a.Saving), a.Line-b.Line) })
+	slices.SortStableFunc(kept, func(a, b Tip) int { return cmp.Or(b.Saving.compare(a.Saving), a.Line-b.Line) })
 	return kept
 }

@@ -119,7 +119,7 @@ func checkTips(t rapid.TB, text []byte, counts map[string]int) {
 	advisor := compile(t, text)
 	before, tips := advisor.plan, advisor.Advice().Tips
 	for i, tip := range tips {
-		if i > 0 && tip.Network > tips[i-1].Network {
+		if i > 0 && tip.Saving.Network > tips[i-1].Saving.Network {
 			t.Errorf("%q is ranked after a smaller saving", tip.Text)
 		}
 		line := strings.Split(string(text), "\n")[tip.Line-1]
@@ -130,11 +130,11 @@ func checkTips(t rapid.TB, text []byte, counts map[string]int) {
 			continue
 		}
 		after := follow(t, text, tip.Edits...)
-		said, saved := tip.Network, phrase.TrafficOf(before).Bytes-phrase.TrafficOf(after).Bytes
-		if tip.Guessed > 0 {
-			said, saved = tip.Guessed, 1-after.Cost.Network/before.Cost.Network
-		} else if tip.Disk > 0 {
-			said, saved = tip.Disk, before.Cost.Disk-after.Cost.Disk
+		said, saved := tip.Saving.Network, phrase.TrafficOf(before).Bytes-phrase.TrafficOf(after).Bytes
+		if tip.Saving.Guessed > 0 {
+			said, saved = tip.Saving.Guessed, 1-after.Cost.Network/before.Cost.Network
+		} else if tip.Saving.Disk > 0 {
+			said, saved = tip.Saving.Disk, before.Cost.Disk-after.Cost.Disk
 		}
 		if !near(said, saved) || !strings.Contains(tip.Text, "saves "+tip.Saving.String()) {
 			t.Errorf("%q: said %g, but following it saves %g", tip.Text, said, saved)

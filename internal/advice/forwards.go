@@ -112,15 +112,15 @@ func (c *change) spellEdits() string {
 
 // enumerate writes "`a`, `b` and `c`".
 func enumerate(names []string) string {
-	text := phrase.Quoted(names[0])
-	for i, name := range names[1:] {
-		separator := ", "
-		if i == len(names)-2 {
-			separator = " and "
-		}
-		text += separator + phrase.Quoted(name)
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = phrase.Quoted(name)
 	}
-	return text
+	last := len(quoted) - 1
+	if last == 0 {
+		return quoted[0]
+	}
+	return strings.Join(quoted[:last], ", ") + " and " + quoted[last]
 }
 
 func (a *Advisor) inputFields(op *plan.Operator, side int) field.Schema {

@@ -193,6 +193,20 @@ func TestActualsStandBesideEstimates(t *testing.T) {
 	}
 }
 
+func TestManualQuotesTheGoldenFiles(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/golden/*/*.txt")
+	var golden []byte
+	for _, path := range paths {
+		golden = append(golden, read(t, path)...)
+	}
+	for _, block := range strings.Split(string(read(t, "../../docs/explain.md")), "```text\n")[1:] {
+		block, _, _ = strings.Cut(block, "```")
+		if !bytes.Contains(golden, []byte(block)) {
+			t.Errorf("no golden file holds:\n%s", block)
+		}
+	}
+}
+
 // BenchmarkExplain leaves out loading and the first compile. `make bench` times whole commands.
 func BenchmarkExplain(b *testing.B) {
 	for _, shape := range generate.Shapes {

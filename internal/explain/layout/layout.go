@@ -43,8 +43,8 @@ func Arrange(boxes []Box, edges []Edge) {
 	for i, e := range edges {
 		routes[i] = d.connect(e.From, e.To, e.Back)
 	}
-	for i := len(boxes) - 1; i >= Root; i-- {
-		if group := d.groups[i]; group != nil {
+	for i, group := range slices.Backward(d.groups) {
+		if group != nil {
 			w, h := group.arrange()
 			d.items[i].w, d.items[i].h = max(w, boxes[i].W), h
 			group.left = (d.items[i].w - w) / 2

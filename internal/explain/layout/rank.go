@@ -58,7 +58,7 @@ func (g *group) sorted() []*item {
 		}
 	}
 	earliest := 0
-	for next := 0; next < len(g.items); next++ {
+	for next := range g.items {
 		if next == len(order) {
 			for g.items[earliest].ranked {
 				earliest++

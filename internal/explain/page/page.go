@@ -3,7 +3,6 @@
 package page
 
 import (
-	"bufio"
 	_ "embed"
 	"encoding/json"
 	"html"
@@ -99,11 +98,12 @@ type Lane struct {
 func (p *Page) Write(w io.Writer) error {
 	fill := strings.NewReplacer("{{title}}", html.EscapeString(p.Name), "{{style}}", style, "{{script}}", script)
 	before, after, _ := strings.Cut(skeleton, "{{plan}}")
-	out := bufio.NewWriter(w)
-	fill.WriteString(out, before)
-	if err := json.NewEncoder(out).Encode(p); err != nil {
+	if _, err := io.WriteString(w, fill.Replace(before)); err != nil {
 		return err
 	}
-	fill.WriteString(out, after)
-	return out.Flush()
+	if err := json.NewEncoder(w).Encode(p); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, fill.Replace(after))
+	return err
 }

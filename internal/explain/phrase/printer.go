@@ -11,26 +11,29 @@ import (
 // Columns is the width of all text output.
 const Columns = 100
 
-// Printer writes lines that fit in Columns. Flush reports the first error.
+// Printer writes lines that fit in Columns.
 type Printer struct {
-	*bufio.Writer
 	display.Color
+	out     *bufio.Writer
 	started bool
 }
 
 // NewPrinter returns a printer that paints if color is set.
 func NewPrinter(w io.Writer, color display.Color) *Printer {
-	return &Printer{Writer: bufio.NewWriterSize(w, 64<<10), Color: color}
+	return &Printer{out: bufio.NewWriterSize(w, 64<<10), Color: color}
 }
 
 // Line writes its parts as they are.
 func (p *Printer) Line(parts ...string) {
 	for _, part := range parts {
-		p.WriteString(part)
+		p.out.WriteString(part)
 	}
-	p.WriteByte('\n')
+	p.out.WriteByte('\n')
 	p.started = true
 }
+
+// Flush ends the output, and reports the first error in writing it.
+func (p *Printer) Flush() error { return p.out.Flush() }
 
 // Gap leaves a line empty, except at the top.
 func (p *Printer) Gap() {
