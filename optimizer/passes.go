@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/optimizer/rewrite"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/postpass"
 	"github.com/dagc/dagc/visitor"
@@ -35,7 +36,11 @@ var passes = [...]pass{
 }
 
 func rewriteProgram(c *compilation) error {
-	c.count = 0
+	if !c.noRewrites {
+		result := rewrite.Apply(c.program)
+		c.program, c.rewrites, c.bounded = result.Program, result.Rewrites, result.Bounded
+	}
+	c.count = len(c.rewrites)
 	return nil
 }
 

@@ -1,0 +1,215 @@
+package rewrite
+
+import (
+	"iter"
+	"math/bits"
+
+	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// A block is a stretch of filters, maps and joins, perhaps with a grouping at its end.
+//
+// While it is gathered, a Column in its expressions is a position in rewriter.owners. Once its
+// demands are settled, it is a position in vars.
+type block struct {
+	*rewriter
+	root       *unit
+	relations  []*relation
+	conditions []*condition // in the order written
+	// outputs gives each of the root's columns, or of a grouping's keys. It is nil for one that nobody reads.
+	outputs []*expr.Expr
+	// groups marks a block that ends in a grouping. Its measures are the aggregates that somebody reads.
+	groups   bool
+	measures []measure
+	members  []member
+	vars     []*variable
+	// epoch tells which variables have a place in the operator that is being written.
+	epoch int
+}
+
+// maxRelations is how many relations a mask holds.
+const maxRelations = 64
+
+// A mask is a set of small numbers: of a block's relations, or of its keys.
+type mask uint64
+
+func (m mask) has(other mask) bool { return m&other == other }
+func (m mask) single() bool        { return m&(m-1) == 0 }
+func (m mask) first() int          { return bits.TrailingZeros64(uint64(m)) }
+
+func (m mask) each() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for rest := m; rest != 0 && yield(rest.first()); rest &= rest - 1 { //nolint:revive // the condition does the work
+		}
+	}
+}
+
+func (b *block) all() mask { return 1<<len(b.relations) - 1 }
+
+// A relation is an input of a block.
+type relation struct {
+	*use
+	bit mask
+	// base is where its columns begin in rewriter.owners.
+	base field.Col
+	// join is Inner, or else the relation is the right side of a LeftOuter, Semi or Anti, or a side of a
+	// FullOuter. Such a relation is joined on its own, by the operator by, under the conditions that it owns.
+	join plan.JoinType
+	by   *plan.Operator
+	// vars holds the variable of each column that the block reads.
+	vars []*variable
+	// table is its rows after its filters, once they are written.
+	table table
+}
+
+func (rel *relation) padded() bool { return rel.join == plan.LeftOuter || rel.join == plan.FullOuter }
+
+// A member is an operator that a block took in.
+type member struct {
+	*unit
+	// sides holds the relations behind each of its inputs.
+	sides [2]mask
+	// factor is how many times more rows it states than would be estimated, once the relations in about are joined.
+	factor float64
+	about  mask
+}
+
+func (m *member) scope() mask { return m.sides[0] | m.sides[1] }
+
+// A condition is a conjunct that the block's rows meet, or that is part of the ON of its owner.
+type condition struct {
+	filter
+	owner *relation
+	// scope holds the relations that were joined where it was written.
+	scope mask
+	reach reach
+	// implied holds what follows from it and is tested on single relations.
+	implied []*expr.Expr
+	// share is the part of the rows that it keeps.
+	share float64
+}
+
+// link returns the variables of a condition that can serve as a join's key.
+func (b *block) link(c *condition) (ends [2]*variable, ok bool) {
+	if c.Op != expr.Equal {
+		return ends, false
+	}
+	left, right := c.Args[0], c.Args[1]
+	if left.Op != expr.Column || right.Op != expr.Column || !pairable(left.Type, right.Type) {
+		return ends, false
+	}
+	return [2]*variable{b.vars[left.Col], b.vars[right.Col]}, true
+}
+
+func pairable(a, b field.Type) bool { return a == b || (a.Integer() && b.Integer()) }
+
+// A measure is an aggregate, with its column in the root.
+type measure struct {
+	expr.Aggregate
+	col field.Col
+}
+
+// A variable is a class of columns that inner joins make equal, or else a value that is computed before it is wanted.
+type variable struct {
+	field.Field
+	// self is the Column that stands for it.
+	self *expr.Expr
+	// holders are the relations that have it.
+	holders mask
+	// origin is where it was first made equal to another column.
+	origin *plan.Operator
+	// def computes it, where no relation has it.
+	def   *expr.Expr
+	reach reach
+
+	// What keeps it alive: it is an output, an argument of a measure, or read by what has one of these reaches.
+	output, measured bool
+	readers          []*reach
+
+	// column describes it in the first relation that has it.
+	column cost.Column
+	// key stands for it in layouts. Variables that a condition makes equal share one.
+	key mask
+	// place is its column in the inputs of the operator that is being written, if epoch is the block's.
+	place *expr.Expr
+	epoch int
+}
+
+// A reach says which relations must be joined before something can be computed.
+type reach struct {
+	all mask
+	// any holds sets of which one relation each is enough.
+	any []mask
+}
+
+func (r *reach) within(relations mask) bool {
+	for _, holders := range r.any {
+		if holders&relations == 0 {
+			return false
+		}
+	}
+	return relations.has(r.all)
+}
+
+// mentioned returns every relation that can take part.
+func (r *reach) mentioned() mask {
+	relations := r.all
+	for _, holders := range r.any {
+		relations |= holders
+	}
+	return relations
+}
+
+func (b *block) reachOf(e *expr.Expr) reach {
+	var r reach
+	for c := range e.Columns() {
+		v := b.vars[c.Col]
+		r.all |= v.reach.all
+		for _, holders := range v.reach.any {
+			r.any = appendNew(r.any, holders)
+		}
+	}
+	return r
+}
+
+// alive reports whether the rows of some joined relations must carry a variable.
+// Those that are aggregated already need no arguments for the measures.
+func (v *variable) alive(relations mask, aggregated bool) bool {
+	if !v.reach.within(relations) {
+		return false
+	}
+	if v.output || (v.measured && !aggregated) || !relations.has(v.holders) {
+		return true
+	}
+	for _, reader := range v.readers {
+		if !reader.within(relations) {
+			return true
+		}
+	}
+	return false
+}
+
+// eachExpr lets change replace each of the block's expressions.
+func (b *block) eachExpr(change func(*expr.Expr) *expr.Expr) {
+	for _, c := range b.conditions {
+		c.Expr = change(c.Expr)
+	}
+	for i, e := range b.outputs {
+		b.outputs[i] = change(e)
+	}
+	for i := range b.measures {
+		b.measures[i].Arg = change(b.measures[i].Arg)
+	}
+}
+
+// scope names the variables, for notes.
+func (b *block) scope() expr.Scope {
+	fields := make(field.Schema, len(b.vars))
+	for i, v := range b.vars {
+		fields[i] = v.Field
+	}
+	return expr.Over(fields)
+}

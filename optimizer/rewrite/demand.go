@@ -1,0 +1,205 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// These bound what one operator takes over from its readers, so that a long chain takes linear time.
+const (
+	maxPushed     = 32
+	maxPushedSize = 256
+	maxCombined   = 8 // readers whose filters make one OR
+)
+
+// demand carries filters and the need for columns from the sinks to the sources.
+func (r *rewriter) demand() {
+	for i := len(r.units) - 1; i >= 0; i-- {
+		u := &r.units[i]
+		if !u.live() {
+			continue
+		}
+		r.takeFilters(u)
+		u.need = needOf(u)
+		if u.block != nil {
+			u.block.demand()
+		} else {
+			demandInputs(u)
+		}
+	}
+}
+
+// takeFilters moves what it can of the readers' filters into an operator.
+func (r *rewriter) takeFilters(u *unit) {
+	switch {
+	case u.fixed || u.Kind == plan.Source:
+	case len(u.uses) == 1:
+		use := u.uses[0]
+		use.filters = slices.DeleteFunc(use.filters, func(f filter) bool { return r.push(u, f) })
+	case len(u.uses) > 1 && len(u.uses) <= maxCombined && !u.recordWise():
+		branches := make([]*expr.Expr, len(u.uses))
+		for i, use := range u.uses {
+			safe := slices.DeleteFunc(slices.Clone(use.filters), func(f filter) bool { return f.CanFail() })
+			if branches[i] = conjunction(safe); branches[i] == nil {
+				return
+			}
+		}
+		common, rest := factor(expr.NewOr(branches...))
+		for _, e := range append(common, rest.Conjuncts()...) {
+			r.push(u, filter{Expr: e, origin: u.Operator})
+		}
+		if u.pushed != nil {
+			r.record(filterShared, []string{u.ID}, u.ID)
+		}
+	}
+}
+
+// recordWise reports whether a unit only filters and maps the rows of a source.
+func (u *unit) recordWise() bool {
+	b := u.block
+	return b != nil && !b.groups && len(b.relations) == 1 && b.relations[0].from.Kind == plan.Source
+}
+
+// push tries to test a condition on a unit's output before or within the unit.
+func (r *rewriter) push(u *unit, f filter) bool {
+	if len(u.pushed) == maxPushed || f.Size() > maxPushedSize || f.CanFail() || constant(f.Expr) {
+		return false
+	}
+	outer, taken := f.Expr, false
+	f.moved = true
+	if b := u.block; b != nil {
+		if !every(outer, func(c *expr.Expr) bool { return int(c.Col) < len(b.outputs) }) {
+			return false
+		}
+		f.Expr = outer.Substitute(func(c *expr.Expr) *expr.Expr { return b.outputs[c.Col] })
+		if taken = f.Size() <= maxPushedSize && !f.CanFail(); taken {
+			b.require(f, nil)
+		}
+	}
+	for side, forwards := range u.Forwards {
+		if u.block == nil && every(outer, func(c *expr.Expr) bool { return passes(u, side, c) }) {
+			f.Expr, taken = r.renumber(outer, forwards), true
+			u.inputs[side].filters = append(u.inputs[side].filters, f)
+		}
+	}
+	if taken {
+		u.pushed = append(u.pushed, outer)
+	}
+	return taken
+}
+
+// passes reports whether dropping an input's rows by a forwarded column drops just the output's rows with those values.
+func passes(u *unit, side int, c *expr.Expr) bool {
+	col := u.Forwards[side][c.Col]
+	if col == field.None || u.inputs[side].from.Fields[col].Type != c.Type {
+		return false
+	}
+	switch u.Kind {
+	case plan.Map, plan.Filter, plan.FlatMap, plan.Union, plan.Partition, plan.SortPartition:
+		return true
+	case plan.Sort:
+		return !u.Limited
+	case plan.Reduce, plan.GroupReduce, plan.Distinct, plan.Aggregate:
+		return slices.Contains(u.Keys[0], col)
+	case plan.Join, plan.Cross:
+		return !u.JoinType.Pads(side)
+	default:
+		return false
+	}
+}
+
+// needOf marks the columns that a unit's readers want: at least one, so that its rows can be counted.
+func needOf(u *unit) []bool {
+	need := make([]bool, len(u.Fields))
+	for _, use := range u.uses {
+		for c, needed := range use.need {
+			need[c] = need[c] || needed
+		}
+		for _, f := range use.filters {
+			for c := range f.Columns() {
+				need[c.Col] = true
+			}
+		}
+	}
+	if u.vouches && u.Stats != nil {
+		mark(need, slices.Concat(u.Stats.Unique...))
+	}
+	if len(need) > 0 && !slices.Contains(need, true) {
+		narrowest := 0
+		for c, f := range u.Fields {
+			if f.Type.Width() < u.Fields[narrowest].Type.Width() {
+				narrowest = c
+			}
+		}
+		need[narrowest] = true
+	}
+	return need
+}
+
+// narrows reports whether a kept operator can do without some of its columns. A distinct on some of
+// its fields cannot, since it may then keep another of the rows.
+func narrows(u *unit) bool {
+	return !u.Opaque() && u.Kind != plan.Sink && u.Kind != plan.Distinct && !u.Kind.Iterates() && !u.Kind.Head()
+}
+
+// demandInputs settles the columns that a kept operator yields and reads.
+func demandInputs(u *unit) {
+	for _, in := range u.inputs {
+		if !narrows(u) || in.from.Kind == plan.SolutionSet {
+			markAll(in.need)
+		}
+	}
+	own := slices.Concat(u.Keys[0], u.SortBy[0].Cols())
+	switch {
+	case !narrows(u):
+		markAll(u.need)
+		return
+	case u.Layout != nil:
+		mark(u.need, slices.Concat(u.Layout.PartitionedBy, u.Layout.GroupedBy, u.Layout.SortedBy.Cols()))
+	case u.Kind == plan.Aggregate:
+		markAll(u.need[:len(u.Keys[0])])
+	case u.Kind != plan.Source && u.Kind != plan.Union && u.Select == nil: // it yields its input's fields
+		mark(u.need, own)
+		for c := range u.Where.Columns() {
+			u.need[c.Col] = true
+		}
+	}
+	read := func(e *expr.Expr) {
+		for c := range e.Columns() {
+			u.inputs[c.Side].need[c.Col] = true
+		}
+	}
+	read(u.Where)
+	for c, needed := range u.need {
+		switch aggregate := c - len(u.Keys[0]); {
+		case !needed:
+		case u.Select != nil:
+			read(u.Select[c])
+		case u.Kind == plan.Aggregate && aggregate >= 0:
+			read(u.Aggregates[aggregate].Arg)
+		default:
+			for side, forwards := range u.Forwards {
+				u.inputs[side].need[forwards[c]] = true
+			}
+		}
+	}
+	if u.Kind == plan.Join {
+		mark(u.inputs[0].need, u.Keys[0])
+		mark(u.inputs[1].need, u.Keys[1])
+	}
+}
+
+func mark(need []bool, cols []field.Col) {
+	for _, c := range cols {
+		need[c] = true
+	}
+}
+
+func markAll(need []bool) {
+	for c := range need {
+		need[c] = true
+	}
+}

@@ -1,0 +1,204 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// These bound the values that one block computes early.
+const (
+	maxEarly     = 64
+	maxEarlySize = 128
+)
+
+// A sifter finds the parts of a block's expressions that are narrower than the columns they read.
+// Each becomes a variable, which is computed as soon as those columns have come together.
+type sifter struct {
+	*block
+	columns []cost.Column // by variable
+	early   []*variable
+	// forced marks values that must be columns, whatever their width.
+	forced []*variable
+}
+
+// computeEarly adds the variables that pay, and returns the descriptions of all.
+func (b *block) computeEarly() []cost.Column {
+	s := sifter{block: b, columns: make([]cost.Column, len(b.vars), len(b.vars)+4)}
+	for i, v := range b.vars {
+		s.columns[i] = v.column
+	}
+	for i := range b.measures {
+		if m := &b.measures[i]; m.Reducer == expr.CountDistinct && m.Arg.Op != expr.Column && s.movable(m.Arg) {
+			m.Arg = s.force(m.Arg)
+		}
+	}
+	counts := b.countsDistinct()
+	for i, key := range b.outputs {
+		if counts && s.movable(key) {
+			b.outputs[i] = s.force(key)
+		}
+	}
+	if len(b.relations) == 1 {
+		return s.columns
+	}
+	counted := slices.Clone(b.measures)
+	for _, c := range b.conditions {
+		s.siftCondition(c)
+	}
+	for i, e := range b.outputs {
+		b.outputs[i], _ = s.sift(e)
+	}
+	for i := range b.measures {
+		m := &b.measures[i]
+		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op == expr.Column && m.Arg.Type != field.Bool {
+			m.Arg = expr.New(expr.Equal, m.Arg, m.Arg) // null where the value is, which is all that a count asks
+		}
+		m.Arg, _ = s.sift(m.Arg)
+	}
+	s.retract()
+	for i, m := range b.measures {
+		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op != expr.Column && counted[i].Arg.Op == expr.Column {
+			b.measures[i] = counted[i]
+		}
+	}
+	return s.columns
+}
+
+// siftCondition also makes columns of the sides of an equality, so that it can be a join's key.
+func (s *sifter) siftCondition(c *condition) {
+	if c.Op == expr.Column || c.Op == expr.Literal {
+		return
+	}
+	args := slices.Clone(c.Args)
+	if c.Op == expr.Equal && pairable(args[0].Type, args[1].Type) {
+		left, right := s.reachOf(args[0]), s.reachOf(args[1])
+		if left.mentioned()&right.mentioned() == 0 && s.movable(args[0]) && s.movable(args[1]) {
+			c.Expr = c.WithArgs([]*expr.Expr{s.force(args[0]), s.force(args[1])})
+			return
+		}
+	}
+	for i, arg := range args {
+		args[i], _ = s.sift(arg)
+	}
+	if !slices.Equal(args, c.Args) {
+		c.Expr = c.WithArgs(args)
+	}
+}
+
+// movable reports whether an expression may be computed as soon as its columns are there. On the padded
+// side of an outer join it must be null where they are.
+func (s *sifter) movable(e *expr.Expr) bool {
+	if e.Op == expr.Column {
+		return true
+	}
+	if len(s.early) >= maxEarly || e.Size() > maxEarlySize || e.CanFail() || constant(e) {
+		return false
+	}
+	reach := s.reachOf(e)
+	relations := reach.mentioned()
+	return !relations.single() || !s.relations[relations.first()].padded() || nullWith(e, func(*expr.Expr) bool { return true })
+}
+
+func (s *sifter) force(e *expr.Expr) *expr.Expr {
+	if e.Op == expr.Column {
+		return e
+	}
+	v := s.define(e)
+	s.forced = append(s.forced, v)
+	return v.self
+}
+
+// sift returns an expression with variables in the place of its narrow parts, and the width of what it then reads.
+func (s *sifter) sift(e *expr.Expr) (sifted *expr.Expr, width float64) {
+	switch {
+	case e == nil || e.Op == expr.Literal:
+		return e, 0
+	case e.Op == expr.Column:
+		return e, s.columns[e.Col].Width
+	}
+	args := slices.Clone(e.Args)
+	for i, arg := range args {
+		var w float64
+		args[i], w = s.sift(arg)
+		width += w
+	}
+	if !slices.Equal(args, e.Args) {
+		e = e.WithArgs(args)
+	}
+	if (e.Type.Width() < width || e.Type == field.String) && s.movable(e) {
+		own, reach := cost.Describe(e, [2][]cost.Column{s.columns}).Width, s.reachOf(e)
+		if own < width && reach.all != s.all() {
+			return s.define(e).self, own
+		}
+	}
+	return e, width
+}
+
+func (s *sifter) define(e *expr.Expr) *variable {
+	if at := slices.IndexFunc(s.early, func(v *variable) bool { return v.def.Equal(e) }); at >= 0 {
+		return s.early[at]
+	}
+	f := field.Field{Type: e.Type}
+	for c := range e.Columns() {
+		if f.Name = s.vars[c.Col].Name; s.vars[c.Col].def == nil {
+			f.Name += "_expr"
+		}
+		break
+	}
+	v := s.newVariable(f)
+	v.def, v.reach, v.column = e, s.reachOf(e), cost.Describe(e, [2][]cost.Column{s.columns})
+	s.early, s.columns = append(s.early, v), append(s.columns, v.column)
+	return v
+}
+
+// retract puts back each value that frees less than its own width, since others read its columns too.
+func (s *sifter) retract() {
+	for len(s.early) > 0 {
+		readers := make([]float64, len(s.vars))
+		pinned := make([]bool, len(s.vars))
+		s.eachExpr(func(e *expr.Expr) *expr.Expr {
+			for c := range e.Columns() {
+				pinned[c.Col] = true
+			}
+			return e
+		})
+		for _, v := range s.early {
+			for c := range v.def.Columns() {
+				readers[c.Col]++
+			}
+		}
+		idle := slices.IndexFunc(s.early, func(v *variable) bool {
+			freed := 0.0
+			for c := range v.def.Columns() {
+				if read := s.vars[c.Col]; !pinned[c.Col] && read.holders.single() {
+					freed += read.column.Width / readers[c.Col]
+				}
+			}
+			return freed <= v.column.Width && !slices.Contains(s.forced, v)
+		})
+		if idle < 0 {
+			return
+		}
+		s.inline(s.early[idle])
+	}
+}
+
+func (s *sifter) inline(gone *variable) {
+	expand := func(e *expr.Expr) *expr.Expr {
+		return e.Substitute(func(c *expr.Expr) *expr.Expr {
+			if c.Col == gone.self.Col {
+				return gone.def
+			}
+			return c
+		})
+	}
+	s.eachExpr(expand)
+	s.early = slices.DeleteFunc(s.early, func(v *variable) bool { return v == gone })
+	for _, v := range s.early {
+		v.def = expand(v.def)
+	}
+	gone.def = nil
+}

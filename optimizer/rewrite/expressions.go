@@ -1,0 +1,140 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func (r *rewriter) column(side int, col field.Col, t field.Type) *expr.Expr {
+	e := r.exprs.New()
+	e.Op, e.Type, e.Side, e.Col = expr.Column, t, uint8(side), col
+	return e
+}
+
+// renumber moves the columns of an expression. to holds the new position of each, for each input.
+func (r *rewriter) renumber(e *expr.Expr, to ...[]field.Col) *expr.Expr {
+	return e.Substitute(func(c *expr.Expr) *expr.Expr {
+		if col := to[c.Side][c.Col]; col != c.Col {
+			return r.column(int(c.Side), col, c.Type)
+		}
+		return c
+	})
+}
+
+func every(e *expr.Expr, holds func(column *expr.Expr) bool) bool {
+	for c := range e.Columns() {
+		if !holds(c) {
+			return false
+		}
+	}
+	return true
+}
+
+func constant(e *expr.Expr) bool { return every(e, func(*expr.Expr) bool { return false }) }
+
+func integer(n int64) *expr.Expr {
+	return expr.NewLiteral(field.Value{Type: field.Int, Valid: true, Int: n})
+}
+
+// nullWith reports whether an expression is null in every row where the marked columns are.
+func nullWith(e *expr.Expr, null func(column *expr.Expr) bool) bool {
+	isNull := func(arg *expr.Expr) bool { return nullWith(arg, null) }
+	switch {
+	case e.Op == expr.Column:
+		return null(e)
+	case e.Op == expr.Literal:
+		return !e.Value.Valid
+	case e.Op == expr.In:
+		return isNull(e.Args[0])
+	case e.Op == expr.And || e.Op == expr.Or:
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isNull(arg) })
+	default:
+		return e.Strict() && slices.ContainsFunc(e.Args, isNull)
+	}
+}
+
+// rejects reports whether a condition is not true in any row where the marked columns are null.
+func rejects(e *expr.Expr, null func(column *expr.Expr) bool) bool {
+	switch {
+	case e.Op == expr.And:
+		return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return rejects(arg, null) })
+	case e.Op == expr.Or:
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !rejects(arg, null) })
+	case e.Op == expr.Not && e.Args[0].Op == expr.IsNull:
+		return nullWith(e.Args[0].Args[0], null)
+	default:
+		return nullWith(e, null)
+	}
+}
+
+// maxFactored bounds the conjuncts of an OR's first branch that are sought in the others.
+const maxFactored = 32
+
+// factor splits an OR into the conjuncts that all its branches have, and the rest, which may be nil.
+func factor(e *expr.Expr) (common []*expr.Expr, rest *expr.Expr) {
+	if e.Op != expr.Or || len(e.Args[0].Conjuncts()) > maxFactored || e.CanFail() {
+		return nil, e
+	}
+	for _, candidate := range e.Args[0].Conjuncts() {
+		lacks := func(branch *expr.Expr) bool { return !slices.ContainsFunc(branch.Conjuncts(), candidate.Equal) }
+		if !slices.ContainsFunc(e.Args[1:], lacks) {
+			common = append(common, candidate)
+		}
+	}
+	if common == nil {
+		return nil, e
+	}
+	return common, weaken(e, func(conjunct *expr.Expr) bool { return !slices.ContainsFunc(common, conjunct.Equal) })
+}
+
+// weaken keeps some conjuncts in each branch of an OR. It returns nil where a branch is left with none.
+func weaken(or *expr.Expr, keeps func(conjunct *expr.Expr) bool) *expr.Expr {
+	branches := make([]*expr.Expr, 0, len(or.Args))
+	for _, branch := range or.Args {
+		kept := slices.DeleteFunc(slices.Clone(branch.Conjuncts()), func(e *expr.Expr) bool { return !keeps(e) })
+		if len(kept) == 0 {
+			return nil
+		}
+		branches = append(branches, expr.NewAnd(kept...))
+	}
+	return expr.NewOr(branches...)
+}
+
+func conjunction(filters []filter) *expr.Expr {
+	conjuncts := make([]*expr.Expr, len(filters))
+	for i, f := range filters {
+		conjuncts[i] = f.Expr
+	}
+	return expr.NewAnd(conjuncts...)
+}
+
+// pick returns the entries of a list at some columns, or nil for none.
+func pick[T any](list []T, cols []field.Col) []T {
+	if len(cols) == 0 {
+		return nil
+	}
+	picked := make([]T, len(cols))
+	for i, c := range cols {
+		picked[i] = list[c]
+	}
+	return picked
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
+
+// firstCols returns the columns 0 to n-1, or nil for none.
+func firstCols(n int) []field.Col {
+	var cols []field.Col
+	cols = slices.Grow(cols, n)
+	for c := range field.Col(n) {
+		cols = append(cols, c)
+	}
+	return cols
+}

@@ -1,0 +1,179 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// maxInlined is the largest expression that is put in the place of a column that it gives.
+// So merged maps grow by a constant factor at most.
+const maxInlined = 32
+
+// gather builds the blocks, from the sources on, and the uses of all other operators.
+func (r *rewriter) gather() {
+	var refs []plan.Ref
+	for i := range r.units {
+		switch u := &r.units[i]; {
+		case u.same != u:
+		case gathers(u):
+			r.extend(u)
+		default:
+			refs = reads(refs[:0], u.Node)
+			u.inputs = make([]*use, len(refs))
+			for i, ref := range refs {
+				u.inputs[i] = r.newUse(r.unit(ref))
+			}
+		}
+	}
+}
+
+func gathers(u *unit) bool {
+	switch u.Kind {
+	case plan.Map, plan.Filter, plan.Join, plan.Cross, plan.Aggregate:
+		return !u.fixed && !u.Opaque() && u.Partitioner == ""
+	case plan.Distinct:
+		return !u.fixed && u.Partitioner == "" && len(slices.Compact(slices.Sorted(slices.Values(u.Keys[0])))) == len(u.Fields)
+	default:
+		return false
+	}
+}
+
+// extend gives an operator its block, which takes in its inputs' where it can.
+func (r *rewriter) extend(u *unit) {
+	first := plan.Left
+	if u.JoinType == plan.RightOuter {
+		first = plan.Right
+	}
+	b := r.open(u, first, maxRelations-len(u.Inputs)+1)
+	m := member{unit: u, sides: [2]mask{b.all()}}
+	var sides [2][]*expr.Expr
+	var owner *relation
+	if sides[first] = b.outputs; u.Kind.Pairs() {
+		other := r.open(u, 1-first, maxRelations-len(b.relations))
+		sides[1-first] = other.outputs
+		b.take(other)
+		m.sides[1] = b.all() &^ m.sides[0]
+		owner = b.subordinate(u, other.relations[0])
+	}
+	inline := func(e *expr.Expr) *expr.Expr {
+		return e.Substitute(func(c *expr.Expr) *expr.Expr { return sides[c.Side][c.Col] })
+	}
+	earlier := len(b.conditions)
+	if u.Kind == plan.Join {
+		for i, left := range u.Keys[0] {
+			b.require(filter{Expr: expr.New(expr.Equal, sides[0][left], sides[1][u.Keys[1][i]]), origin: u.Operator}, owner)
+		}
+	}
+	b.require(filter{Expr: inline(u.Where), origin: u.Operator}, owner)
+	if m.factor = r.correction(u); m.factor != 1 {
+		m.about = b.mentionedBy(b.conditions[earlier:])
+	}
+	switch u.Kind {
+	case plan.Filter:
+	case plan.Distinct:
+		b.groups = true
+	case plan.Aggregate:
+		b.groups, b.outputs = true, pick(b.outputs, u.Keys[0])
+		for i, aggregate := range u.Aggregates {
+			aggregate.Arg = inline(aggregate.Arg)
+			b.measures = append(b.measures, measure{aggregate, field.Col(len(b.outputs) + i)})
+		}
+	default:
+		b.outputs = make([]*expr.Expr, len(u.Select))
+		for i, e := range u.Select {
+			b.outputs[i] = inline(e)
+		}
+	}
+	b.root, b.members, u.block = u, append(b.members, m), b
+}
+
+// open returns the block of an operator's input for the operator to go on with, or else a new one that reads the input.
+func (r *rewriter) open(u *unit, side, room int) *block {
+	in := r.unit(u.Inputs[side])
+	if b := in.block; b != nil && len(b.relations) <= room && r.absorbs(u, side, in) {
+		in.block, in.absorbed = nil, true
+		return b
+	}
+	rel := &relation{use: r.newUse(in), bit: 1, base: field.Col(len(r.owners))}
+	b := &block{rewriter: r, relations: []*relation{rel}, outputs: make([]*expr.Expr, len(in.Fields))}
+	for c, f := range in.Fields {
+		b.outputs[c] = r.column(0, field.Col(len(r.owners)), f.Type)
+		r.owners = append(r.owners, rel)
+	}
+	return b
+}
+
+func (r *rewriter) absorbs(u *unit, side int, in *unit) bool {
+	b := in.block
+	if in.readers > 1 || b.groups || in.Within != u.Within || in.Parallelism != u.Parallelism || r.describesItself(in) {
+		return false
+	}
+	if u.Kind.Pairs() {
+		alone := u.JoinType.Pads(side) || (u.JoinType.Filters() && side == plan.Right)
+		computed := func(key field.Col) bool { return b.outputs[key].Op != expr.Column }
+		if alone || b.relations[0].join == plan.FullOuter || slices.ContainsFunc(u.Keys[side], computed) {
+			return false
+		}
+	}
+	deep := func(e *expr.Expr) bool { return e != nil && e.Depth() > expr.MaxDepth-2*maxInlined }
+	return !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Size() > maxInlined }) &&
+		!deep(u.Where) && !slices.ContainsFunc(u.Select, deep) &&
+		!slices.ContainsFunc(u.Aggregates, func(a expr.Aggregate) bool { return deep(a.Arg) })
+}
+
+// take adds another block's relations after the block's own.
+func (b *block) take(other *block) {
+	shift := len(b.relations)
+	for _, rel := range other.relations {
+		rel.bit <<= shift
+	}
+	for _, c := range other.conditions {
+		c.scope <<= shift
+	}
+	for _, m := range other.members {
+		m.sides[0], m.sides[1], m.about = m.sides[0]<<shift, m.sides[1]<<shift, m.about<<shift
+		b.members = append(b.members, m)
+	}
+	b.relations, b.conditions = append(b.relations, other.relations...), append(b.conditions, other.conditions...)
+}
+
+// subordinate ties a relation to the join that brought it in, and returns it, unless that is an inner one.
+func (b *block) subordinate(join *unit, rel *relation) *relation {
+	if join.JoinType == plan.Inner {
+		return nil
+	}
+	switch rel.join, rel.by = join.JoinType, join.Operator; join.JoinType {
+	case plan.RightOuter:
+		rel.join = plan.LeftOuter
+	case plan.FullOuter:
+		b.relations[0].join, b.relations[0].by = plan.FullOuter, join.Operator
+	default:
+	}
+	return rel
+}
+
+// require appends the conjuncts of a condition on all the block's relations so far.
+func (b *block) require(f filter, owner *relation) {
+	for _, e := range expr.Fold(f.Expr).Conjuncts() {
+		if f.Expr = e; e.Op != expr.Literal || !e.Value.Valid || e.Value.Int == 0 {
+			b.conditions = append(b.conditions, &condition{filter: f, owner: owner, scope: b.all()})
+		}
+	}
+}
+
+// mentionedBy returns the relations that some gathered conditions read, or all where they read none.
+func (b *block) mentionedBy(conditions []*condition) mask {
+	var relations mask
+	for _, c := range conditions {
+		for column := range c.Columns() {
+			relations |= b.owners[column.Col].bit
+		}
+	}
+	if relations == 0 {
+		return b.all()
+	}
+	return relations
+}

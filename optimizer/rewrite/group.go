@@ -1,0 +1,276 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// partialsOf returns the aggregates that begin a measure.
+func partialsOf(m expr.Aggregate) []expr.Aggregate {
+	switch m.Reducer {
+	case expr.CountDistinct:
+		return nil
+	case expr.Avg:
+		return []expr.Aggregate{{Reducer: expr.Sum, Arg: expr.NewCast(m.Arg, field.Double)}, {Reducer: expr.Count, Arg: m.Arg}}
+	default:
+		return []expr.Aggregate{m}
+	}
+}
+
+// partialWidth is the size of the measures' partial results.
+func (b *block) partialWidth() float64 {
+	width := 0.0
+	for _, m := range b.measures {
+		switch m.Reducer {
+		case expr.CountDistinct:
+		case expr.Avg:
+			width += field.Double.Width() + field.Long.Width()
+		default:
+			width += m.Type().Width()
+		}
+	}
+	return width
+}
+
+func (b *block) countsDistinct() bool {
+	return slices.ContainsFunc(b.measures, func(m measure) bool { return m.Reducer == expr.CountDistinct })
+}
+
+// splits reports whether the grouping counts the distinct values of one column, so that it can drop repeats first.
+func (b *block) splits() bool {
+	var counted *expr.Expr
+	for _, m := range b.measures {
+		if m.Reducer == expr.CountDistinct {
+			if m.Arg.Op != expr.Column || (counted != nil && !counted.Equal(m.Arg)) {
+				return false
+			}
+			counted = m.Arg
+		}
+	}
+	return counted != nil && !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Op != expr.Column })
+}
+
+// canBegin reports whether the block's grouping may begin on a set, before further joins.
+func (p *planner) canBegin(s *set) bool {
+	owner := p.ownerOf(s)
+	if !p.groups || (owner != nil && owner.join != plan.LeftOuter) {
+		return false
+	}
+	for _, m := range p.measures {
+		if m.Arg == nil || m.Reducer == expr.CountDistinct {
+			continue
+		}
+		reach := p.reachOf(m.Arg)
+		if !reach.within(s.relations) || m.Arg.CanFail() || (owner != nil && !nullWith(m.Arg, func(*expr.Expr) bool { return true })) {
+			return false
+		}
+	}
+	return true
+}
+
+// A grouping is an aggregate over a block's variables.
+type grouping struct {
+	keys       []expr.Item
+	names      []string
+	aggregates []expr.Aggregate
+}
+
+func (g *grouping) add(name string, a expr.Aggregate) {
+	g.names, g.aggregates = append(g.names, name), append(g.aggregates, a)
+}
+
+// input lists the columns that a grouping reads: its keys, then the variables of its arguments.
+func (w *writer) input(g *grouping) []expr.Item {
+	items := slices.Clone(g.keys)
+	listed := make([]bool, len(w.vars))
+	for _, key := range g.keys {
+		if key.Expr.Op == expr.Column {
+			listed[key.Expr.Col] = true
+		}
+	}
+	for _, a := range g.aggregates {
+		for c := range a.Arg.Columns() {
+			if !listed[c.Col] {
+				items, listed[c.Col] = append(items, expr.Item{Name: w.vars[c.Col].Name, Expr: c}), true
+			}
+		}
+	}
+	if len(items) == 0 {
+		items = append(items, expr.Item{Name: "present", Expr: expr.NewBool(true)})
+	}
+	return items
+}
+
+// feed returns the table of a way for a grouping to read, and the columns of the keys. A table that
+// has just what the grouping reads serves in any order.
+func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
+	items := w.input(g)
+	cols := make([]field.Col, len(items))
+	serves := len(items) == len(t.vars) || items[0].Expr.Op == expr.Literal && len(g.keys) == 0
+	for i, item := range items {
+		if cols[i] = field.None; item.Expr.Op == expr.Column {
+			cols[i] = field.Col(slices.Index(t.vars, w.vars[item.Expr.Col]))
+		}
+		if i < len(g.keys) {
+			serves = serves && cols[i] != field.None && t.Fields[cols[i]].Name == item.Name && !slices.Contains(cols[:i], cols[i])
+		}
+	}
+	if serves {
+		return t, slices.Clip(cols[:len(g.keys)])
+	}
+	return w.project(t, from, items), firstCols(len(g.keys))
+}
+
+// writeGrouping adds a grouping's operator. Its columns are the keys, then the aggregates.
+func (w *writer) writeGrouping(id string, kind plan.Kind, g *grouping, t table, keys []field.Col) *node {
+	root := w.root
+	if kind == plan.Distinct {
+		return w.addDistinct(id, root.Operator, root.site(), t.node)
+	}
+	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: pick(t.Fields, keys), Combinable: true}
+	forwards := slices.Clone(keys)
+	w.enter(t)
+	for i, a := range g.aggregates {
+		a.Arg = w.bind(a.Arg)
+		op.Fields, op.Aggregates = append(op.Fields, field.Field{Name: g.names[i], Type: a.Type()}), append(op.Aggregates, a)
+		op.Combinable, forwards = op.Combinable && a.Reducer != expr.CountDistinct, append(forwards, field.None)
+	}
+	distinguish(op.Fields)
+	if op.Forwards = [][]field.Col{forwards}; len(keys) > 0 {
+		op.Keys[0] = keys
+	}
+	return w.add(op, root.Operator, root.site(), t.node)
+}
+
+// group writes a way and then a grouping of its rows.
+func (w *writer) group(id string, kind plan.Kind, from *way, g *grouping, rows float64) *node {
+	t, keys := table{}, firstCols(len(g.keys))
+	if from.step == join || kind == plan.Distinct {
+		t = w.write(from, w.input(g))
+	} else {
+		t, keys = w.feed(from, g, w.write(from, nil))
+	}
+	n := w.writeGrouping(id, kind, g, t, keys)
+	if len(keys) > 0 && from.step != read {
+		n.expect(min(rows, t.estimate.Rows))
+	}
+	w.shipGroups(n)
+	return n
+}
+
+// definePartials makes the variables of the measures' partial results.
+func (w *writer) definePartials() {
+	w.partials = make([][]*variable, len(w.measures))
+	for i, m := range w.measures {
+		for _, a := range partialsOf(m.Aggregate) {
+			name := w.root.Fields[m.col].Name + "_" + a.Reducer.String()
+			w.partials[i] = append(w.partials[i], w.newVariable(field.Field{Name: name, Type: a.Type()}))
+		}
+	}
+}
+
+// beginGroups writes the first of a grouping's two steps: by all that is alive, but for the measures' arguments.
+func (w *writer) beginGroups(at *way) table {
+	var g grouping
+	var vars []*variable
+	for _, v := range w.carried {
+		if v.alive(at.relations, true) {
+			g.keys, vars = append(g.keys, expr.Item{Name: v.Name, Expr: v.self}), append(vars, v)
+		}
+	}
+	for i, m := range w.measures {
+		for k, a := range partialsOf(m.Aggregate) {
+			g.add(w.partials[i][k].Name, a)
+			vars = append(vars, w.partials[i][k])
+		}
+	}
+	kind := plan.Aggregate
+	if g.aggregates == nil {
+		kind = plan.Distinct
+	}
+	n := w.group(w.added(w.root.Operator, "partial"), kind, at.from[0], &g, at.rows)
+	if ids := []string{w.root.ID, n.ID}; at.relations == w.all() {
+		w.record(splitDistinct, ids, w.root.ID)
+	} else {
+		w.record(groupEarly, ids, w.root.ID, n.inputs[0].ID, display.Count(at.rows))
+	}
+	return table{n, vars}
+}
+
+// finishGroups writes a block that ends in a grouping, so that it yields the given columns of its root.
+func (w *writer) finishGroups(best *way, cols []field.Col) *node {
+	var g grouping
+	for c, e := range w.outputs {
+		g.keys = append(g.keys, expr.Item{Name: w.root.Fields[c].Name, Expr: e})
+	}
+	if best.partial {
+		w.definePartials()
+	}
+	// results holds each of the root's columns, over the grouping's.
+	results := make([]*expr.Expr, len(w.root.Fields))
+	for c := range w.outputs {
+		results[c] = w.column(0, field.Col(c), w.root.Fields[c].Type)
+	}
+	for i, m := range w.measures {
+		results[m.col] = w.finishMeasure(&g, i, best)
+	}
+	groups, _ := w.result(best.set)
+	n := w.group(w.name(w.root.Operator, w.root.Kind, "groups"), w.root.Kind, best, &g, groups)
+	items, same := make([]expr.Item, len(cols)), len(cols) == len(n.Fields)
+	for i, c := range cols {
+		items[i] = expr.Item{Name: w.root.Fields[c].Name, Expr: results[c]}
+		same = same && results[c].Op == expr.Column && n.Fields[i].Name == items[i].Name
+	}
+	if same {
+		return n
+	}
+	return w.addMap(w.added(w.root.Operator, "result"), w.root.Operator, w.root.site(), n, items)
+}
+
+// finishMeasure adds the aggregates that give a measure to a grouping, and returns the measure over the grouping's columns.
+func (w *writer) finishMeasure(g *grouping, i int, best *way) *expr.Expr {
+	m := w.measures[i]
+	name := w.root.Fields[m.col].Name
+	add := func(name string, reducer expr.Reducer, arg *expr.Expr) *expr.Expr {
+		a := expr.Aggregate{Reducer: reducer, Arg: arg}
+		g.add(name, a)
+		return w.column(0, field.Col(len(g.keys)+len(g.aggregates)-1), a.Type())
+	}
+	switch {
+	case m.Reducer == expr.CountDistinct && best.step == group:
+		return add(name, expr.Count, m.Arg)
+	case m.Reducer == expr.CountDistinct || !best.partial:
+		return add(name, m.Reducer, m.Arg)
+	}
+	partial := w.partials[i][0].self
+	switch m.Reducer {
+	case expr.Avg:
+		return expr.New(expr.Divide, add(name+"_sum", expr.Sum, partial), add(name+"_count", expr.Sum, w.partials[i][1].self))
+	case expr.Count:
+		if w.padsPartials(best) { // a padded row counts once for count(*), and not at all for its null argument
+			missing := integer(0)
+			if m.Arg == nil {
+				missing = integer(1)
+			}
+			partial = expr.NewCall(expr.Coalesce, partial, missing)
+		}
+		if len(g.keys) == 0 { // the sum of no rows is null
+			return expr.NewCall(expr.Coalesce, add(name, expr.Sum, partial), integer(0))
+		}
+		return add(name, expr.Sum, partial)
+	default:
+		return add(name, m.Reducer, partial)
+	}
+}
+
+// padsPartials reports whether the grouping begins on the padded side of an outer join.
+func (w *writer) padsPartials(at *way) bool {
+	for at.step == join {
+		at = at.from[slices.IndexFunc(at.from[:], func(from *way) bool { return from.partial })]
+	}
+	return w.ownerOf(at.set) != nil
+}

@@ -1,0 +1,213 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+)
+
+const (
+	// maxPairs is how many pairs of sets the exact search of one block may look at.
+	maxPairs = 3000
+	// leastGain is the share of its cost that another order must save over the written one.
+	leastGain = 0.02
+)
+
+// best finds the way to do a block's work. The written order stays unless another is clearly cheaper.
+func (p *planner) best() *way {
+	for _, m := range p.members {
+		if m.Kind.Pairs() {
+			p.consider(m.sides[0], m.sides[1])
+		}
+	}
+	written, before := p.cheapest()
+	if len(p.relations) <= 2 {
+		return written
+	}
+	for _, s := range p.table {
+		s.finished = s.relations.single()
+	}
+	graph := p.joinGraph()
+	exact := graph.enumerate()
+	if exact {
+		for _, pair := range graph.pairs {
+			p.consider(pair[0], pair[1])
+		}
+	}
+	if p.bounded = p.bounded || !exact; !exact || !graph.connected() {
+		p.greedy(&graph)
+	}
+	best, after := p.cheapest()
+	if after >= before*(1-leastGain) {
+		return written
+	}
+	var ids []string
+	for _, m := range p.members {
+		if m.Kind.Pairs() {
+			ids = append(ids, m.ID)
+		}
+	}
+	var order strings.Builder
+	p.spell(&order, best)
+	p.record(orderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
+	return best
+}
+
+func (p *planner) spell(text *strings.Builder, w *way) {
+	switch w.step {
+	case join:
+		text.WriteString("(")
+		p.spell(text, w.from[0])
+		text.WriteString(", ")
+		p.spell(text, w.from[1])
+		text.WriteString(")")
+	case group, dropRepeats:
+		p.spell(text, w.from[0])
+	default:
+		text.WriteString(p.relations[w.relations.first()].from.ID)
+	}
+}
+
+// A joinGraph lists the pairs of connected sets that are connected to each other, each after the pairs
+// that make up its sets. It follows DPccp (Moerkotte and Neumann, VLDB 2006).
+type joinGraph struct {
+	neighbours []mask // by relation
+	pairs      [][2]mask
+}
+
+func (p *planner) joinGraph() joinGraph {
+	g := joinGraph{neighbours: make([]mask, len(p.relations))}
+	connect := func(relations mask) {
+		for i := range relations.each() {
+			g.neighbours[i] |= relations
+		}
+	}
+	for _, v := range p.carried {
+		connect(v.holders)
+	}
+	for _, c := range p.conditions {
+		reach := p.reachOf(c.Expr)
+		connect(reach.mentioned())
+	}
+	return g
+}
+
+func (g *joinGraph) around(relations mask) mask {
+	var found mask
+	for i := range relations.each() {
+		found |= g.neighbours[i]
+	}
+	return found &^ relations
+}
+
+func (g *joinGraph) connected() bool {
+	reached := mask(1)
+	for more := reached; more != 0; reached |= more {
+		more = g.around(reached)
+	}
+	return reached == 1<<len(g.neighbours)-1
+}
+
+// enumerate reports whether the pairs are within the budget.
+func (g *joinGraph) enumerate() bool {
+	for i := len(g.neighbours) - 1; i >= 0; i-- {
+		start := mask(1) << i
+		if !g.partners(start) || !g.grow(start, start|(start-1), g.partners) {
+			return false
+		}
+	}
+	return true
+}
+
+// grow visits each connected superset of some relations that avoids the excluded, until visit returns false.
+func (g *joinGraph) grow(relations, excluded mask, visit func(mask) bool) bool {
+	next := g.around(relations) &^ excluded
+	for more := next & -next; more != 0; more = (more - next) & next {
+		if !visit(relations | more) {
+			return false
+		}
+	}
+	for more := next & -next; more != 0; more = (more - next) & next {
+		if !g.grow(relations|more, excluded|next, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *joinGraph) partners(left mask) bool {
+	add := func(right mask) bool {
+		g.pairs = append(g.pairs, [2]mask{left, right})
+		return len(g.pairs) <= maxPairs
+	}
+	excluded := left | (left&-left - 1)
+	next := g.around(left) &^ excluded
+	for i := range next.each() {
+		start := mask(1) << i
+		if !add(start) || !g.grow(start, excluded|next&(start|(start-1)), add) {
+			return false
+		}
+	}
+	return true
+}
+
+// greedy joins the two sets that yield the fewest rows, again and again. It crosses sets only where it must.
+func (p *planner) greedy(g *joinGraph) {
+	type candidate struct {
+		sides   [2]mask
+		rows    float64
+		crosses bool
+	}
+	var open []mask
+	var candidates []candidate
+	propose := func(a, b mask, crosses bool) {
+		if j := p.pair(p.table[a], p.table[b]); j != nil {
+			_, rows := p.match(j)
+			candidates = append(candidates, candidate{[2]mask{a, b}, rows, crosses})
+		}
+	}
+	enter := func(relations mask) {
+		near := g.around(relations)
+		for _, other := range open {
+			if near&other != 0 {
+				propose(other, relations, false)
+			}
+		}
+		open = append(open, relations)
+	}
+	for _, rel := range p.relations {
+		enter(rel.bit)
+	}
+	for len(open) > 1 {
+		if len(candidates) == 0 {
+			for i, a := range open {
+				for _, b := range open[:i] {
+					propose(b, a, true)
+				}
+			}
+		}
+		best := candidates[0]
+		for _, c := range candidates {
+			if c.rows < best.rows {
+				best = c
+			}
+		}
+		p.consider(best.sides[0], best.sides[1])
+		joined := best.sides[0] | best.sides[1]
+		open = slices.DeleteFunc(open, joined.has)
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.crosses || (c.sides[0]|c.sides[1])&joined != 0 })
+		enter(joined)
+	}
+}
+
+// memberAt returns the last operator of a kind that was written over just these relations, or nil.
+func (b *block) memberAt(relations mask, matches func(plan.Kind) bool) *plan.Operator {
+	for _, m := range slices.Backward(b.members) {
+		if m.scope() == relations && matches(m.Kind) {
+			return m.Operator
+		}
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/plan"
+)
+
+// A pairing is what joining two sets involves.
+type pairing struct {
+	sides [2]*set
+	join  plan.JoinType
+	// owner is the right side, unless the join is an inner one.
+	owner *relation
+	// keys holds the variables that must be equal, columns their descriptions, and layouts their keys.
+	keys    [2][]*variable
+	columns [2][]cost.Column
+	layouts mask
+	// on holds the join's further conditions, and after those on the result of an outer, semi or anti join.
+	on, after []*condition
+	// origin is where the first key or condition was written.
+	origin *plan.Operator
+}
+
+// pair looks at joining two sets, and returns nil where that is not allowed. The result lasts until the next call.
+func (p *planner) pair(left, right *set) *pairing {
+	if p.ownerOf(right) == nil {
+		if p.ownerOf(left) != nil {
+			left, right = right, left
+		}
+	} else if owner := p.ownerOf(left); owner != nil && owner.join != plan.FullOuter {
+		return nil
+	}
+	j := &p.pairing
+	*j = pairing{
+		sides: [2]*set{left, right}, owner: p.ownerOf(right), on: j.on[:0], after: j.after[:0],
+		keys: [2][]*variable{j.keys[0][:0], j.keys[1][:0]}, columns: [2][]cost.Column{j.columns[0][:0], j.columns[1][:0]},
+	}
+	if j.owner != nil {
+		j.join, j.origin = j.owner.join, j.owner.by
+	}
+	for i := range right.keys {
+		if key := &right.keys[i]; key.holders&left.relations != 0 {
+			j.addKey(left.find(key.variable), key, key.origin)
+		}
+	}
+	for _, c := range p.conditions {
+		switch owned := c.owner != nil && c.owner.by == j.origin && j.owner != nil; {
+		case !c.reach.within(left.relations | right.relations):
+			if owned {
+				return nil
+			}
+		case c.reach.within(left.relations) || c.reach.within(right.relations):
+		case j.owner != nil && !owned:
+			j.after = append(j.after, c)
+		case !p.pairOn(c):
+			j.on = append(j.on, c)
+		}
+	}
+	return j
+}
+
+func (p *planner) ownerOf(s *set) *relation {
+	if rel := p.relations[s.relations.first()]; s.relations.single() && rel.join != plan.Inner {
+		return rel
+	}
+	return nil
+}
+
+// pairOn makes a key of a condition, if it links the two sides.
+func (p *planner) pairOn(c *condition) bool {
+	j := &p.pairing
+	ends, ok := p.link(c)
+	for side := 0; ok && side < 2; side++ {
+		if left, right := j.sides[0].find(ends[side]), j.sides[1].find(ends[1-side]); left != nil && right != nil {
+			j.addKey(left, right, c.origin)
+			return true
+		}
+	}
+	return false
+}
+
+func (j *pairing) addKey(left, right *liveKey, origin *plan.Operator) {
+	for side, key := range [2]*liveKey{left, right} {
+		j.keys[side], j.columns[side] = append(j.keys[side], key.variable), append(j.columns[side], key.Column)
+	}
+	if j.layouts |= left.key; j.origin == nil {
+		j.origin = origin
+	}
+}
+
+// match estimates a pairing, and the rows that are left after it.
+func (p *planner) match(j *pairing) (cost.Match, float64) {
+	left, right := j.sides[0], j.sides[1]
+	m := cost.Matching([2]float64{left.rows, right.rows}, j.columns)
+	if len(j.on) > 0 {
+		m = m.Where(shareOf(j.on))
+	}
+	rows := m.Output(j.join) * shareOf(j.after)
+	if j.join.Filters() && !right.known {
+		rows = left.rows
+	}
+	for _, c := range p.corrections {
+		if (left.relations | right.relations).has(c.about) && !left.relations.has(c.about) && !right.relations.has(c.about) {
+			rows *= c.factor
+		}
+	}
+	return m, min(max(rows, min(left.rows, 1)), cost.MaxRows)
+}
+
+func shareOf(conditions []*condition) float64 {
+	share := 1.0
+	for _, c := range conditions {
+		share *= c.share
+	}
+	return share
+}
+
+// joined returns the set that a pairing yields.
+func (p *planner) joined(j *pairing) *set {
+	left, right := j.sides[0], j.sides[1]
+	if s := p.table[left.relations|right.relations]; s != nil {
+		return s
+	}
+	m, rows := p.match(j)
+	s := p.newSet(left.relations|right.relations, rows, func(v *variable) cost.Column {
+		for side, from := range j.sides {
+			key := from.find(v)
+			if key == nil {
+				continue
+			}
+			if at := slices.Index(j.keys[side], v); at >= 0 && (j.join == plan.Inner || j.join == plan.Semi) {
+				return key.Meet(j.columns[1-side][at])
+			}
+			return key.Thinned(from.rows, m.Kept(j.join, side))
+		}
+		return v.column
+	})
+	s.known, s.rounds = left.known && (right.known || j.join.Filters()), max(left.rounds, right.rounds)
+	return s
+}

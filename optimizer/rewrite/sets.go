@@ -1,0 +1,208 @@
+package rewrite
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// A planner finds the cheapest way to join a block's relations.
+type planner struct {
+	*block
+	tasks float64
+	// columns describes each variable.
+	columns [2][]cost.Column
+	// carried holds the variables that anything reads after the relations' filters.
+	carried []*variable
+	// corrections holds the members that state their rows.
+	corrections []member
+	table       map[mask]*set
+	// groupKeys is the layout that the block's grouping needs a part of.
+	groupKeys mask
+	keyCount  int
+	// pairing is that of the two sets last looked at.
+	pairing pairing
+}
+
+// looseLayout is the key that marks a layout which serves no join.
+const looseLayout mask = 1 << 63
+
+// A set is some of a block's relations, joined.
+type set struct {
+	relations mask
+	rows      float64
+	// width is the size of a row, and partialWidth that once the grouping has begun.
+	width, partialWidth float64
+	known               bool
+	rounds              float64
+	// keys describes the variables that joins or the grouping are yet to compare, and layouts is their union.
+	keys    []liveKey
+	layouts mask
+	ways    []*way
+	// finished marks a set whose ways are complete.
+	finished bool
+}
+
+type liveKey struct {
+	*variable
+	cost.Column
+}
+
+func (s *set) find(v *variable) *liveKey {
+	for i := range s.keys {
+		if s.keys[i].variable == v {
+			return &s.keys[i]
+		}
+	}
+	return nil
+}
+
+func (b *block) newPlanner() *planner {
+	p := &planner{block: b, tasks: float64(b.root.Parallelism), table: make(map[mask]*set)}
+	for _, rel := range slices.Backward(b.relations) {
+		out := b.filtered(rel.use, b.root.site())
+		rel.table = table{out.node, make([]*variable, len(out.Fields))}
+		columns := out.estimate.Columns()
+		for c, v := range rel.vars {
+			if rel.need[c] {
+				rel.table.vars[out.cols[c]], v.column = v, columns[out.cols[c]]
+			}
+		}
+	}
+	p.columns[0] = b.computeEarly()
+	p.findReaders()
+	for _, m := range b.members {
+		if m.factor != 1 {
+			p.corrections = append(p.corrections, m)
+		}
+	}
+	for _, rel := range b.relations {
+		p.addRelation(rel)
+	}
+	return p
+}
+
+// findReaders notes what keeps each variable alive, and gives a key to each that may decide a layout.
+func (p *planner) findReaders() {
+	each := func(e *expr.Expr, do func(*variable)) {
+		for c := range e.Columns() {
+			do(p.vars[c.Col])
+		}
+	}
+	for _, v := range p.vars {
+		if !v.holders.single() {
+			p.giveKey(v, nil)
+		}
+		each(v.def, func(read *variable) { read.readers = append(read.readers, &v.reach) })
+	}
+	for _, c := range p.conditions {
+		if c.reach.all.single() && len(c.reach.any) == 0 { // a padded relation cannot test it alone
+			c.reach.any = append(c.reach.any, p.all()&^c.reach.all)
+		}
+		each(c.Expr, func(v *variable) { v.readers = append(v.readers, &c.reach) })
+		if ends, ok := p.link(c); ok {
+			p.giveKey(ends[0], ends[1])
+			p.giveKey(ends[1], ends[0])
+		}
+		c.share, _ = cost.Selectivity(c.Expr, p.columns)
+		if already, _ := cost.Selectivity(expr.NewAnd(c.implied...), p.columns); already > 0 {
+			c.share = min(c.share/already, 1)
+		}
+	}
+	for _, e := range p.outputs {
+		each(e, func(v *variable) { v.output = true })
+		if p.groups && e.Op == expr.Column {
+			p.giveKey(p.vars[e.Col], nil)
+			p.groupKeys |= p.vars[e.Col].key | looseLayout
+		}
+	}
+	for _, m := range p.measures {
+		distinct := m.Reducer == expr.CountDistinct // no partial result can stand for its argument
+		each(m.Arg, func(v *variable) { v.output, v.measured = v.output || distinct, true })
+	}
+	for _, v := range p.vars {
+		if v.output || v.measured || v.key != 0 || v.readers != nil {
+			p.carried = append(p.carried, v)
+		}
+	}
+}
+
+// giveKey gives a variable a key, that of an equal one if it can. Keys repeat beyond 63, which can only mislead the costs.
+func (p *planner) giveKey(v, equal *variable) {
+	switch {
+	case v.key != 0:
+	case equal != nil && equal.key != 0:
+		v.key = equal.key
+	default:
+		v.key = 1 << (p.keyCount % 63)
+		p.keyCount++
+	}
+}
+
+// newSet adds a set to the table. describe tells what is expected of each of its keys.
+func (p *planner) newSet(relations mask, rows float64, describe func(*variable) cost.Column) *set {
+	s := p.sets.New()
+	for _, m := range p.corrections {
+		if m.about == relations && relations.single() {
+			rows *= m.factor
+		}
+	}
+	s.relations, s.rows = relations, rows
+	for _, v := range p.carried {
+		if !v.alive(relations, false) {
+			continue
+		}
+		if s.width += v.column.Width; !v.measured || v.alive(relations, true) {
+			s.partialWidth += v.column.Width
+		}
+		if v.key != 0 {
+			column := describe(v)
+			column.Distinct = min(column.Distinct, max(rows, 1))
+			s.keys, s.layouts = p.rewriter.keys.Append(s.keys, liveKey{v, column}), s.layouts|v.key
+		}
+	}
+	s.width, s.partialWidth = max(s.width, 1), s.partialWidth+p.partialWidth()
+	p.table[relations] = s
+	return s
+}
+
+func (p *planner) addRelation(rel *relation) {
+	n := rel.table.node
+	columns := n.estimate.Columns()
+	s := p.newSet(rel.bit, n.estimate.Rows, func(v *variable) cost.Column {
+		if at := slices.Index(rel.table.vars, v); at >= 0 {
+			return columns[at]
+		}
+		return v.column
+	})
+	s.known, s.rounds = n.estimate.Known(), n.rounds
+	if n != rel.from.out.node {
+		n.expect(s.rows)
+	}
+	read := way{set: s, rows: s.rows}
+	if n.parallelism == p.root.Parallelism {
+		if read.layout = rel.table.layoutOf(n.layout.cols); n.layout.loose && read.layout != 0 {
+			read.layout |= looseLayout
+		}
+	}
+	p.offer(read)
+	for _, o := range offers(n, p.root.site()) {
+		if layout := rel.table.layoutOf(o.cols); layout != 0 {
+			p.offer(way{set: s, rows: s.rows, step: readShared, layout: layout, cost: o.bytes * s.rounds})
+		}
+	}
+}
+
+// layoutOf returns the keys of some columns, or 0 where one has none.
+func (t table) layoutOf(cols []field.Col) mask {
+	var layout mask
+	for _, c := range cols {
+		if t.vars[c] == nil || t.vars[c].key == 0 {
+			return 0
+		}
+		layout |= t.vars[c].key
+	}
+	return layout
+}

@@ -1,0 +1,122 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// A shuffle gathers the readers that ship a shared node by the same columns. Each filters and narrows the
+// rows first, until together they ship more than the whole node. Then they read one partition of it.
+type shuffle struct {
+	cols      []field.Col // sorted
+	channels  []channel
+	paid      float64
+	partition *node
+}
+
+// A channel is one input of a node.
+type channel struct {
+	reader *node
+	side   int
+}
+
+func (c channel) from() *node { return c.reader.inputs[c.side] }
+
+// These bound how far a walk follows columns towards the sources, and the shuffles noted for one node.
+const (
+	maxWalk     = 16
+	maxShuffles = 8
+)
+
+// upstream follows a channel back through the filters and maps that serve it alone. It returns the
+// first channel of that chain, and what cols are there, or nil where one of them is computed.
+func upstream(c channel, cols []field.Col) (channel, []field.Col) {
+	for range maxWalk {
+		n := c.from()
+		if n.shared || n.kept != nil || !n.Kind.RecordWise() || n.site != c.reader.site {
+			break
+		}
+		if cols = pick(n.Forwards[0], cols); slices.Contains(cols, field.None) {
+			return c, nil
+		}
+		c = channel{n, 0}
+	}
+	return c, cols
+}
+
+// ship notes that a node shuffles an input by some of its columns.
+func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
+	n.shipped[side] = bytes
+	if n.kept != nil && (n.kept.fixed || n.Partitioner != "") {
+		return
+	}
+	first, cols := upstream(channel{n, side}, cols)
+	shared := first.from()
+	if cols == nil || !shared.shared || shared.site != n.site {
+		return
+	}
+	cols = slices.Compact(slices.Sorted(slices.Values(cols)))
+	at := slices.IndexFunc(shared.shuffles, func(s *shuffle) bool { return slices.Equal(s.cols, cols) })
+	if at < 0 {
+		if at = len(shared.shuffles); at == maxShuffles {
+			return
+		}
+		shared.shuffles = append(shared.shuffles, &shuffle{cols: cols})
+	}
+	s := shared.shuffles[at]
+	s.channels, s.paid = append(s.channels, channel{n, side}), s.paid+bytes
+	// The search shares a shuffle by itself among readers that take the rows as they are.
+	narrowed := func(c channel) bool { return c.from() != shared }
+	if s.partition != nil || (len(s.channels) > 1 && s.paid > shared.estimate.Bytes && (first.reader != n || narrowed(s.channels[0]))) {
+		r.share(shared, s)
+	}
+}
+
+// share has the channels of a shuffle read one partition of a node.
+func (r *rewriter) share(shared *node, s *shuffle) {
+	if s.partition == nil {
+		op := &plan.Operator{ID: r.added(shared.origin, "shared"), Kind: plan.Partition, Method: plan.Hash, Fields: shared.Fields}
+		op.Keys[0], op.Forwards = s.cols, [][]field.Col{firstCols(len(shared.Fields))}
+		s.partition = r.add(op, shared.origin, shared.site, shared)
+		s.partition.shared, s.partition.layout = true, layout{cols: s.cols}
+		r.record(shareShuffle, []string{shared.ID, op.ID}, shared.ID, strings.Join(shared.Fields.NamesOf(s.cols), ", "))
+	}
+	for _, c := range s.channels {
+		if first, _ := upstream(c, nil); first.from() == shared {
+			first.reader.inputs[first.side], c.reader.shipped[c.side] = s.partition, 0
+		}
+	}
+	s.channels = s.channels[:0]
+}
+
+// An offer is a layout that a node can be had in for less than a shuffle of its own, since other readers pay for it.
+type offer struct {
+	shared  *node
+	shuffle *shuffle
+	cols    []field.Col
+	bytes   float64
+}
+
+// offers lists what a reader of a node may have.
+func offers(n *node, at site) []offer {
+	first, _ := upstream(channel{&node{site: at, inputs: []*node{n}}, 0}, nil)
+	shared := first.from()
+	var found []offer
+	for _, s := range shared.shuffles {
+		l := layout{cols: s.cols}
+		var chain []*node
+		for step := n; step != shared; step = step.inputs[0] {
+			chain = append(chain, step)
+		}
+		for _, step := range slices.Backward(chain) {
+			l = l.through(step.Forwards[0])
+		}
+		if l.cols != nil && shared.site == at {
+			found = append(found, offer{shared, s, l.cols, max(shared.estimate.Bytes-s.paid, 0)})
+		}
+	}
+	return found
+}
