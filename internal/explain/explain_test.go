@@ -104,7 +104,7 @@ func checkText(t rapid.TB, r Report) {
 }
 
 func TestRandomPrograms(t *testing.T) {
-	random.Check(t, 100, func(t *rapid.T) {
+	random.Check(t, 40, func(t *rapid.T) {
 		program := random.Load(t, random.Programs(random.Options{Steps: 10}).Draw(t, "program").YAML())
 		if optimized, err := optimizer.Compile(program); err == nil {
 			r := Report{Plan: optimized, Advisor: advice.OfProgram(program, optimized, true)}

@@ -26,9 +26,9 @@ func NewPrinter(w io.Writer, color display.Color) *Printer {
 // Line writes its parts as they are.
 func (p *Printer) Line(parts ...string) {
 	for _, part := range parts {
-		p.out.WriteString(part)
+		_, _ = p.out.WriteString(part) // Flush reports it
 	}
-	p.out.WriteByte('\n')
+	_ = p.out.WriteByte('\n')
 	p.started = true
 }
 
