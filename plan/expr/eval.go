@@ -231,3 +231,12 @@ func foldConnective(e *Expr) *Expr {
 	}
 	return neutral
 }
+
+// Project computes a column for each expression.
+func Project(expressions []*Expr, inputs ...*column.Batch) (out *column.Batch, err error) {
+	out = &column.Batch{Rows: inputs[0].Rows, Columns: make([]column.Vector, len(expressions))}
+	for i := 0; i < len(expressions) && err == nil; i++ {
+		out.Columns[i], err = expressions[i].Eval(inputs...)
+	}
+	return out, err
+}
