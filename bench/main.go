@@ -30,12 +30,13 @@ type section struct {
 }
 
 var sections = []section{
-	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process}, {"scale", (*bench).scale},
+	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process},
+	{"scale", (*bench).scale}, {"bound", (*bench).bound},
 }
 
 func main() {
 	var b bench
-	only := flag.String("only", "shapes,declared,process,scale", "the `sections` to run")
+	only := flag.String("only", "shapes,declared,process,scale,bound", "the `sections` to run")
 	flag.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
 	flag.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
 	flag.BoolVar(&b.withFlink, "flink", true, "time Flink too, which needs Java 17")

@@ -16,11 +16,11 @@ func heading(title string, columns ...string) {
 }
 
 func row(cells ...string) {
-	line := "  " + display.Pad(cells[0], 22)
+	fmt.Print("  ", display.Pad(cells[0], 22))
 	for _, cell := range cells[1:] {
-		line += display.PadLeft(cell, 12)
+		fmt.Print(display.PadLeft(cell, 12))
 	}
-	fmt.Println(line)
+	fmt.Println()
 }
 
 // beside returns the cells of another's time: the time, and how many times ours it is.

@@ -116,7 +116,7 @@ func (l *loop) round() error {
 		l.running++
 		l.offer(section)
 	}
-	for i := 0; i < len(l.due); i++ { // It grows as phases come on offer.
+	for i := 0; i < len(l.due); i++ { //nolint:intrange // It grows as phases come on offer.
 		stage := l.due[i]
 		stage.due = false
 		if err := l.scheduleStage(stage); err != nil {

@@ -148,12 +148,12 @@ func TestASilentSourceIsAskedAgainAfterEachWait(t *testing.T) {
 }
 
 func TestThreeSectionsRunAtATime(t *testing.T) {
-	text := "execution_mode: batch_forced\noperators:\n"
+	text := []byte("execution_mode: batch_forced\noperators:\n")
 	for i := range 5 {
-		text += fmt.Sprintf("  in%[1]d: {op: source, path: in.csv, fields: {a: long}}\n  out%[1]d: {op: sink, input: in%[1]d, path: out%[1]d.csv}\n", i)
+		text = fmt.Appendf(text, "  in%[1]d: {op: source, path: in.csv, fields: {a: long}}\n  out%[1]d: {op: sink, input: in%[1]d, path: out%[1]d.csv}\n", i)
 	}
 	var c cluster
-	c.run(t, scheduleOf(t, []byte(text)), schedule.Options{})
+	c.run(t, scheduleOf(t, text), schedule.Options{})
 	c.inOrder(t, "in0 FINISHED", "out0 SCHEDULING", "in4 FINISHED", "out4 SCHEDULING")
 	if c.mostLive != 3 {
 		t.Errorf("%d sections ran at once", c.mostLive)

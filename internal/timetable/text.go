@@ -53,8 +53,7 @@ func (t *Timetable) WriteText(w io.Writer, color display.Color) error {
 }
 
 func (p *printer) line(cells ...string) {
-	p.out.WriteString(strings.TrimRight(strings.Join(cells, "  "), " "))
-	p.out.WriteByte('\n')
+	fmt.Fprintln(p.out, strings.TrimRight(strings.Join(cells, "  "), " "))
 }
 
 func (p *printer) paragraph(indent, text string) {

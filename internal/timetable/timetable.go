@@ -30,7 +30,7 @@ type results map[schedule.Policy]*sim.Result
 
 // simulate returns nil where the schedule does not fit.
 func (t *Timetable) simulate() (results, error) {
-	if t.Misfits != nil {
+	if len(t.Misfits) > 0 {
 		return nil, nil
 	}
 	all := results{}

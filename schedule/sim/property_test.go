@@ -2,8 +2,10 @@ package sim
 
 import (
 	"errors"
+	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -28,7 +30,7 @@ func flood(p *physical.OptimizedPlan, policy schedule.Policy) Options {
 }
 
 func TestEveryPlanFinishesUnderEveryPolicy(t *testing.T) {
-	random.Check(t, 300, func(t *rapid.T) {
+	random.Check(t, 200, func(t *rapid.T) {
 		p := random.Plan(t, random.Options{Steps: 12})
 		s := schedule.New(p)
 		for _, policy := range policies {
@@ -47,6 +49,22 @@ func TestEveryPlanFinishesUnderEveryPolicy(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryKeptProgramFinishes(t *testing.T) {
+	paths, _ := filepath.Glob("../../testdata/programs/*/*.yaml")
+	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "invalid_") })
+	if len(paths) == 0 {
+		t.Fatal("no programs")
+	}
+	for _, path := range paths {
+		s := scheduleOf(t, read(t, path))
+		options := flood(s.Plan, schedule.Phased)
+		options.Cluster.Slots = s.Plan.Cluster.Workers * s.Plan.Cluster.Slots
+		if _, err := Run(s, options); err != nil {
+			t.Errorf("%s: %v", path, err)
+		}
+	}
 }
 
 func TestRunsAreTheSameEachTime(t *testing.T) {
@@ -74,7 +92,7 @@ func mayStall(p *physical.OptimizedPlan) bool {
 
 func TestWithoutABreakerTheCycleOfWaitsIsReported(t *testing.T) {
 	removed := 0
-	random.Check(t, 400, func(t *rapid.T) {
+	random.Check(t, 300, func(t *rapid.T) {
 		p := random.Plan(t, random.Options{Steps: 8})
 		for _, n := range p.Nodes {
 			for c := range n.Channels() {

@@ -26,6 +26,15 @@ func scheduleOf(t testing.TB, text string) *schedule.Schedule {
 	return schedule.New(compiled)
 }
 
+func read(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
 func mustRun(t testing.TB, s *schedule.Schedule, policy schedule.Policy, cluster plan.Cluster) *Result {
 	t.Helper()
 	result, err := Run(s, Options{Options: schedule.Options{Policy: policy}, Cluster: cluster})
@@ -57,11 +66,7 @@ func TestDurationsFollowTheRates(t *testing.T) {
 }
 
 func TestPhasedPaysOnlyWhereMemoryIsShort(t *testing.T) {
-	text, err := os.ReadFile("../../examples/regions.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := scheduleOf(t, string(text))
+	s := scheduleOf(t, read(t, "../../examples/regions.yaml"))
 	for memory, pays := range map[float64]bool{8 << 30: true, 32 << 30: false} {
 		cluster := plan.Cluster{Workers: 2, Slots: 4, Memory: memory}
 		eager, phased := mustRun(t, s, schedule.AllAtOnce, cluster), mustRun(t, s, schedule.Phased, cluster)
@@ -95,12 +100,8 @@ operators:
 }
 
 func TestAMisfitsNeedIsEnough(t *testing.T) {
-	text, err := os.ReadFile("../../testdata/programs/phases/broadcast_star.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := scheduleOf(t, string(text))
-	_, err = Run(s, Options{Cluster: plan.Cluster{Workers: 1, Slots: 3, Memory: 1e6}})
+	s := scheduleOf(t, read(t, "../../testdata/programs/phases/broadcast_star.yaml"))
+	_, err := Run(s, Options{Cluster: plan.Cluster{Workers: 1, Slots: 3, Memory: 1e6}})
 	misfits, _ := errors.AsType[Misfits](err)
 	if len(misfits) != 3 || misfits[1].Slots != 4 || misfits[2].SlotMemory != 16e6 || misfits[2].Phase != s.Phases[1] {
 		t.Fatalf("got %v", err)

@@ -133,7 +133,7 @@ func (w *world) Observe(observed *schedule.Stage, state schedule.State) {
 // keeps the loop waiting, and so a round without an event would find nothing to do.
 func (w *world) Wait(time.Duration) ([]schedule.Event, error) {
 	for w.events = w.events[:0]; ; {
-		for i := 0; i < len(w.stirred); i++ { // It grows as actors stir each other.
+		for i := 0; i < len(w.stirred); i++ { //nolint:intrange // It grows as actors stir each other.
 			w.stirred[i].stirred = false
 			w.advance(w.stirred[i])
 		}
