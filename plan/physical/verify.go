@@ -25,6 +25,19 @@ func (f *Fault) Error() string { return fmt.Sprintf("%s %q %s", f.Node.Kind, f.N
 func (p *OptimizedPlan) Verify() error {
 	v := verifiers.Get().(*verifier)
 	defer v.release()
+	v.derive(p)
+	if v.fault != nil {
+		return v.fault
+	}
+	if cycle := p.CycleCutBy(nil); cycle != nil {
+		first := cycle[0]
+		return &Fault{first.Node, fmt.Sprintf("can deadlock: it waits for %q, and meanwhile stalls %q", first.For.ID, first.Fork.ID)}
+	}
+	return nil
+}
+
+// derive finds what holds of each node, up to the first fault.
+func (v *verifier) derive(p *OptimizedPlan) {
 	v.known = slices.Grow(v.known[:0], len(p.Nodes))[:len(p.Nodes)]
 	// A head has what both its initial input and its feedback have. Assume the best, until that is stable.
 	for v.weakened = true; v.weakened && v.fault == nil; {
@@ -35,14 +48,6 @@ func (p *OptimizedPlan) Verify() error {
 			}
 		}
 	}
-	if v.fault != nil {
-		return v.fault
-	}
-	if cycle := p.CycleCutBy(nil); cycle != nil {
-		first := cycle[0]
-		return &Fault{first.Node, fmt.Sprintf("can deadlock: it waits for %q, and meanwhile stalls %q", first.For.ID, first.Fork.ID)}
-	}
-	return nil
 }
 
 var verifiers = sync.Pool{New: func() any { return &verifier{assumed: map[*Node]*assumption{}} }}
