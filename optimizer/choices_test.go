@@ -174,6 +174,23 @@ var choices = []struct {
 		s: op: sort, input: a, sort_by: k desc
 		o: SINK, input: s, parallelism: 2`,
 		[]string{"a>s range(k desc) batch", "s>o range(k desc) batch"}},
+	{"an inner loop probes the outer solution set", `
+		a: SOURCE, stats: {rows: 1M}
+		d: op: delta_iteration, solution: {input: a, as: s, keys: k}, workset: {input: a, as: w}, max_iterations: 3, delta: l, next: l, body: {l: {op: bulk_iteration, input: w, as: h, next: m, max_iterations: 2, body: {m: {op: join, left: h, right: s, keys: k, fn: f, forwards: k}}}}
+		o: SINK, input: d`,
+		[]string{"a>d hash(k)", "a>d hash(k)"}},
+	{"readers of another parallelism share a rebalance", `
+		a: SOURCE, stats: {rows: 1M}
+		o1: SINK, input: a, parallelism: 2
+		o2: SINK, input: a, parallelism: 2`,
+		[]string{"a>a.shuffle rebalance"}},
+	{"a field that equals a key is partitioned with it", `
+		a: SOURCE, stats: {rows: 1M}
+		m: op: map, input: a, fn: f, forwards: {k: k, j: k}
+		x: op: reduce, input: m, keys: k, fn: f, forwards: [k, j], stats: {rows: 1M}
+		y: op: group_reduce, input: x, keys: j, fn: f
+		o: SINK, input: y`,
+		[]string{"m>x hash(k)"}},
 	{"no shuffle undoes what a map_partition was given", `
 		a: SOURCE, stats: {rows: 1M}
 		p: op: partition, input: a, keys: j

@@ -127,7 +127,7 @@ func (f *finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 // channel fills in a channel that is read in every round of a loop, or once if that is nil.
 func (f *finalizer) channel(c *physical.Channel, edge *dag.Edge, loop *dag.Node) {
 	c.From, c.Ship, c.Local, c.Order = edge.From.Made, edge.Ship, edge.Local, edge.Order
-	if edge.From.Loop != loop {
+	if edge.From.Loop != loop && c.From.Kind != plan.SolutionSet {
 		c.Temp = physical.Cache
 	}
 	if !c.Ship.Keyed() {

@@ -119,7 +119,8 @@ func (v *interests) relay(n *dag.Node, side int, wants []dag.Want) {
 		}
 		up, whole := v.g.Table.Up(&n.Flow, side, want.Partitioning)
 		if whole || up.Keys != 0 && up.Scheme == props.Hashed {
-			v.ask(from, dag.Want{Partitioning: up, Few: want.Few})
+			works := n.Role == dag.Pass && n.Helper != dag.Share || n.Role == dag.Pair || n.Role == dag.Group
+			v.ask(from, dag.Want{Partitioning: up, Few: want.Few || works && from.Idles(&v.g.Table, up)})
 		}
 	}
 }
@@ -136,11 +137,12 @@ func (v *interests) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
 	}
 	for _, want := range n.Wants {
 		if up, usable := table.UpAmong(&n.Flow, side, want.Partitioning); usable {
-			v.ask(from, dag.Want{Partitioning: up, Few: few || want.Few})
+			v.ask(from, dag.Want{Partitioning: up, Few: few || want.Few || from.Idles(table, up)})
 		}
 	}
 	for i := 0; i < len(keys) && len(keys) <= maxSplitKeys; i++ {
-		v.ask(from, dag.Want{Partitioning: table.Shuffle(&from.Out, keys[i:i+1], "", n.Tasks), Few: few})
+		single := table.Shuffle(&from.Out, keys[i:i+1], "", n.Tasks)
+		v.ask(from, dag.Want{Partitioning: single, Few: few || from.Idles(table, single)})
 	}
 }
 

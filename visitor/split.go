@@ -17,6 +17,7 @@ const (
 
 // class is the readers of one fork that would ship it alike.
 type class struct {
+	// keys is empty for readers that only need another number of tasks, and nil for one that is like no other.
 	keys        []field.Col
 	partitioner string
 	tasks       int32
@@ -43,7 +44,11 @@ func splitForks(g *dag.Graph) {
 				classes = map[*dag.Node][]class{}
 			}
 			known := classes[fork]
-			switch i := slices.IndexFunc(known, own.matches); {
+			i := slices.IndexFunc(known, own.matches)
+			if i >= 0 && len(own.keys) < len(known[i].keys) {
+				known[i].keys = own.keys
+			}
+			switch {
 			case i >= 0 && copies:
 				redirect(edge, known[i].first.From)
 			case i >= 0:
@@ -95,15 +100,30 @@ func classOf(reader *dag.Node, edge *dag.Edge, side int) class {
 	own := class{tasks: reader.Tasks, first: edge}
 	op := reader.Op
 	hashes := reader.Role == dag.Group || reader.Role == dag.Pair || op.Method == plan.Hash || op.Method == plan.Custom
-	ships := edge.Hint == 0 && reader.Tasks > 1 && !edge.From.Replicated && edge.From.Op.Kind != plan.SolutionSet
-	if hashes && ships && side >= 0 && len(op.Keys[side]) > 0 {
+	ships := side >= 0 && edge.Hint == 0 && !edge.From.Replicated && edge.From.Op.Kind != plan.SolutionSet
+	// A union can meet any number of tasks, and arranged rows must stay as they are.
+	moves := reader.Tasks != edge.From.Tasks && reader.Role != dag.Unite && !reader.Pinned && !reader.MayStay
+	if ships && hashes && reader.Tasks > 1 && len(op.Keys[side]) > 0 {
 		own.keys, own.partitioner = op.Keys[side], op.Partitioner
+	} else if ships && moves {
+		own.keys = []field.Col{}
 	}
 	return own
 }
 
+// matches reports whether one shuffle, on the fewer keys, serves both.
 func (c class) matches(other class) bool {
-	return c.keys != nil && c.tasks == other.tasks && slices.Equal(c.keys, other.keys) && c.partitioner == other.partitioner
+	if c.keys == nil || other.keys == nil || c.tasks != other.tasks || c.partitioner != other.partitioner {
+		return false
+	}
+	few, many := c.keys, other.keys
+	if len(few) > len(many) {
+		few, many = many, few
+	}
+	if c.partitioner != "" || len(few) == 0 {
+		return slices.Equal(few, many)
+	}
+	return !slices.ContainsFunc(few, func(key field.Col) bool { return !slices.Contains(many, key) })
 }
 
 func redirect(edge *dag.Edge, to *dag.Node) {

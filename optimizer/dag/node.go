@@ -112,7 +112,7 @@ type TotalOrder struct {
 // Want is a partitioning that some reader could use.
 type Want struct {
 	props.Partitioning
-	// Few marks keys that are known to have fewer values than there are tasks.
+	// Few marks keys with so few values that they would idle the tasks of nodes before the reader.
 	Few bool
 }
 
@@ -160,6 +160,12 @@ func (n *Node) Serves(table *props.Table, p props.Partitioning) bool {
 		}
 	}
 	return false
+}
+
+// Idles reports whether a partitioning of the output is known to have fewer keys than tasks.
+func (n *Node) Idles(table *props.Table, p props.Partitioning) bool {
+	tasks := float64(p.Tasks)
+	return p.Keyed() && n.Estimate.Described() && n.Estimate.Distinct(table.Cols(p.Keys)).Or(tasks) < tasks
 }
 
 // SolutionSide returns the input that is a solution set, where the node probes one.

@@ -21,8 +21,7 @@ func (s *Search) offerCommon() {
 	}
 	try(props.Anyhow(o.Tasks))
 	for _, want := range o.Wants {
-		up, _ := s.table.Up(&o.Flow, 0, want.Partitioning)
-		if idle := want.Few || o.Role == dag.Begin && s.idles(0, up); !idle || o.Rigid && o.Role == dag.Unite {
+		if !want.Few || o.Rigid && o.Role == dag.Unite {
 			try(want.Partitioning)
 		}
 	}

@@ -204,13 +204,15 @@ func (s *Search) combined(target, from *dag.Node, tasks int32) float64 {
 		rounds = target.Rounds
 	}
 	bytes := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks)).Bytes * rounds
-	return bytes + sideBytes(target)*float64(tasks)
+	return bytes + sideBytes(target, tasks)
 }
 
-// sideBytes is what each task of a node gets as side inputs.
-func sideBytes(n *dag.Node) (bytes float64) {
+// sideBytes is what it costs to bring a node's side inputs to a number of tasks.
+func sideBytes(n *dag.Node, tasks int32) (bytes float64) {
 	for _, feed := range n.Needs {
-		bytes += feed.Shipped()
+		if tasks > 1 || feed.Inputs[0].From.Tasks > 1 {
+			bytes += feed.Shipped() * float64(tasks)
+		}
 	}
 	return bytes
 }

@@ -15,10 +15,13 @@ func (s *Search) offerPass() {
 	o := &s.offer
 	in := &o.in[0]
 	if o.Helper == dag.Share {
+		if in.local != in.alive {
+			s.add(props.Anyhow(o.Tasks)).in[0] = s.arrive(0, 0, props.Anyhow(o.Tasks))
+		}
 		in.local = in.alive
 	}
 	if single := s.havingIf(o.MayStay && o.Tasks > 1 && in.Hint <= plan.Forward, props.Anyhow(1)); single != 0 {
-		s.add(props.Anyhow(1)).in[0] = arrival{stay: single, stayCost: -sideBytes(o.Node) * float64(o.Tasks-1)}
+		s.add(props.Anyhow(1)).in[0] = arrival{stay: single, stayCost: sideBytes(o.Node, 1) - sideBytes(o.Node, o.Tasks)}
 		if o.Pinned {
 			in.shippable &^= single
 		}
@@ -105,7 +108,7 @@ func (s *Search) shuffleEarly(side int, other arrival, shipsAnyway bool) {
 	}
 	for _, want := range o.Wants {
 		to, whole := s.table.Up(&o.Flow, side, want.Partitioning)
-		if !whole && (to.Keys == 0 || to.Scheme != props.Hashed) || !o.Rigid && (want.Few || s.idles(side, to)) {
+		if !whole && (to.Keys == 0 || to.Scheme != props.Hashed) || !o.Rigid && (want.Few || in.From.Idles(s.table, to)) {
 			continue
 		}
 		early := s.arrive(side, 0, to)
@@ -121,16 +124,10 @@ func (s *Search) addSided(side int, to props.Partitioning, own, other arrival) {
 	}
 }
 
-// idles reports whether a partitioning is known to have fewer keys than tasks.
-func (s *Search) idles(side int, p props.Partitioning) bool {
-	estimate := &s.offer.in[side].From.Estimate
-	return estimate.Described() && estimate.Distinct(s.table.Cols(p.Keys)).Or(float64(p.Tasks)) < float64(p.Tasks)
-}
-
 // tooCoarse reports whether a partitioning leaves tasks idle that one on all of the node's keys would not.
 func (s *Search) tooCoarse(side int, p props.Partitioning) bool {
 	in, keys := &s.offer.in[side], s.offer.Op.Keys[side]
-	if !p.Keyed() || in.Hint == plan.Forward || !s.idles(side, p) || s.table.Subset(s.table.Classes(&in.From.Out, keys), p.Keys) {
+	if !p.Keyed() || in.Hint == plan.Forward || !in.From.Idles(s.table, p) || s.table.Subset(s.table.Classes(&in.From.Out, keys), p.Keys) {
 		return false
 	}
 	finest := in.From.Estimate.Distinct(keys)
@@ -180,6 +177,9 @@ func (s *Search) offerGroup() {
 	if own.Keyed() || unique || o.Tasks == 1 {
 		s.shipToGroup(own, forced)
 	}
+	if o.MayCombine && !forced && !o.In[0].SameClasses(&props.Facts{}) {
+		s.groupOnEqualFields(stay)
+	}
 	if unique && !forced {
 		s.shuffleEarly(0, arrival{}, false)
 	} else if free {
@@ -188,6 +188,21 @@ func (s *Search) offerGroup() {
 			if to, usable := s.table.UpAmong(&o.Flow, 0, want.Partitioning); usable && s.worthTrying(0, to, want.Few) {
 				s.shipToGroup(to, forced)
 			}
+		}
+	}
+}
+
+// groupOnEqualFields lists the moves that keep a partitioning on a field which only equals a key.
+// They hold because no combiner comes between.
+func (s *Search) groupOnEqualFields(stay set) {
+	o := &s.offer
+	for _, want := range o.Wants {
+		if need, whole := s.table.Up(&o.Flow, 0, want.Partitioning); whole && want.Keyed() {
+			in := s.arrive(0, stay&s.having(0, need), need)
+			if o.Op.Partitioner != "" || want.Few || !s.table.Groups(need, o.In[0], o.Op.Keys[0]) || s.tooCoarse(0, need) {
+				in.ship = 0
+			}
+			s.add(want.Partitioning).in[0] = in
 		}
 	}
 }

@@ -72,6 +72,9 @@ type known struct {
 	keyed      []props.Partitioning
 	ordering   props.Ordering
 	replicated bool
+	// total is the order of a sort that the rows come from one by one, and scrambled says that a channel lost it.
+	total     field.Order
+	scrambled bool
 }
 
 func (v *verifier) release() {
@@ -170,7 +173,7 @@ func (v *verifier) checkKept(n *Node, c *Channel, loop *Node, inTable bool) {
 		v.need(c.Temp != Cache, n, "caches rows that change")
 	} else {
 		v.need(loop != nil, n, "runs once, but reads what changes in every round")
-		v.need(c.Temp == Cache || inTable, n, "has a static input that is not cached")
+		v.need(c.Temp == Cache || inTable || c.From.Kind == plan.SolutionSet, n, "has a static input that is not cached")
 	}
 }
 

@@ -41,6 +41,7 @@ func (v *verifier) operator(n *Node, out *known) {
 		v.checkPair(n, orderings)
 	default:
 		v.checkSingle(n, &v.in[0])
+		v.followSort(n, &v.in[0], out)
 	}
 	for side := range n.Inputs {
 		for _, p := range v.in[side].keyed {
@@ -85,6 +86,27 @@ func (v *verifier) checkSingle(n *Node, in *known) {
 		v.need(in.ordering.Groups(facts, keys, order), n, "needs its input grouped on its keys")
 	} else if op.Kind != plan.Partition && op.Kind != plan.Combine {
 		v.need(in.ordering.SortedBy(facts, order, 0), n, "needs its input sorted")
+	}
+}
+
+// followSort checks that a sink gets the rows of a sort in their order.
+func (v *verifier) followSort(n *Node, in, out *known) {
+	if n.Kind == plan.Sort {
+		out.total = out.ordering.Order[:min(len(n.SortBy[0]), len(out.ordering.Order))]
+		return
+	}
+	c, givenUp := &n.Inputs[0], n.Hints != nil && n.Hints.Ship[0] == plan.Rebalance
+	if in.total == nil && !in.scrambled || givenUp || !n.Kind.RecordWise() && (n.Kind != plan.Sink || len(n.SortBy[0]) > 0) {
+		return
+	}
+	tasks := int32(n.Parallelism)
+	out.scrambled = in.scrambled || c.Ship != plan.Forward &&
+		(!in.ordering.SortedBy(&in.facts, in.total, 0) || !in.has(v.table.Range(&in.facts, in.total, tasks)))
+	v.need(n.Kind != plan.Sink || !out.scrambled, n, "loses the order of the sort before it")
+	if n.Opaque() {
+		out.scrambled = false // nothing is promised of what it makes
+	} else if !out.scrambled && len(out.ordering.Order) >= len(in.total) {
+		out.total = out.ordering.Order[:len(in.total)]
 	}
 }
 
