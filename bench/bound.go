@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dagc/dagc/internal/generate"
@@ -20,7 +21,7 @@ const (
 func (b *bench) bound() error {
 	heading(fmt.Sprintf("Extra bytes of plans that hit the step bound, over a search of width %d, on %d seeds", wideSearch, boundSeeds),
 		"program", "bounded", "wide too", "mean", "worst")
-	for _, shape := range generate.Shapes {
+	for _, shape := range append(slices.Clone(generate.Shapes), generate.Mesh(4), generate.Mesh(8), generate.Mesh(16)) {
 		for _, size := range []int{100, 1000} {
 			var l loss
 			for seed := range uint64(boundSeeds) {
@@ -28,9 +29,7 @@ func (b *bench) bound() error {
 					return err
 				}
 			}
-			if l.bounded > 0 {
-				row(cellName(shape, size), strconv.Itoa(l.bounded), strconv.Itoa(l.boundedWide), percent(l.sum/float64(l.bounded)), percent(l.worst))
-			}
+			row(cellName(shape, size), strconv.Itoa(l.bounded), strconv.Itoa(l.boundedWide), percent(l.sum/float64(max(1, l.bounded))), percent(l.worst))
 		}
 	}
 	return nil

@@ -20,7 +20,7 @@ func load(t *testing.T, text []byte) *plan.Program {
 }
 
 func TestShapesLoadAtTheirSize(t *testing.T) {
-	for _, shape := range Shapes {
+	for _, shape := range append([]Shape{Mesh(3)}, Shapes...) {
 		for _, size := range []int{10, 300} {
 			text := shape.YAML(size, 7)
 			if got := len(load(t, text).Nodes); got < size-2 || got > size+4 {

@@ -21,6 +21,24 @@ var Shapes = []Shape{
 	{"fan-out", fanOut}, {"wide-union", wideUnion}, {"iteration", iteration}, {"random", mixed},
 }
 
+// Mesh keeps so many rails, and at each step joins two of them into the first. Unlike the nine shapes,
+// it holds many forks open at once, and so is hard to search.
+func Mesh(rails int) Shape {
+	return Shape{fmt.Sprintf("mesh%d", rails), func(b *builder, n int) {
+		ends := make([]*data, rails)
+		for i := range ends {
+			ends[i] = b.source(b.between(10e6, 200e6), nil)
+		}
+		for b.count < n-rails {
+			pair := b.Perm(rails)
+			ends[pair[0]] = b.step(b.join(innerJoin, ends[pair[0]], ends[pair[1]]))
+		}
+		for _, d := range ends {
+			b.sink(d)
+		}
+	}}
+}
+
 // YAML returns a program of about so many operators. The same seed gives the same program.
 func (s Shape) YAML(operators int, seed uint64) []byte {
 	b := &builder{Rand: rand.New(rand.NewPCG(seed, 0))}
