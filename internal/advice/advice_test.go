@@ -158,6 +158,13 @@ func TestFollowingAdviceSavesWhatItSaid(t *testing.T) {
 		}), counts)
 	}
 	validPrograms(t, check, "testdata/programs/opaque", "testdata/programs/phases", "testdata/programs/explain", "examples")
+	validPrograms(t, func(t *testing.T, text []byte) {
+		checkTips(t, rewriteYAML(t, text, func(_ string, operator *yaml.Node) {
+			if get(operator, "left_keys") != nil {
+				set(operator, []string{"hints", "left_ship"}, &yaml.Node{Kind: yaml.ScalarNode, Value: "hash"})
+			}
+		}), counts)
+	}, "testdata/programs/tpch")
 	for _, shape := range generate.Shapes {
 		t.Run(shape.Name, func(t *testing.T) { check(t, shape.YAML(20, 1)) })
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/optimizer/rewrite"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 	"golang.org/x/sync/errgroup"
@@ -42,7 +43,12 @@ func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
 func OfProgram(program *plan.Program, optimized *physical.OptimizedPlan, rewrites bool) *Advisor {
 	a := OfPlan(optimized)
 	a.written = newVariants(program, rewrites)
-	a.rewritten = sync.OnceValue(func() *variants { return newVariants(program, false) })
+	a.rewritten = sync.OnceValue(func() *variants {
+		if !rewrites {
+			return a.written
+		}
+		return newVariants(rewrite.Apply(program).Program, false)
+	})
 	return a
 }
 

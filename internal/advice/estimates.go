@@ -60,6 +60,8 @@ func origin(n *physical.Node) string {
 		return "a sample has a fixed size"
 	case basis >= physical.Sampled && n.Stats == nil && len(n.Inputs) > 0:
 		return derivation(n)
+	case n.Stats != nil && n.Stats.Planned:
+		return "worked out while rewriting, from the sizes and conditions of all that it depends on"
 	case basis == physical.Stated:
 		return "stated by `stats`"
 	case basis == physical.Sampled:

@@ -16,7 +16,7 @@ import (
 const (
 	channelsShown = 5
 	tipsShown     = 10
-	rewritesShown = 12
+	usesShown     = 3 // of each rewrite rule
 )
 
 // overview returns the sections that come before the plan.
@@ -156,11 +156,14 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 
 func rewritesSection(p *physical.OptimizedPlan) phrase.Section {
 	section := phrase.Section{Title: "How the program was rewritten"}
-	for _, r := range p.Rewrites[:min(len(p.Rewrites), rewritesShown)] {
-		section.Add(phrase.Name(r.Rule), phrase.Note(r))
+	uses := map[string]int{}
+	for _, r := range p.Rewrites {
+		if uses[r.Rule]++; uses[r.Rule] <= usesShown {
+			section.Add(phrase.Name(r.Rule), phrase.Note(r))
+		}
 	}
-	if more := len(p.Rewrites) - rewritesShown; more > 0 {
-		section.Add("", "… "+display.Plural(more, "more rewrite"))
+	if more := len(p.Rewrites) - len(section.Rows); more > 0 {
+		section.Add("", "… "+display.Plural(more, "more use")+" of these rules")
 	}
 	return section
 }

@@ -14,7 +14,7 @@ import (
 type Fact struct {
 	Label string
 	Items []string
-	// Fields marks a mere list of the node's fields, which deserves less room than an expression.
+	// Fields marks a mere list of the node's fields, which Definition gives with their types.
 	Fields bool
 }
 
@@ -33,7 +33,7 @@ func Facts(n *physical.Node) []Fact {
 		add("where", []string{n.Where.Format(scopeOf(n))}, false)
 	}
 	kept, computed := selected(n)
-	add("keeps", kept, true)
+	add("keeps", kept, false)
 	add("computes", append(computed, aggregates(n)...), false)
 	for side, order := range n.SortBy {
 		if len(order) > 0 && !namedByOrder(n) {
@@ -60,7 +60,7 @@ func scopeOf(n *physical.Node) expr.Scope {
 	return scope
 }
 
-// selected splits a select into the fields that pass under their own names and the others.
+// selected splits a select into the fields that pass through and those that are computed.
 func selected(n *physical.Node) (kept, computed []string) {
 	if n.Select == nil {
 		return nil, nil
@@ -68,10 +68,12 @@ func selected(n *physical.Node) (kept, computed []string) {
 	scope := scopeOf(n)
 	for i, e := range n.Select {
 		name := n.Fields[i].Name
-		if e.Op == expr.Column && scope.Inputs[e.Side][e.Col].Name == name {
-			kept = append(kept, name)
-		} else {
+		if e.Op != expr.Column {
 			computed = append(computed, name+" = "+e.Format(scope))
+		} else if from := scope.Inputs[e.Side][e.Col].Name; from != name {
+			kept = append(kept, from+" as "+name)
+		} else {
+			kept = append(kept, name)
 		}
 	}
 	return kept, computed
