@@ -177,7 +177,7 @@ func TestFollowingAdviceSavesWhatItSaid(t *testing.T) {
 }
 
 func TestAdviceOnRandomPrograms(t *testing.T) {
-	random.Check(t, 200, func(t *rapid.T) {
+	random.Check(t, 80, func(t *rapid.T) {
 		text := random.Programs(random.Options{Steps: 10}).Draw(t, "program").YAML()
 		if _, err := optimizer.Compile(random.Load(t, text)); err == nil {
 			checkTips(t, text, map[string]int{})

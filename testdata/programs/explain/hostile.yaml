@@ -11,6 +11,8 @@ operators:
     input: "<img src=x onerror=window['hacked']=1>"
     select:
       "<b>key</b>": '"<b>key</b>"'
+      "line\nbreak": "\"line\nbreak\""
+      "\u202eevil": "\"\u202eevil\""
       "<!--": "'</script><svg onload=window.hacked=1>\e[31m'"
   "日本語の名前\e[31m\r":
     op: group_reduce
