@@ -28,6 +28,8 @@ type block struct {
 	vars     []*variable
 	// epoch tells which variables have a place in the operator that is being written.
 	epoch int
+	// entered holds the fields of that operator's inputs.
+	entered [2]field.Schema
 }
 
 // maxRelations is how many relations a mask holds.

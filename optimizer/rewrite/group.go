@@ -95,7 +95,7 @@ func (w *writer) input(g *grouping) []expr.Item {
 	for _, a := range g.aggregates {
 		for c := range a.Arg.Columns() {
 			if !listed[c.Col] {
-				items, listed[c.Col] = append(items, expr.Item{Name: w.vars[c.Col].Name, Expr: c}), true
+				items, listed[c.Col] = append(items, expr.Item{Expr: c}), true
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
 			cols[i] = field.Col(slices.Index(t.vars, w.vars[item.Expr.Col]))
 		}
 		if i < len(g.keys) {
-			serves = serves && cols[i] != field.None && t.Fields[cols[i]].Name == item.Name && !slices.Contains(cols[:i], cols[i])
+			serves = serves && cols[i] != field.None && (item.Name == "" || item.Name == t.Fields[cols[i]].Name) && !slices.Contains(cols[:i], cols[i])
 		}
 	}
 	if serves {
@@ -179,7 +179,7 @@ func (w *writer) beginGroups(at *way) table {
 	var vars []*variable
 	for _, v := range w.carried {
 		if v.alive(at.relations, true) {
-			g.keys, vars = append(g.keys, expr.Item{Name: v.Name, Expr: v.self}), append(vars, v)
+			g.keys, vars = append(g.keys, expr.Item{Expr: v.self}), append(vars, v)
 		}
 	}
 	for i, m := range w.measures {

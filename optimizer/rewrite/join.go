@@ -43,7 +43,7 @@ func (w *writer) writeJoin(at *way, items []expr.Item) table {
 		for _, c := range j.after {
 			for column := range c.Columns() {
 				if !slices.ContainsFunc(yields, func(item expr.Item) bool { return item.Expr.Equal(column) }) {
-					yields = append(yields, expr.Item{Name: w.vars[column.Col].Name, Expr: column})
+					yields = append(yields, expr.Item{Expr: column})
 				}
 			}
 		}

@@ -51,7 +51,7 @@ func (p *planner) best() *way {
 	}
 	var order strings.Builder
 	p.spell(&order, best)
-	p.record(orderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
+	p.record(orderJoins, ids, order.String(), display.Bytes(max(after-best.work, 0)), display.Bytes(max(before-written.work, 0)))
 	return best
 }
 

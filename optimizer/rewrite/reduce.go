@@ -15,7 +15,7 @@ const (
 	// A reduction must save this much more than it ships, since it adds operators and rests on an estimate.
 	sieveMargin   = 1.1
 	sieveOverhead = 16e3
-	// leastFolded is the size of a broadcast from which long keys travel as ints.
+	// leastFolded is the size of a broadcast from which integer keys travel as one int.
 	leastFolded = 128e3
 )
 
@@ -28,7 +28,7 @@ type sieve struct {
 	// values counts the different keys, and repeats reports that it pays to send each once.
 	values  float64
 	repeats bool
-	// folded reports that long keys are sent as their remainders. The join drops what then passes by chance.
+	// folded reports that the keys are sent as one int that they hash to. The join drops what then passes by chance.
 	folded bool
 	// within holds the bytes that the side ships before the join, and that the sieve cuts too.
 	within float64
@@ -57,12 +57,9 @@ func (p *planner) sieveFor(j *pairing, side int, t table, atJoin float64) (best 
 		if s.share > 0.95 {
 			return
 		}
-		width, foldedWidth := 0.0, 0.0
-		for i, column := range columns[1] {
-			if width += column.Width; j.keys[1-side][from+i].Type == field.Long {
-				column.Width = field.Int.Width()
-			}
-			foldedWidth += column.Width
+		width, integers := 0.0, true
+		for i := range columns[1] {
+			width, integers = width+columns[1][i].Width, integers && j.keys[1-side][from+i].Type.Integer()
 		}
 		var known bool
 		if s.values, known = cost.Groups(columns[1], small.rows); !known {
@@ -74,8 +71,8 @@ func (p *planner) sieveFor(j *pairing, side int, t table, atJoin float64) (best 
 		if s.repeats {
 			sent, held = once, s.values
 		}
-		if s.folded = foldedWidth < width && sent*width >= leastFolded; s.folded {
-			width = foldedWidth
+		if s.folded = integers && width > field.Int.Width() && sent*width >= leastFolded; s.folded {
+			width = field.Int.Width()
 		}
 		s.price, s.within = sent*width, p.shippedBy(t, j.keys[side], s.keys)
 		if p.fits(true, held*width) && s.saves(atJoin+s.within) > best.saves(atJoin+best.within) {
@@ -173,21 +170,16 @@ func (p *planner) reduce(s *sieve, origin *plan.Operator, large, small *node, co
 	}
 	small.shared = true
 	op := &plan.Operator{ID: p.added(origin, "reduced"), Kind: plan.Join, JoinType: plan.Semi}
-	p.record(reduceByKeys, []string{origin.ID, op.ID}, in.ID, display.Percent(s.share), small.ID)
+	p.record(reduceByKeys, []string{origin.ID, op.ID}, in.ID, small.ID, display.Percent(s.share))
 
-	all := firstCols(len(in.Fields))
-	items, tested, keys := p.itemsOf(in, all), p.itemsOf(in, all), p.itemsOf(small, smallCols)
-	op.Keys = [2][]field.Col{slices.Clone(cols), firstCols(len(cols))}
-	for i, key := range keys {
-		if s.folded && key.Expr.Type == field.Long {
-			keys[i], op.Keys[0][i] = folded(key), field.Col(len(tested))
-			tested = append(tested, folded(items[cols[i]]))
-		}
-	}
+	items, keys := p.itemsOf(in, firstCols(len(in.Fields))), p.itemsOf(small, smallCols)
 	rows := in.estimate.Rows * s.share
-	if len(tested) > len(items) {
-		in = p.addMap(p.added(origin, "folded"), origin, site{in.parallelism, at.within}, in, tested)
+	if s.folded {
+		tested := append(slices.Clip(items), folded(pick(items, cols)))
+		in = p.addMap(p.added(origin, "hashed"), origin, site{in.parallelism, at.within}, in, tested)
+		cols, keys = []field.Col{field.Col(len(items))}, []expr.Item{folded(keys)}
 	}
+	op.Keys = [2][]field.Col{cols, firstCols(len(cols))}
 	if s.folded || !slices.Equal(smallCols, firstCols(len(small.Fields))) {
 		small = p.addMap(p.added(origin, "keys"), origin, site{small.parallelism, at.within}, small, keys)
 	}
@@ -208,7 +200,13 @@ func (p *planner) reduce(s *sieve, origin *plan.Operator, large, small *node, co
 	return sifted
 }
 
-// folded turns an integer key into an int that equal keys share.
-func folded(key expr.Item) expr.Item {
-	return expr.Item{Name: key.Name + "_folded", Expr: expr.NewCast(expr.New(expr.Modulo, key.Expr, integer(math.MaxInt32)), field.Int)}
+// folded hashes integer keys to an int, in a way that cannot overflow.
+func folded(keys []expr.Item) expr.Item {
+	const multiplier = 1_000_003
+	wrap := func(e *expr.Expr) *expr.Expr { return expr.New(expr.Modulo, e, integer(math.MaxInt32)) }
+	hash := wrap(keys[0].Expr)
+	for _, key := range keys[1:] {
+		hash = wrap(expr.New(expr.Add, expr.New(expr.Multiply, expr.NewCast(hash, field.Long), integer(multiplier)), wrap(key.Expr)))
+	}
+	return expr.Item{Name: "key_hash", Expr: expr.NewCast(hash, field.Int)}
 }

@@ -27,7 +27,7 @@ var (
 	pruneColumns  = rule{"prune-columns", "%s yields %s of its %s fields"}
 	computeEarly  = rule{"compute-early", "%s is computed on %s, which makes its rows narrower"}
 	orderJoins    = rule{"order-joins", "joins as %s, to ship about %s in place of %s"}
-	reduceByKeys  = rule{"reduce-by-keys", "%s is cut to about %s of its rows by the keys of %s before it is shipped"}
+	reduceByKeys  = rule{"reduce-by-keys", "%s is cut by the keys of %s before it is shipped, which should leave %s of its rows"}
 	distinctKeys  = rule{"distinct-keys", "%s asks only whether a partner exists, so repeats in %s are dropped first"}
 	groupEarly    = rule{"aggregate-early", "%s begins on %s, before a join, which leaves about %s rows"}
 	splitDistinct = rule{"split-count-distinct", "%s first drops repeats, so that a combiner can help"}

@@ -20,8 +20,10 @@ const (
 // A way is one plan for a set.
 type way struct {
 	*set
-	// cost is what it ships, in bytes over all rounds.
+	// cost is what it ships, in bytes over all rounds, and a little for what it yields.
 	cost float64
+	// work is the part of the cost that is not shipped.
+	work float64
 	rows float64
 	// layout holds the keys that decide the task of a row.
 	layout mask
@@ -129,7 +131,9 @@ func (p *planner) joinWays(j *pairing, s *set, from [2]*way, sieves *[2]sieve) {
 	if j.join == plan.LeftOuter {
 		w.rows = max(w.rows, from[0].rows*shareOf(j.after))
 	}
-	base := from[0].cost + from[1].cost + w.bytes()*s.rounds*workWeight
+	work := w.bytes() * s.rounds * workWeight
+	base := from[0].cost + from[1].cost + work
+	w.work = from[0].work + from[1].work + work
 	for side := plan.Right; side >= plan.Left; side-- {
 		lastResort := len(j.keys[0]) == 0 && bytes[side] <= bytes[1-side]
 		if !j.join.Preserves(side) && (lastResort || p.fits(from[side].known, from[side].bytes())) {
@@ -187,7 +191,8 @@ func (p *planner) finish(s *set) {
 
 // grouped completes a way that groups another's rows by all that is alive.
 func (p *planner) grouped(from *way, w way) way {
-	w.from[0], w.cost, w.layout = from, from.cost+from.bytes()*from.rounds*workWeight, from.layout
+	work := from.bytes() * from.rounds * workWeight
+	w.from[0], w.cost, w.work, w.layout = from, from.cost+work, from.work+work, from.layout
 	if from.layout == 0 {
 		w.cost += min(from.bytes(), w.bytes()*min(p.tasks, from.rows/max(w.rows, 1))) * from.rounds
 		// It is shuffled by the keys of the joins to come, or else by the grouping's own.

@@ -53,12 +53,12 @@ func (w *writer) alive(at *way) []expr.Item {
 	var items []expr.Item
 	for _, v := range w.carried {
 		if v.alive(at.relations, at.partial) {
-			items = append(items, expr.Item{Name: v.Name, Expr: v.self})
+			items = append(items, expr.Item{Expr: v.self})
 		}
 	}
 	if at.partial {
 		for _, v := range slices.Concat(w.partials...) {
-			items = append(items, expr.Item{Name: v.Name, Expr: v.self})
+			items = append(items, expr.Item{Expr: v.self})
 		}
 	}
 	if items == nil {
@@ -109,6 +109,9 @@ func (w *writer) readShared(t table, keys mask) *node {
 // enter makes some tables the inputs that bind reads.
 func (b *block) enter(inputs ...table) {
 	b.epoch++
+	for side, in := range inputs {
+		b.entered[side] = in.Fields
+	}
 	for side, in := range slices.Backward(inputs) {
 		for c, v := range in.vars {
 			if v != nil {
@@ -129,12 +132,17 @@ func (b *block) bind(e *expr.Expr) *expr.Expr {
 	})
 }
 
-// bindAll binds items, and returns the variable that each is, if any.
+// bindAll binds items, and returns the variable that each is, if any. An item without a name keeps that of its column.
 func (b *block) bindAll(items []expr.Item) ([]expr.Item, []*variable) {
 	bound, vars := make([]expr.Item, len(items)), make([]*variable, len(items))
 	for i, item := range items {
 		if bound[i] = (expr.Item{Name: item.Name, Expr: b.bind(item.Expr)}); item.Expr.Op == expr.Column {
 			vars[i] = b.vars[item.Expr.Col]
+		}
+		if e := bound[i].Expr; item.Name == "" && e.Op == expr.Column {
+			bound[i].Name = b.entered[e.Side][e.Col].Name
+		} else if item.Name == "" {
+			bound[i].Name = vars[i].Name
 		}
 	}
 	return bound, vars
