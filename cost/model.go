@@ -68,16 +68,22 @@ func (w Work) Of(strategy plan.Strategy, inputs []Input) (total physical.Cost) {
 func (w Work) receive(in Input) physical.Cost {
 	cost := physical.Cost{CPU: in.Rows * w.Rounds}
 	if in.Sorted {
-		_, depth := math.Frexp(in.Rows / w.Tasks)
-		cost.CPU += in.Rows * float64(max(depth, buildCPU+1)) * in.Rounds
-		if w.spills(in.Bytes) {
-			cost.Disk += 2 * in.Bytes * in.Rounds
-		}
+		cost = cost.Plus(w.Sort(in))
 	}
 	if in.Cached {
 		cost.Disk += in.Bytes * (in.Rounds + w.Rounds)
 	} else if in.Stored {
 		cost.Disk += 2 * in.Bytes * in.Rounds
+	}
+	return cost
+}
+
+// Sort is the cost of sorting an input.
+func (w Work) Sort(in Input) physical.Cost {
+	_, depth := math.Frexp(in.Rows / w.Tasks)
+	cost := physical.Cost{CPU: in.Rows * float64(max(depth, buildCPU+1)) * in.Rounds}
+	if w.spills(in.Bytes) {
+		cost.Disk = 2 * in.Bytes * in.Rounds
 	}
 	return cost
 }

@@ -258,3 +258,22 @@ func TestCompilesLargeProgramsConcurrently(t *testing.T) {
 		}
 	}
 }
+
+func TestAMergeSparesItsReaderASort(t *testing.T) {
+	compiled, err := optimizer.Compile(flow(t, `
+		a: SOURCE, stats: {rows: 2G}
+		b: SOURCE, stats: {rows: 1G}
+		x: op: join, left: a, right: b, keys: [k, j], fn: f, forwards: [k, j], stats: {rows: 5G}
+		y: op: group_reduce, input: x, keys: j, fn: f
+		o: SINK, input: y`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	join, group := compiled.Nodes[2], compiled.Nodes[3]
+	if join.Strategy != plan.Merge || group.Inputs[0].Local != physical.NoLocal {
+		t.Errorf("the join runs %s, and the grouping's local step is %q", join.Strategy, group.Inputs[0].Local)
+	}
+	if first := join.Comparators[plan.Right][0]; first.Position != 1 {
+		t.Errorf("the merge compares column %d first, want j", first.Position)
+	}
+}

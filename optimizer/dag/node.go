@@ -87,6 +87,8 @@ type Node struct {
 	GivenBytes float64
 	// Wants are the interesting properties: partitionings of the output that would serve a reader.
 	Wants []Want
+	// WantsGrouped holds the keys that a reader would sort the output on.
+	WantsGrouped props.Keys
 	// Finisher is the grouping that may take partial rows from this union.
 	Finisher *Node
 

@@ -16,6 +16,7 @@ import (
 // Local gives each node its cheapest strategy for the orders that reach it, and the sorts which that needs.
 func (s *Search) Local(g *dag.Graph) error {
 	var errors diag.List
+	s.findInterestingOrders()
 	for _, n := range g.Nodes {
 		l := local{Search: s, Node: n}
 		for side := range n.Inputs {
@@ -99,6 +100,9 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 		needed := l.sorts(strategy)
 		inputs[0].Sorted, inputs[1].Sorted = needed[0] != nil, needed[1] != nil
 		price := work.Of(strategy, inputs[:len(l.Inputs)])
+		if l.WantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
+			price = price.Plus(work.Sort(cost.InputOf(l.Estimate.Estimate, l.Rounds, false, work.Tasks)))
+		}
 		if l.Noise != nil {
 			price = physical.Cost{CPU: l.Noise.Float64()}
 		}
@@ -109,11 +113,22 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 	return best, sorts
 }
 
+// groupsForReader reports whether a strategy, after its sorts, spares the reader one.
+func (l *local) groupsForReader(strategy plan.Strategy, sorts [2]field.Order) bool {
+	in := l.have
+	for side, order := range sorts {
+		if order != nil {
+			in[side] = props.Sorted(l.In[side], order)
+		}
+	}
+	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.table.Cols(l.WantsGrouped), nil)
+}
+
 // promising rules out the alternatives to hashing that can never be cheaper.
 func (l *local) promising(strategy plan.Strategy) bool {
 	switch strategy {
 	case plan.Merge, plan.SortedGroup:
-		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.Noise != nil
+		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.WantsGrouped != 0 || l.Noise != nil
 	case plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight:
 		return l.Op.Kind == plan.Cross
 	case plan.HashGroup:
@@ -200,17 +215,13 @@ func (l *local) appendPlace(found places, side int, class field.SortKey) places 
 	return append(found, field.SortKey{Col: field.None})
 }
 
-// placesForReaders puts first the keys that a reader groups or joins on, so that one sort serves both.
+// placesForReaders puts first the keys that a reader groups on, so that one sort serves both.
 func (l *local) placesForReaders(side int, found places) places {
 	keys := l.Op.Keys[side]
-	if len(keys) > 1 && len(l.Wants) > 0 {
-		if first, usable := l.table.UpAmong(&l.Flow, side, l.Wants[0].Partitioning); usable {
-			for i, class := range l.table.Cols(first.Keys) {
-				found = l.appendPlace(found, side, field.SortKey{Col: class, Desc: l.table.Descending(first, i)})
-			}
-			found = slices.DeleteFunc(found, func(place field.SortKey) bool { return place.Col == field.None })
-		}
+	for _, class := range l.table.Cols(l.WantsGrouped) {
+		found = l.appendPlace(found, side, field.SortKey{Col: l.Up(side, class)})
 	}
+	found = slices.DeleteFunc(found, func(place field.SortKey) bool { return place.Col == field.None })
 	wanted := len(found)
 	for i := range keys {
 		if !slices.ContainsFunc(found[:wanted], func(place field.SortKey) bool { return int(place.Col) == i }) {
