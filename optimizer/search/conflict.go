@@ -1,8 +1,10 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
@@ -14,23 +16,18 @@ var sideNames = [2]string{"left", "right"}
 func (s *Search) conflict(n *dag.Node) diag.Message {
 	op := n.Written.Operator
 	message := diag.Message{File: s.g.Program.File, Span: op.At}
-	for side := len(n.Inputs) - 1; side >= 0; side-- {
-		if hint := n.Hints().Ship[side]; hint != 0 && s.reason(n, side) != "" {
-			message.Span = n.Hints().ShipAt[side]
-			message.Text = fmt.Sprintf("%s %q cannot honour %s: %s", op.Kind, op.ID, hintText(n, side), s.reason(n, side))
-			return message
-		}
-	}
-	if side := n.Hints().Ship[0]; side != 0 || n.Hints().Ship[1] != 0 {
-		at := plan.Left
-		if n.Hints().Ship[1] != 0 {
-			at = plan.Right
-		}
-		message.Span = n.Hints().ShipAt[at]
-		message.Text = fmt.Sprintf("%s %q cannot honour %s: %s", op.Kind, op.ID, hintText(n, at), need(n, at))
-		return message
-	}
 	message.Text = fmt.Sprintf("%s %q cannot be planned: %s", op.Kind, op.ID, need(n, 0))
+	for side, hint := range n.Hints().Ship {
+		if hint == 0 {
+			continue
+		}
+		reason := s.reason(n, side)
+		message.Span = n.Hints().ShipAt[side]
+		message.Text = fmt.Sprintf("%s %q cannot honour %s: %s", op.Kind, op.ID, hintText(n, side), cmp.Or(reason, need(n, side)))
+		if reason != "" {
+			break
+		}
+	}
 	return message
 }
 
@@ -47,7 +44,7 @@ func (s *Search) reason(n *dag.Node, side int) string {
 	from, hint := in.From.Written.ID, in.Hint
 	switch {
 	case hint == plan.Forward && in.local == 0:
-		return fmt.Sprintf("%q runs in %d tasks and this in %d", from, in.From.Tasks, n.Tasks)
+		return fmt.Sprintf("%q runs in %s and this in %d", from, display.Plural(int(in.From.Tasks), "task"), n.Tasks)
 	case hint == plan.Forward && op.Method != plan.Rebalance:
 		return ""
 	case in.From.Replicated:
@@ -76,8 +73,8 @@ func need(n *dag.Node, side int) string {
 	solution, probes := n.SolutionSide()
 	switch {
 	case n.Sorted != nil && n.Sorted.Order == nil:
-		return fmt.Sprintf("the order of sort %q cannot reach its %d tasks, since a sort key was dropped on the way; "+
-			"keep the key, or the sort's parallelism", n.Sorted.Sort.Op.ID, n.Tasks)
+		return fmt.Sprintf("the order of sort %q cannot reach its %s, since a sort key was dropped on the way; "+
+			"keep the key, or the sort's parallelism", n.Sorted.Sort.Op.ID, display.Plural(int(n.Tasks), "task"))
 	case n.Sorted != nil:
 		return fmt.Sprintf("the sink would lose the order of sort %q", n.Sorted.Sort.Op.ID)
 	case probes:
