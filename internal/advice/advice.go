@@ -28,6 +28,9 @@ type Tip struct {
 	topic topic
 }
 
+// Promises reports whether the tip rests on a fact about a function that only its author knows.
+func (t Tip) Promises() bool { return t.topic.key == "forwards" || t.topic.key == "combinable" }
+
 // Edit sets a key of an operator to some YAML, or without a value removes it.
 type Edit struct {
 	ID    string

@@ -145,6 +145,9 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 	if more := len(a.Tips) - tipsShown; more > 0 {
 		section.Add("", "… "+display.Plural(more, "more tip"))
 	}
+	if slices.ContainsFunc(a.Tips, advice.Tip.Promises) {
+		section.Add("", "Check the function first: a `forwards` or `combinable` that is not true gives wrong results.")
+	}
 	if len(a.Tips) > 1 && a.Tips[1].Saving != (advice.Saving{}) {
 		section.Add("", "Each saving is for that change alone, so they may not add up.")
 	}
