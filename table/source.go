@@ -100,6 +100,8 @@ func Paths(dir string, file *plan.File) ([]string, error) {
 
 // reader is one file of either format. Stretches bounds the sample that a method may read.
 type reader interface {
+	Header() []string
+	Columns(fields field.Schema) ([]int, error)
 	// Fields gives field.Null as the type of a column in which it saw no value.
 	Fields(stretches int) (field.Schema, error)
 	Sample(fields field.Schema, stretches int) (sample []*column.Batch, rows float64, err error)

@@ -89,4 +89,3 @@ func (r *reader) decodeValues(v *column.Vector, c int) (faulty int, err error) {
 	}
 	return 0, nil
 }
-

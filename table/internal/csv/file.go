@@ -23,7 +23,8 @@ type File struct {
 	notation
 	path    string
 	dialect plan.Dialect
-	header  []string
+	// header is spelled without the space around each name.
+	header, spelled []string
 	// The rows lie from start to end. The header starts at top, or after blank lines there.
 	top, start, end int64
 }
@@ -123,7 +124,7 @@ func (f *File) readHeader() error {
 	} else if err != nil {
 		return err
 	}
-	f.start = w.at()
+	f.start, f.spelled = w.at(), header
 	first, _ := w.texts() // its faults show when the rows are read
 	f.padded = spaced(header) && spaced(first)
 	for _, name := range header {

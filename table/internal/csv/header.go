@@ -10,8 +10,26 @@ import (
 	"github.com/dagc/dagc/table/internal/names"
 )
 
-// columns finds each field's place in the header.
-func (f *File) columns(fields field.Schema) ([]int, error) {
+// Header returns the cells of the header row, with any space around them.
+func (f *File) Header() []string { return f.spelled }
+
+// Delimiter returns the character between cells.
+func (f *File) Delimiter() string { return string(f.delimiter) }
+
+// Oddity says what the file has that RFC 4180 does not foresee, or returns "".
+func (f *File) Oddity() string {
+	switch {
+	case f.dialect.SkipRows > 0:
+		return "lines above its header"
+	case f.padded:
+		return "a space after each delimiter"
+	default:
+		return ""
+	}
+}
+
+// Columns finds each field's place in the header.
+func (f *File) Columns(fields field.Schema) ([]int, error) {
 	columns, err := names.Match(f.names(), fields)
 	if err == nil {
 		return columns, nil

@@ -16,7 +16,7 @@ const sampleBlock = 16 << 10
 // Sample reads a number of short stretches from the first row to the last, or the whole of a small file.
 // It returns their rows, a batch for each, and the number of rows that the file is likely to have.
 func (f *File) Sample(fields field.Schema, stretches int) (sample []*column.Batch, rows float64, err error) {
-	columns, err := f.columns(fields)
+	columns, err := f.Columns(fields)
 	if err != nil {
 		return nil, 0, err
 	}

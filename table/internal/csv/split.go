@@ -17,7 +17,7 @@ func (f *File) Splits(fields field.Schema) ([]column.Stream, error) {
 }
 
 func (f *File) splits(fields field.Schema, size int64) ([]column.Stream, error) {
-	columns, err := f.columns(fields)
+	columns, err := f.Columns(fields)
 	if err != nil {
 		return nil, err
 	}

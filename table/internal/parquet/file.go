@@ -73,15 +73,28 @@ type leaf struct {
 	decode decoder
 }
 
-func (f *File) leaves(fields field.Schema) ([]leaf, error) {
-	columns := f.footer.Root().Columns()
-	header := make([]string, len(columns))
-	for i, stored := range columns {
-		header[i] = stored.Name()
+// Header returns the names of all columns.
+func (f *File) Header() (header []string) {
+	for _, stored := range f.footer.Root().Columns() {
+		header = append(header, stored.Name())
 	}
-	places, err := names.Match(header, fields)
+	return header
+}
+
+// Columns finds each field's place in the header.
+func (f *File) Columns(fields field.Schema) ([]int, error) {
+	places, err := names.Match(f.Header(), fields)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, err)
+	}
+	return places, nil
+}
+
+func (f *File) leaves(fields field.Schema) ([]leaf, error) {
+	columns := f.footer.Root().Columns()
+	places, err := f.Columns(fields)
+	if err != nil {
+		return nil, err
 	}
 	leaves := make([]leaf, len(fields))
 	for i, want := range fields {

@@ -1,0 +1,112 @@
+package flink
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+)
+
+// requestTimeout is long because Flink plans a script within the request that submits it.
+const requestTimeout = 10 * time.Minute
+
+// Cluster is the REST API of a JobManager.
+type Cluster struct{ base *url.URL }
+
+// NewCluster checks an address such as http://host:8081. It makes no request.
+func NewCluster(address string) (*Cluster, error) {
+	base, err := url.Parse(address)
+	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
+		return nil, errors.New("the address of Flink's REST API must look like http://HOST:PORT")
+	}
+	base.Fragment = "" // as copied from the dashboard
+	return &Cluster{base}, nil
+}
+
+// request is a call's body, if it has one.
+type request struct {
+	contentType string
+	body        []byte
+}
+
+// call sends a request to an endpoint, and decodes the answer into result unless that is nil.
+func (c *Cluster) call(ctx context.Context, method, endpoint string, in request, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	endpoint, query, _ := strings.Cut(endpoint, "?")
+	target := c.base.JoinPath(endpoint)
+	target.RawQuery = query
+	req, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(in.body))
+	if err != nil {
+		return err
+	}
+	if in.body != nil {
+		req.Header.Set("Content-Type", in.contentType)
+	}
+	// A redirect would send the script to an address that the user did not name.
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(req)
+	if err != nil {
+		return fmt.Errorf("no answer from Flink at %s: %w", c.base.Redacted(), errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	answer := json.NewDecoder(io.LimitReader(response.Body, 64<<20))
+	if response.StatusCode >= http.StatusMultipleChoices {
+		var failure struct{ Errors []string }
+		if answer.Decode(&failure) == nil && len(failure.Errors) > 0 {
+			return fmt.Errorf("%s refused the request: %s", c.base.Redacted(), rootCause(strings.Join(failure.Errors, "\n")))
+		}
+		return fmt.Errorf("%s answered %s; is it Flink's REST API?", target.Redacted(), response.Status)
+	}
+	if result != nil {
+		if err := answer.Decode(result); err != nil {
+			return fmt.Errorf("%s did not answer as Flink does: %w", target.Redacted(), err)
+		}
+	}
+	return nil
+}
+
+// rootCause returns the message of the last cause in a Java stack trace.
+func rootCause(trace string) string {
+	causes := strings.Split(trace, "\nCaused by: ")
+	message, _, _ := strings.Cut(causes[len(causes)-1], "\n\t")
+	return fmt.Sprintf("%.1000s", strings.TrimSpace(message))
+}
+
+// upload sends the runner, and returns its endpoint.
+func (c *Cluster) upload(ctx context.Context) (string, error) {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	part, err := form.CreateFormFile("jarfile", "dagc.jar")
+	if err != nil {
+		return "", err
+	}
+	if err := errors.Join(writeJar(part), form.Close()); err != nil {
+		return "", err
+	}
+	var uploaded struct{ Filename string }
+	if err := c.call(ctx, http.MethodPost, "jars/upload", request{form.FormDataContentType(), body.Bytes()}, &uploaded); err != nil {
+		return "", err
+	}
+	return "jars/" + url.PathEscape(path.Base(strings.ReplaceAll(uploaded.Filename, `\`, "/"))), nil
+}
+
+// post has the runner execute a script, at its endpoint for planning or for running.
+func (c *Cluster) post(ctx context.Context, endpoint string, script *Script, result any) error {
+	body, err := json.Marshal(struct {
+		Arguments     []string          `json:"programArgsList"`
+		Configuration map[string]string `json:"flinkConfiguration"`
+	}{script.statements, script.settings})
+	if err != nil {
+		return err
+	}
+	return c.call(ctx, http.MethodPost, endpoint, request{"application/json", body}, result)
+}

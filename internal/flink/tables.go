@@ -1,0 +1,231 @@
+package flink
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/table"
+)
+
+// mostTables bounds the files of a glob that is not a whole folder, since each needs a table of its own.
+const mostTables = 200
+
+// location is a file or a folder that one table reads.
+type location struct {
+	path string
+	table.Header
+}
+
+// source declares a source's tables, and returns the query of its rows.
+func (t *translator) source(n *physical.Node) (string, error) {
+	if n.File.CSV.DateFormat != "" && slices.ContainsFunc(n.Fields, func(f field.Field) bool { return isTime(f.Type) }) {
+		return "", errors.New("Flink makes nulls of dates that do not fit a `date_format`; convert the file with a local run") //nolint:staticcheck // a name
+	}
+	locations, err := t.locate(n)
+	if err != nil {
+		return "", err
+	}
+	queries := make([]string, len(locations))
+	for i, at := range locations {
+		name := ownName(n.ID, fmt.Sprint("in", i))
+		if n.File.Format == plan.Parquet {
+			queries[i], err = t.parquetTable(name, at, n.Fields)
+		} else {
+			queries[i] = t.csvTable(name, at, n)
+		}
+	}
+	return strings.Join(queries, "\nUNION ALL\n"), err
+}
+
+func (t *translator) locate(n *physical.Node) ([]location, error) {
+	paths, err := table.Paths(t.plan.Dir, n.File)
+	if errors.Is(err, fs.ErrNotExist) && t.assume && !strings.ContainsAny(n.File.Path, "*?[") && n.File.CSV.SkipRows == 0 {
+		return t.assumed(n)
+	} else if err != nil {
+		return nil, fmt.Errorf("its files must be at the same path here and on the cluster: %w", err)
+	}
+	locations := make([]location, len(paths))
+	for i, path := range paths {
+		at := &locations[i]
+		if at.path, err = filepath.Abs(path); err != nil {
+			return nil, err
+		}
+		if at.Header, err = table.ReadHeader(path, n.File, n.Fields); err != nil {
+			return nil, err
+		}
+		if at.Oddity != "" {
+			return nil, fmt.Errorf("%s has %s, which Flink cannot skip; convert it with a local run", path, at.Oddity)
+		}
+		if hidden(path) {
+			return nil, fmt.Errorf("%s has a name that starts with _ or a dot, and Flink would skip it", path)
+		}
+	}
+	if err := t.headerIsUnique(n, locations); err != nil {
+		return nil, err
+	}
+	if wholeFolder(locations) {
+		return []location{{filepath.Dir(locations[0].path), locations[0].Header}}, nil
+	}
+	if len(locations) > mostTables {
+		return nil, fmt.Errorf("a glob of more than %d files must match a whole folder, with one header", mostTables)
+	}
+	return locations, nil
+}
+
+// assumed describes a file that is not on this machine.
+func (t *translator) assumed(n *physical.Node) ([]location, error) {
+	at := location{Header: table.Header{Names: n.Fields.Names(), Delimiter: ","}}
+	for i := range n.Fields {
+		at.Places = append(at.Places, i)
+	}
+	if n.File.CSV.Delimiter != 0 {
+		at.Delimiter = string(n.File.CSV.Delimiter)
+	}
+	if n.File.Format == plan.CSV {
+		t.Warnings = append(t.Warnings, fmt.Sprintf("source %q: %s is not here, so the script assumes that its header is exactly: %s",
+			n.ID, n.File.Path, strings.Join(at.Names, at.Delimiter)))
+	}
+	var err error
+	at.path, err = resolve(t.plan.Dir, n.File.Path)
+	return []location{at}, err
+}
+
+func hidden(path string) bool { return strings.ContainsAny(filepath.Base(path)[:1], "._") }
+
+// wholeFolder reports whether some files have one header, and are all that Flink would read in their folder.
+func wholeFolder(files []location) bool {
+	dir := filepath.Dir(files[0].path)
+	entries, _ := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return hidden(entry.Name()) })
+	return len(files) > 1 && len(files) == len(entries) && !hidden(dir) && !slices.ContainsFunc(files, func(f location) bool {
+		return filepath.Dir(f.path) != dir || f.Delimiter != files[0].Delimiter || !slices.Equal(f.Names, files[0].Names)
+	})
+}
+
+// headerIsUnique refuses a file with a row that reads as its header, since Flink can drop a header only by its
+// text. Such a row is a bad value unless all fields are strings, so only then is the file read.
+func (t *translator) headerIsUnique(n *physical.Node, files []location) error {
+	if n.File.Format != plan.CSV || slices.ContainsFunc(n.Fields, func(f field.Field) bool { return f.Type != field.String }) {
+		return nil
+	}
+	for _, at := range files {
+		file, fields := *n.File, n.Fields
+		file.Path = at.path
+		if len(fields) == 0 {
+			continue // the whole header is compared
+		}
+		source, err := table.Open("", &file, fields)
+		if err != nil {
+			return err
+		}
+		for _, split := range source.Splits {
+			for batch, err := range split.Batches() {
+				if err != nil {
+					return err
+				}
+				for row := range batch.Rows {
+					same := 0
+					for same < len(fields) && batch.Columns[same].Texts[row] == at.Names[at.Places[same]] {
+						same++
+					}
+					if same == len(fields) {
+						return fmt.Errorf("%s has a row that reads as its header, which Flink would drop with it", at.path)
+					}
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// csvTable declares every column as a string, and casts after the header is dropped, so that a bad value fails the job.
+func (t *translator) csvTable(name string, at location, n *physical.Node) string {
+	columns := make([]string, len(at.Names))
+	for i, spelled := range at.Names {
+		if columns[i] = identifier(spelled); spelled == "" || slices.Index(at.Names, spelled) < i {
+			columns[i] = ownName("", fmt.Sprint("column", i+1))
+		}
+	}
+	t.declare(name, " STRING", columns, at.path, "format", "csv", "csv.field-delimiter", at.Delimiter, "csv.null-literal", "")
+
+	var items, isHeader []string
+	for i, f := range n.Fields {
+		text := columns[at.Places[i]]
+		if f.Type.Numeric() && n.File.CSV.DecimalMark == ',' {
+			text = fmt.Sprintf("REPLACE(REPLACE(%s, '.', ' point '), ',', '.')", text)
+		}
+		items = append(items, parse(text, f.Type))
+	}
+	for i, spelled := range at.Names {
+		if spelled != "" && (len(n.Fields) == 0 || slices.Contains(at.Places, i)) {
+			isHeader = append(isHeader, columns[i]+" = "+quote(spelled))
+		}
+	}
+	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE (%s) IS NOT TRUE", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
+}
+
+func (t *translator) parquetTable(name string, at location, fields field.Schema) (string, error) {
+	var columns, items []string
+	for i, f := range fields {
+		stored := "`" + strings.ReplaceAll(at.Names[at.Places[i]], "`", "``") + "`" // Parquet columns are found by name
+		columns, items = append(columns, stored+" "+typeNames[f.Type]), append(items, stored)
+	}
+	if columns == nil {
+		return "", errors.New("it reads no column of a Parquet file")
+	}
+	t.declare(name, "", columns, at.path, "format", "parquet", "parquet.utc-timezone", "true")
+	return "SELECT " + list(named(items, fields)) + "\nFROM " + name, nil
+}
+
+func (t *translator) sink(n *physical.Node, in relation, e *expressions) error {
+	name, columns := ownName(n.ID, "out"), names(in.fields)
+	for i, f := range in.fields {
+		columns[i] += " " + typeNames[f.Type]
+	}
+	options := []string{"format", "csv"}
+	if n.File.Format == plan.Parquet {
+		options = []string{"format", "parquet", "parquet.utc-timezone", "true"}
+	}
+	t.declare(name, "", columns, t.target(n), options...)
+	order := in.order
+	if len(n.SortBy[0]) > 0 {
+		order = e.sortKeys(n.SortBy[0])
+	}
+	t.inserts = append(t.inserts, fmt.Sprintf("INSERT OVERWRITE %s\nSELECT %s\nFROM %s%s", name, list(names(in.fields)), in.name, orderBy(order)))
+	return nil
+}
+
+// declare adds a table of files. Options are keys and values in turn.
+func (t *translator) declare(name, typeOfAll string, columns []string, path string, options ...string) {
+	if !isURI(path) {
+		path = "file:///" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+	}
+	var with []string
+	for pair := range slices.Chunk(append([]string{"connector", "filesystem", "path", path}, options...), 2) {
+		with = append(with, quote(pair[0])+" = "+quote(pair[1]))
+	}
+	t.statements = append(t.statements, fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s%s)\nWITH (%s)",
+		name, strings.Join(columns, typeOfAll+", "), typeOfAll, list(with)))
+}
+
+func isURI(path string) bool { return strings.Contains(path, "://") }
+
+// resolve makes a program's path absolute, unless it is a URI.
+func resolve(dir, path string) (string, error) {
+	switch {
+	case isURI(path):
+		return path, nil
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	default:
+		return filepath.Abs(filepath.Join(dir, path))
+	}
+}
