@@ -23,6 +23,9 @@ func TestInferredFields(t *testing.T) {
 		"Report\na,b\n1,2\n":                                            "set `skip_rows: 1`",
 		"a,b\n1,01/02/2024\n2,25/02/2024\n":                             "`date_format: DD/MM/YYYY` reads it as 2024-02-25; or list `fields`",
 		"a,b\n1,3\n2,\"2,5\"\n":                                         "`decimal_mark: \",\"` reads it as 2.5",
+		"a,b\n1,2.5\n2,n/a\n":                                           `"n/a" stands among values of type double`,
+		"a,b\n\u22121.5,NA\n2,EU\n":                                     "[{a double} {b string}]",
+		"a,b\n1,31 Jan 2024\n":                                          "`date_format: D MMM YYYY`",
 		"a,a\n1,2\n":                                                    `more than one column is named "a"`,
 	} {
 		fields, _, err := Inspector{}.Inspect(folder(t, map[string]string{"t.csv": text}), &plan.File{Path: "t.csv"}, nil)

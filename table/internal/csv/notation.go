@@ -3,6 +3,7 @@ package csv
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,7 @@ func dateLayout(format string) string {
 
 // parse reads a trimmed cell that is not empty.
 func (n *notation) parse(t field.Type, text string) (field.Value, bool) {
+	text = strings.Replace(text, "\u2212", "-", 1) // the typographer's minus
 	switch {
 	case t.Numeric() && n.markStated:
 		text = n.plainNumber(text)
@@ -138,6 +140,12 @@ func (n *notation) lackingKey(t field.Type, text string) string {
 	return strings.Join(keys, ", and ")
 }
 
+// meansNull reports whether other programs write text for a missing value.
+func meansNull(text string) bool {
+	return len(text) <= len("#DIV/0!") &&
+		slices.Contains([]string{"NA", "N/A", "NULL", "NONE", `\N`, "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"}, strings.ToUpper(text))
+}
+
 // ValueError reports a cell that is no value of its field's type.
 type ValueError struct {
 	Col      field.Col
@@ -154,7 +162,7 @@ func (e *ValueError) Error() string {
 	switch wider := e.Wider(); {
 	case wider != field.String:
 		return fmt.Sprintf("%s; give the field the type %s", message, wider)
-	case strings.Contains(" NA N/A NULL NONE NAN #N/A \\N - ", " "+strings.ToUpper(e.Text)+" "):
+	case meansNull(e.Text):
 		return message + "; only an empty cell is null"
 	case e.Type == field.Date || e.Type == field.Timestamp:
 		return fmt.Sprintf("%s under `date_format: %s`", message, cmp.Or(e.notation.dateFormat, "YYYY-MM-DD"))

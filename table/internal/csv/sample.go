@@ -1,7 +1,7 @@
 package csv
 
 import (
-	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -103,8 +103,9 @@ func (f *File) Fields(stretches int) (field.Schema, error) {
 }
 
 // infer returns the type of some cells, which is field.Null for none. It refuses to take for strings what are
-// all numbers or dates in another notation, since they would compare wrongly.
+// numbers or dates in another notation, or with a word for null, since they would compare wrongly.
 func (n *notation) infer(texts []string) (field.Type, error) {
+	const asString = "list `fields` to read it as a string"
 	t := field.Null
 	for _, text := range texts {
 		if t = n.widen(t, text); t == field.String {
@@ -114,9 +115,15 @@ func (n *notation) infer(texts []string) (field.Type, error) {
 	if t != field.String {
 		return t, nil
 	}
+	if at := slices.IndexFunc(texts, meansNull); at >= 0 {
+		marker := texts[at]
+		if rest, _ := n.infer(slices.DeleteFunc(slices.Clone(texts), meansNull)); rest != field.Null && rest != field.String {
+			return t, fmt.Errorf("%q stands among values of type %s, and only an empty cell is null; %s", marker, rest, asString)
+		}
+	}
 	for _, other := range [...]field.Type{field.Double, field.Date, field.Timestamp} {
 		if advice := n.foreign(other, texts[:min(len(texts), 200)]); advice != "" {
-			return t, errors.New(advice + "; or list `fields` to read it as a string")
+			return t, fmt.Errorf("%s; or %s", advice, asString)
 		}
 	}
 	return t, nil
@@ -129,10 +136,10 @@ func (n *notation) foreign(t field.Type, texts []string) (advice string) {
 			continue
 		}
 		key := n.lackingKey(t, text)
-		if key == "" || !strings.ContainsAny(text, ",./-") {
+		if key == "" || !strings.ContainsAny(text, ",./- ") {
 			return ""
 		}
-		if next := `"` + text + `" is in another notation: ` + key; advice == "" || len(next) < len(advice) {
+		if next := fmt.Sprintf("%q is in another notation: %s", text, key); advice == "" || len(next) < len(advice) {
 			advice = next // the shortest is the least ambiguous
 		}
 	}
