@@ -137,8 +137,9 @@ func unless(condition, message, value string, t field.Type) string {
 	return fill("CASE WHEN "+condition+" THEN "+failure+" ELSE $1 END", value)
 }
 
-// fitting narrows an exact integer. Flink's casts wrap around, except those from text.
-func fitting(sql string, t field.Type) string { return cast(cast(sql, field.String), t) }
+// fitting narrows an exact integer. Flink's casts wrap around, except those from text. The trim keeps
+// its planner from merging the two.
+func fitting(sql string, t field.Type) string { return cast("TRIM("+cast(sql, field.String)+")", t) }
 
 // exact widens an integer so that no sum or product of two overflows.
 func exact(sql string, t field.Type) string {
@@ -192,6 +193,8 @@ func (e *expressions) as(x *expr.Expr, to field.Type) string {
 		return "LOWER(" + cast(text, to) + ")"
 	case to == field.String && from == field.Timestamp:
 		return fill(`REGEXP_REPLACE(REGEXP_REPLACE($1, '0+$', ''), '\.$', '')`, cast(text, to))
+	case to == field.Date: // a cast would round up before 1970
+		return cast("DATE_FORMAT("+text+", 'yyyy-MM-dd')", to)
 	case to == field.Bool:
 		return "(" + text + " <> 0)"
 	case from == field.Double: // halves go to the even neighbour

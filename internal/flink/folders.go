@@ -1,6 +1,7 @@
 package flink
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +17,9 @@ import (
 
 // markerName is the file by which a folder is known as a sink's own. Flink's readers skip it.
 const markerName = ".dagc-sink"
+
+// leftoverPrefix starts the name of an empty folder that Flink leaves beside its part files.
+const leftoverPrefix = ".staging_"
 
 // folder is where a sink's part files go.
 type folder struct {
@@ -65,10 +69,14 @@ func (f folder) replaceable(strict bool) error {
 		return err
 	}
 	marker, err := os.ReadFile(filepath.Join(f.path, markerName))
-	own := string(marker) == f.marker || (err != nil && !strict)
+	marked := err == nil
+	if marked && string(marker) != f.marker {
+		return fmt.Errorf("%s holds the output of %.200s; move it away or choose another path", f.path, bytes.TrimSpace(marker))
+	}
 	for _, entry := range entries {
 		part, _ := filepath.Match("part-*-task-*-file-*", entry.Name())
-		if !own || entry.IsDir() || (!part && entry.Name() != markerName) {
+		flinks := (part && !entry.IsDir()) || strings.HasPrefix(entry.Name(), leftoverPrefix)
+		if (strict && !marked) || (!flinks && entry.Name() != markerName) {
 			return fmt.Errorf("%s holds %s, which is not this sink's output; move it away or choose another path", f.path, entry.Name())
 		}
 	}
@@ -108,6 +116,12 @@ func (f folder) apart(p *physical.OptimizedPlan, others map[*physical.Node]folde
 func (f folder) prepare() error {
 	if err := os.MkdirAll(f.staging, 0o777); err != nil { // Flink makes none for no rows
 		return err
+	}
+	entries, _ := os.ReadDir(f.staging)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), leftoverPrefix) {
+			_ = os.RemoveAll(filepath.Join(f.staging, entry.Name())) // it does no harm where it stays
+		}
 	}
 	return errors.Join(os.WriteFile(filepath.Join(f.staging, markerName), []byte(f.marker), 0o666), f.replaceable(true))
 }

@@ -78,7 +78,7 @@ func parallelism(p *physical.OptimizedPlan) (most int) {
 
 // settings keep Flink from revising the plan, and results from depending on the cluster's own settings.
 func settings(p *physical.OptimizedPlan) map[string]string {
-	return map[string]string{
+	all := map[string]string{
 		"pipeline.name":          p.Name,
 		"parallelism.default":    strconv.Itoa(parallelism(p)),
 		"execution.runtime-mode": "batch",
@@ -91,6 +91,10 @@ func settings(p *physical.OptimizedPlan) map[string]string {
 		"table.optimizer.skewed-join-optimization.strategy":        "none",
 		"table.optimizer.reuse-optimize-block-with-digest-enabled": "true", // or a shared join runs once for each sink
 	}
+	if !slices.ContainsFunc(p.Nodes, func(n *physical.Node) bool { return n.Kind.Pairs() && len(n.Keys[plan.Left]) == 0 }) {
+		all["table.exec.disabled-operators"] = "NestedLoopJoin" // or a semi join, which takes no hint, may become one
+	}
+	return all
 }
 
 // quote writes a string literal. One with control characters is escaped, so that no client takes it for two lines.

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -48,8 +47,31 @@ func (t *translator) script() (*Script, error) {
 			return nil, refusal(n, "%w", err)
 		}
 	}
+	if len(t.inserts) == 1 && forks(t.plan) {
+		// Flink computes a view once for all its readers only in a job with several sinks.
+		spare := ownName("", "share")
+		t.statements = append(t.statements, "CREATE TEMPORARY TABLE "+spare+" (unused INT) WITH ('connector' = 'blackhole')")
+		t.inserts = append(t.inserts, "INSERT INTO "+spare+" VALUES (0)")
+	}
 	t.statements = append(t.statements, "EXECUTE STATEMENT SET BEGIN\n"+strings.Join(t.inserts, ";\n")+";\nEND")
 	return &t.Script, nil
+}
+
+// forks reports whether some node has several readers.
+func forks(p *physical.OptimizedPlan) bool {
+	read := make([]bool, len(p.Nodes))
+	for _, n := range p.Nodes {
+		for _, c := range n.Inputs {
+			if n.Kind == plan.Sample {
+				continue
+			}
+			if read[c.From.Index] {
+				return true
+			}
+			read[c.From.Index] = true
+		}
+	}
+	return false
 }
 
 func (t *translator) node(n *physical.Node) error {
@@ -150,7 +172,8 @@ func (r *relation) sort(n *physical.Node, in relation, e *expressions) string {
 		if n.Limit > mostRows {
 			e.refuse("a limit above %d", mostRows)
 		}
-		query += orderBy(r.order) + fmt.Sprint("\nLIMIT ", n.Limit)
+		// Flink 2.2 cannot read back a view that ends with ORDER BY.
+		query = fmt.Sprintf("SELECT * FROM (%s%s\nLIMIT %d)", query, orderBy(r.order), n.Limit)
 	}
 	return query
 }
@@ -210,71 +233,4 @@ func (r *relation) union(n *physical.Node, inputs []relation) string {
 		parts[i] = "SELECT " + list(names(r.fields)) + " FROM " + in.name
 	}
 	return strings.Join(parts, "\nUNION ALL ")
-}
-
-func join(n *physical.Node, left, right relation, e *expressions) string {
-	var conditions []string
-	for i, key := range n.Keys[plan.Left] {
-		conditions = append(conditions, e.sql(expr.New(expr.Equal, e.column(plan.Left, key), e.column(plan.Right, n.Keys[plan.Right][i]))))
-	}
-	if n.Where != nil {
-		conditions = append(conditions, e.sql(n.Where))
-	}
-	on := cmp.Or(strings.Join(conditions, " AND "), "TRUE")
-	items := list(named(e.all(n.Select), n.Fields))
-	hinted := func(kind, right string) string {
-		return fmt.Sprintf("SELECT /*+ %s */ %s\nFROM %s AS l\n%s %s AS r ON %s", methodOf(n).hint(), items, left.name, kind, right, on)
-	}
-	if !n.JoinType.Filters() {
-		return hinted(strings.ToUpper(n.JoinType.String())+" JOIN", right.name)
-	}
-	if !joinsDistinctKeys(n) {
-		exists := map[plan.JoinType]string{plan.Semi: "EXISTS", plan.Anti: "NOT EXISTS"}[n.JoinType]
-		return fmt.Sprintf("SELECT %s\nFROM %s AS l\nWHERE %s (SELECT 1 FROM %s AS r WHERE %s)", items, left.name, exists, right.name, on)
-	}
-	keys := pick(names(right.fields), slices.Compact(slices.Sorted(slices.Values(n.Keys[plan.Right]))))
-	partners := "(SELECT DISTINCT " + list(keys) + " FROM " + right.name + ")"
-	if n.JoinType == plan.Semi {
-		return hinted("INNER JOIN", partners)
-	}
-	return hinted("LEFT JOIN", partners) + "\nWHERE r." + keys[0] + " IS NULL"
-}
-
-// joinsDistinctKeys reports whether a semi or anti join is written as a plain join with its right side's keys.
-// Only so can it be broadcast, for Flink takes no hint on EXISTS.
-func joinsDistinctKeys(n *physical.Node) bool {
-	return n.JoinType.Filters() && methodOf(n).broadcast && !n.Where.Reads(plan.Right) && len(n.Keys[plan.Right]) > 0
-}
-
-// method is how a join is done.
-type method struct {
-	broadcast, merge, loop bool
-	// side is the one that is broadcast or stored.
-	side int
-}
-
-func methodOf(n *physical.Node) method {
-	m := method{merge: n.Strategy == plan.Merge, loop: len(n.Keys[plan.Left]) == 0}
-	m.side, _ = n.Strategy.BuildSide()
-	for side, c := range n.Inputs {
-		if c.Ship == plan.Broadcast {
-			m.side, m.broadcast, m.merge = side, true, false
-		}
-	}
-	m.broadcast = m.broadcast || m.loop
-	return m
-}
-
-func (m method) hint() string {
-	alias := [...]string{"(l)", "(r)"}[m.side]
-	switch {
-	case m.loop:
-		return "NEST_LOOP" + alias
-	case m.broadcast:
-		return "BROADCAST" + alias
-	case m.merge:
-		return "SHUFFLE_MERGE" + alias
-	default:
-		return "SHUFFLE_HASH" + alias
-	}
 }
