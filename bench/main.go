@@ -36,14 +36,15 @@ var sections = []section{
 
 func main() {
 	var b bench
-	only := flag.String("only", "shapes,declared,process,scale,bound", "the `sections` to run")
-	flag.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
-	flag.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
-	flag.BoolVar(&b.withFlink, "flink", true, "time Flink too, which needs Java 17")
-	flag.DurationVar(&b.budget, "budget", 2*time.Second, "how long each side compiles one program, of which the second half counts")
-	flag.DurationVar(&b.timeout, "timeout", 20*time.Second, "when to give up on one compile of Flink's")
-	flag.StringVar(&b.dir, "keep", "", "a `folder` in which to keep the generated programs")
-	flag.Parse()
+	flags := flag.NewFlagSet("bench", flag.ExitOnError) // The default set holds rapid's flags.
+	only := flags.String("only", "shapes,declared,process,scale,bound", "the `sections` to run")
+	flags.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
+	flags.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
+	flags.BoolVar(&b.withFlink, "flink", true, "time Flink too, which needs Java 17")
+	flags.DurationVar(&b.budget, "budget", 2*time.Second, "how long each side compiles one program, of which the second half counts")
+	flags.DurationVar(&b.timeout, "timeout", 20*time.Second, "when to give up on one compile of Flink's")
+	flags.StringVar(&b.dir, "keep", "", "a `folder` in which to keep the generated programs")
+	_ = flags.Parse(os.Args[1:])
 	if err := b.run(strings.Split(*only, ",")); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)

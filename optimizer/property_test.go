@@ -1,7 +1,10 @@
 package optimizer_test
 
 import (
+	"maps"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -12,9 +15,9 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-func mustCompile(t *rapid.T, program *plan.Program, options ...optimizer.Option) *physical.OptimizedPlan {
+func mustCompile(t *rapid.T, program *plan.Program) *physical.OptimizedPlan {
 	t.Helper()
-	compiled, err := optimizer.Compile(program, options...)
+	compiled, err := optimizer.Compile(program)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,4 +44,77 @@ func TestRenamingChangesNoBytes(t *testing.T) {
 			t.Fatalf("the cost was %v, and is %v under other names", before.Cost, after.Cost)
 		}
 	})
+}
+
+func TestSavedPlansReadBackTheSame(t *testing.T) {
+	save := func(t *rapid.T, p *physical.OptimizedPlan) string {
+		var text strings.Builder
+		if err := p.WriteJSON(&text); err != nil {
+			t.Fatal(err)
+		}
+		return text.String()
+	}
+	random.Check(t, 300, func(t *rapid.T) {
+		saved := save(t, random.Plan(t, random.Options{Steps: 12}))
+		read, err := physical.Parse("plan.json", []byte(saved))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if again := save(t, read); again != saved {
+			t.Fatalf("saved:\n%s\nread and saved again:\n%s", saved, again)
+		}
+	})
+}
+
+// removals take one thing from a channel, and report whether it had and needed that.
+var removals = map[string]func(*physical.OptimizedPlan, *physical.Node, *physical.Channel) bool{
+	"shuffle": func(_ *physical.OptimizedPlan, _ *physical.Node, c *physical.Channel) bool {
+		had := c.Ship != plan.Forward && c.From.Kind != plan.Sample
+		c.Ship, c.Keys, c.Partitioner, c.Boundaries = plan.Forward, nil, "", nil
+		return had
+	},
+	"sort": func(_ *physical.OptimizedPlan, n *physical.Node, c *physical.Channel) bool {
+		// A sort of rows that stay in their task may be spare, if they are unique on equal fields. One
+		// before a map serves a sink, which Verify cannot see where the map drops the keys.
+		had := c.Local != physical.NoLocal && !n.Kind.RecordWise() && (c.Ship != plan.Forward || n.Strategy != plan.SortedGroup)
+		c.Local, c.Order = physical.NoLocal, nil
+		return had
+	},
+	"breaker": func(p *physical.OptimizedPlan, _ *physical.Node, c *physical.Channel) bool {
+		had := c.Temp == physical.Breaker || (c.Exchange == physical.Batch && p.Mode == plan.Pipelined)
+		c.Temp, c.Exchange = physical.NoTemp, physical.Pipelined
+		return had
+	},
+	"cache": func(_ *physical.OptimizedPlan, _ *physical.Node, c *physical.Channel) bool {
+		had := c.Temp == physical.Cache
+		c.Temp = physical.NoTemp
+		return had
+	},
+}
+
+// This holds the optimizer to its word too: a cheapest plan has nothing to spare.
+func TestVerifyMissesNoRemoval(t *testing.T) {
+	removed := map[string]int{}
+	random.Check(t, 400, func(t *rapid.T) {
+		p := mustCompile(t, random.Load(t, random.Programs(random.Options{Steps: 8, Unlimited: true}).Draw(t, "program").YAML()))
+		for _, n := range p.Nodes {
+			for c := range n.Channels() {
+				for _, what := range slices.Sorted(maps.Keys(removals)) {
+					kept := *c
+					if removals[what](p, n, c) {
+						if removed[what]++; p.Verify() == nil {
+							*c = kept
+							t.Fatalf("the plan is valid without the %s from %s to %s:\n%s", what, c.From.ID, n.ID, shipping(p.Nodes))
+						}
+					}
+					*c = kept
+				}
+			}
+		}
+	})
+	for what := range removals {
+		if removed[what] < 50 {
+			t.Errorf("only %d times was a %s removed", removed[what], what)
+		}
+	}
 }

@@ -10,13 +10,16 @@ import (
 // enter starts an iteration's body, with a head like its initial input.
 func (g *generator) enter(d draft, initial *data) *data {
 	d.set("max_iterations", pick(g, 10, 1, 3, 500))
-	g.maybeTasks(d)
-	g.scope = &scope{outer: g.scope, tasks: d.out.tasks, depth: g.depth + 1}
-	return g.offer(g.head(initial))
+	tasks := g.top.tasks
+	if g.maybeTasks(d) {
+		tasks = d.out.tasks
+	}
+	g.scope = &scope{outer: g.scope, tasks: tasks, depth: g.depth + 1}
+	return g.offer(g.head(d, initial))
 }
 
-func (g *generator) head(initial *data) *data {
-	return &data{id: g.newID(), fields: initial.fields, rows: initial.rows, tasks: g.tasks, follows: initial.follows | 1<<g.depth}
+func (g *generator) head(loop draft, initial *data) *data {
+	return &data{id: g.newID(), fields: initial.fields, rows: initial.rows, tasks: loop.out.tasks, follows: initial.follows | 1<<g.depth}
 }
 
 // leave ends a body. Its iteration depends on all that feeds back.
@@ -79,7 +82,7 @@ func (g *generator) deltaIteration() *data {
 	solution, workset := g.input(), g.input()
 	d := g.begin(plan.DeltaIteration, solution, workset)
 	head := g.enter(d, workset)
-	set := g.head(solution)
+	set := g.head(d, solution)
 	set.keys, g.solution = g.keys(), set
 	d.set("solution", fmt.Sprintf("{input: %s, as: %s, keys: %s}", solution.id, set.id, list(set.keys)))
 	d.set("workset", fmt.Sprintf("{input: %s, as: %s}", workset.id, head.id))

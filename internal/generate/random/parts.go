@@ -116,11 +116,13 @@ func (g *generator) maybePartitioner(d draft, percent int) bool {
 	return named
 }
 
-func (g *generator) maybeTasks(d draft) {
-	if g.chance(12) {
+func (g *generator) maybeTasks(d draft) bool {
+	stated := g.chance(12)
+	if stated {
 		d.out.tasks = pick(g, 2, 1, 4, 8)
 		d.set("parallelism", d.out.tasks)
 	}
+	return stated
 }
 
 func (g *generator) maybeUnique(d draft) {
