@@ -31,7 +31,7 @@ func narrow(condition *expr.Expr, columns []Column, rows float64) (share float64
 		share float64
 		span  span
 	}
-	var tests []test
+	tests := make([]test, 0, 8)
 	j := judge{sides: [2][]Column{columns}}
 	share = j.all(condition.Conjuncts(), func(col field.Col, share float64, s span) { tests = append(tests, test{col, share, s}) })
 	own := slices.Repeat([]float64{1}, len(columns))

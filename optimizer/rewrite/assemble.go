@@ -5,7 +5,7 @@ import "github.com/dagc/dagc/plan"
 // assemble lists the nodes depth first from the sinks.
 func (r *rewriter) assemble() *plan.Program {
 	p := *r.program
-	p.Nodes = make([]plan.Node, 0, len(r.units))
+	p.Nodes = make([]plan.Node, 0, r.made)
 	list := func(n *node) {
 		n.ref, n.listed = plan.Ref(len(p.Nodes)), true
 		p.Nodes = append(p.Nodes, n.placed(r))

@@ -132,8 +132,8 @@ func (b *block) equate() {
 }
 
 func (b *block) newVariable(f field.Field) *variable {
-	v := b.rewriter.vars.New()
-	v.Field, v.self = f, b.column(0, field.Col(len(b.vars)), f.Type)
+	v := b.allVars.New()
+	v.Field, v.self = f, b.placeholder(len(b.vars), f.Type)
 	b.vars = append(b.vars, v)
 	return v
 }

@@ -13,13 +13,16 @@ const (
 	maxPushed     = 32
 	maxPushedSize = 256
 	maxCombined   = 8 // readers whose filters make one OR
+	// A program starts with credit for so many pushes, and earns more with each operator.
+	firstPushes, pushesPerOperator = 4096, 2
 )
 
 // demand carries filters and the need for columns from the sinks to the sources.
 func (r *rewriter) demand() {
-	for i := len(r.units) - 1; i >= 0; i-- {
+	r.pushes = firstPushes
+	for i := range slices.Backward(r.units) {
 		u := &r.units[i]
-		if !u.live() {
+		if r.pushes += pushesPerOperator; !u.live() {
 			continue
 		}
 		r.takeFilters(u)
@@ -65,7 +68,7 @@ func (u *unit) recordWise() bool {
 
 // push tries to test a condition on a unit's output before or within the unit.
 func (r *rewriter) push(u *unit, f filter) bool {
-	if len(u.pushed) == maxPushed || f.Size() > maxPushedSize || f.CanFail() || constant(f.Expr) {
+	if r.pushes == 0 || len(u.pushed) == maxPushed || f.Size() > maxPushedSize || f.CanFail() || constant(f.Expr) {
 		return false
 	}
 	outer, taken := f.Expr, false
@@ -86,7 +89,7 @@ func (r *rewriter) push(u *unit, f filter) bool {
 		}
 	}
 	if taken {
-		u.pushed = append(u.pushed, outer)
+		u.pushed, r.pushes = append(u.pushed, outer), r.pushes-1
 	}
 	return taken
 }
@@ -161,6 +164,9 @@ func demandInputs(u *unit) {
 		mark(u.need, slices.Concat(u.Layout.PartitionedBy, u.Layout.GroupedBy, u.Layout.SortedBy.Cols()))
 	case u.Kind == plan.Aggregate:
 		markAll(u.need[:len(u.Keys[0])])
+		if aggregates := u.need[len(u.Keys[0]):]; len(aggregates) > 0 && !slices.Contains(aggregates, true) {
+			aggregates[0] = true // without any, it would be another kind of operator
+		}
 	case u.Kind != plan.Source && u.Kind != plan.Union && u.Select == nil: // it yields its input's fields
 		mark(u.need, own)
 		for c := range u.Where.Columns() {

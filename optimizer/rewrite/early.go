@@ -69,7 +69,7 @@ func (b *block) computeEarly() []cost.Column {
 
 // siftCondition also makes columns of the sides of an equality, so that it can be a join's key.
 func (s *sifter) siftCondition(c *condition) {
-	if c.Op == expr.Column || c.Op == expr.Literal {
+	if _, links := s.link(c); links || c.Op == expr.Column || c.Op == expr.Literal {
 		return
 	}
 	args := slices.Clone(c.Args)
@@ -106,7 +106,7 @@ func (s *sifter) force(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.Column {
 		return e
 	}
-	v := s.define(e)
+	v := s.define(e) // over the relations' own columns, so it waits for nothing
 	s.forced = append(s.forced, v)
 	return v.self
 }
@@ -155,35 +155,73 @@ func (s *sifter) define(e *expr.Expr) *variable {
 }
 
 // retract puts back each value that frees less than its own width, since others read its columns too.
+// One that frees enough only once some joins are done with its columns waits for those.
 func (s *sifter) retract() {
 	for len(s.early) > 0 {
-		readers := make([]float64, len(s.vars))
-		pinned := make([]bool, len(s.vars))
-		s.eachExpr(func(e *expr.Expr) *expr.Expr {
-			for c := range e.Columns() {
-				pinned[c.Col] = true
-			}
-			return e
-		})
-		for _, v := range s.early {
-			for c := range v.def.Columns() {
-				readers[c.Col]++
-			}
-		}
-		idle := slices.IndexFunc(s.early, func(v *variable) bool {
+		readers, wanted := s.countReaders()
+		pays := func(v *variable, frees func(read *variable) bool) bool {
 			freed := 0.0
 			for c := range v.def.Columns() {
-				if read := s.vars[c.Col]; !pinned[c.Col] && read.holders.single() {
+				if read := s.vars[c.Col]; !wanted[c.Col] && frees(read) {
 					freed += read.column.Width / readers[c.Col]
 				}
 			}
-			return freed <= v.column.Width && !slices.Contains(s.forced, v)
-		})
-		if idle < 0 {
-			return
+			return freed > v.column.Width || slices.Contains(s.forced, v)
 		}
-		s.inline(s.early[idle])
+		idle := slices.IndexFunc(s.early, func(v *variable) bool { return !pays(v, func(*variable) bool { return true }) })
+		if idle >= 0 {
+			s.inline(s.early[idle])
+			continue
+		}
+		compared := s.comparedUntil()
+		for _, v := range s.early {
+			waits := !pays(v, func(read *variable) bool { return compared[read.self.Col] == 0 })
+			for c := range v.def.Columns() {
+				if v.reach.all |= s.vars[c.Col].reach.all; waits {
+					v.reach.all |= compared[c.Col]
+				}
+			}
+		}
+		return
 	}
+}
+
+// countReaders counts how often early values read each variable, and marks those that the block's result reads itself.
+func (s *sifter) countReaders() (readers []float64, wanted []bool) {
+	readers, wanted = make([]float64, len(s.vars)), make([]bool, len(s.vars))
+	want := func(e *expr.Expr) {
+		for c := range e.Columns() {
+			wanted[c.Col] = true
+		}
+	}
+	for _, e := range s.outputs {
+		want(e)
+	}
+	for _, m := range s.measures {
+		want(m.Arg)
+	}
+	for _, v := range s.early {
+		for c := range v.def.Columns() {
+			readers[c.Col]++
+		}
+	}
+	return readers, wanted
+}
+
+// comparedUntil returns, for each variable, the relations that must be joined before no key or condition reads it.
+func (s *sifter) comparedUntil() []mask {
+	until := make([]mask, len(s.vars))
+	for i, v := range s.vars {
+		if !v.holders.single() {
+			until[i] = v.holders
+		}
+	}
+	for _, condition := range s.conditions {
+		for c := range condition.Columns() {
+			until[c.Col] |= condition.reach.mentioned()
+		}
+	}
+	return until
 }
 
 func (s *sifter) inline(gone *variable) {

@@ -7,9 +7,22 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
+// column returns a Column. Expressions never change, so all operators share those of the first positions.
 func (r *rewriter) column(side int, col field.Col, t field.Type) *expr.Expr {
-	e := r.exprs.New()
-	e.Op, e.Type, e.Side, e.Col = expr.Column, t, uint8(side), col
+	if int(col) >= len(r.common) {
+		return expr.NewColumn(side, col, t)
+	}
+	e := &r.common[col][side][t]
+	if *e == nil {
+		*e = expr.NewColumn(side, col, t)
+	}
+	return *e
+}
+
+// placeholder is a Column of a block, which no operator is left with.
+func (r *rewriter) placeholder(position int, t field.Type) *expr.Expr {
+	e := r.gathered.New()
+	e.Op, e.Type, e.Col = expr.Column, t, field.Col(position)
 	return e
 }
 

@@ -97,10 +97,11 @@ func (r *rewriter) open(u *unit, side, room int) *block {
 		in.block, in.absorbed = nil, true
 		return b
 	}
-	rel := &relation{use: r.newUse(in), bit: 1, base: field.Col(len(r.owners))}
-	b := &block{rewriter: r, relations: []*relation{rel}, outputs: make([]*expr.Expr, len(in.Fields))}
+	rel, b := r.allRelations.New(), r.allBlocks.New()
+	*rel = relation{use: r.newUse(in), bit: 1, base: field.Col(len(r.owners))}
+	*b = block{rewriter: r, relations: []*relation{rel}, outputs: make([]*expr.Expr, len(in.Fields))}
 	for c, f := range in.Fields {
-		b.outputs[c] = r.column(0, field.Col(len(r.owners)), f.Type)
+		b.outputs[c] = r.placeholder(len(r.owners), f.Type)
 		r.owners = append(r.owners, rel)
 	}
 	return b
@@ -114,7 +115,8 @@ func (r *rewriter) absorbs(u *unit, side int, in *unit) bool {
 	if u.Kind.Pairs() {
 		alone := u.JoinType.Pads(side) || (u.JoinType.Filters() && side == plan.Right)
 		computed := func(key field.Col) bool { return b.outputs[key].Op != expr.Column }
-		if alone || b.relations[0].join == plan.FullOuter || slices.ContainsFunc(u.Keys[side], computed) {
+		if alone || b.relations[0].join == plan.FullOuter || slices.ContainsFunc(u.Keys[side], computed) ||
+			slices.ContainsFunc(b.outputs, narrowsInPlace) {
 			return false
 		}
 	}
@@ -122,6 +124,19 @@ func (r *rewriter) absorbs(u *unit, side int, in *unit) bool {
 	return !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Size() > maxInlined }) &&
 		!deep(u.Where) && !slices.ContainsFunc(u.Select, deep) &&
 		!slices.ContainsFunc(u.Aggregates, func(a expr.Aggregate) bool { return deep(a.Arg) })
+}
+
+// narrowsInPlace reports whether an expression is narrower than what it reads, but can fail. Once it
+// was put off until after a join, it could not be brought forward again.
+func narrowsInPlace(e *expr.Expr) bool {
+	if !e.CanFail() {
+		return false
+	}
+	read := 0.0
+	for c := range e.Columns() {
+		read += c.Type.Width()
+	}
+	return read > e.Type.Width() || e.Type == field.String
 }
 
 // take adds another block's relations after the block's own.
@@ -159,7 +174,9 @@ func (b *block) subordinate(join *unit, rel *relation) *relation {
 func (b *block) require(f filter, owner *relation) {
 	for _, e := range expr.Fold(f.Expr).Conjuncts() {
 		if f.Expr = e; e.Op != expr.Literal || !e.Value.Valid || e.Value.Int == 0 {
-			b.conditions = append(b.conditions, &condition{filter: f, owner: owner, scope: b.all()})
+			c := b.allConditions.New()
+			c.filter, c.owner, c.scope = f, owner, b.all()
+			b.conditions = append(b.conditions, c)
 		}
 	}
 }

@@ -79,6 +79,13 @@ type grouping struct {
 	aggregates []expr.Aggregate
 }
 
+func (g *grouping) kind() plan.Kind {
+	if g.aggregates == nil {
+		return plan.Distinct
+	}
+	return plan.Aggregate
+}
+
 func (g *grouping) add(name string, a expr.Aggregate) {
 	g.names, g.aggregates = append(g.names, name), append(g.aggregates, a)
 }
@@ -126,9 +133,9 @@ func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
 }
 
 // writeGrouping adds a grouping's operator. Its columns are the keys, then the aggregates.
-func (w *writer) writeGrouping(id string, kind plan.Kind, g *grouping, t table, keys []field.Col) *node {
+func (w *writer) writeGrouping(id string, g *grouping, t table, keys []field.Col) *node {
 	root := w.root
-	if kind == plan.Distinct {
+	if g.kind() == plan.Distinct {
 		return w.addDistinct(id, root.Operator, root.site(), t.node)
 	}
 	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: pick(t.Fields, keys), Combinable: true}
@@ -147,14 +154,14 @@ func (w *writer) writeGrouping(id string, kind plan.Kind, g *grouping, t table, 
 }
 
 // group writes a way and then a grouping of its rows.
-func (w *writer) group(id string, kind plan.Kind, from *way, g *grouping, rows float64) *node {
+func (w *writer) group(id string, from *way, g *grouping, rows float64) *node {
 	t, keys := table{}, firstCols(len(g.keys))
-	if from.step == join || kind == plan.Distinct {
+	if from.step == join || g.kind() == plan.Distinct {
 		t = w.write(from, w.input(g))
 	} else {
 		t, keys = w.feed(from, g, w.write(from, nil))
 	}
-	n := w.writeGrouping(id, kind, g, t, keys)
+	n := w.writeGrouping(id, g, t, keys)
 	if len(keys) > 0 && from.step != read {
 		n.expect(min(rows, t.estimate.Rows))
 	}
@@ -188,11 +195,7 @@ func (w *writer) beginGroups(at *way) table {
 			vars = append(vars, w.partials[i][k])
 		}
 	}
-	kind := plan.Aggregate
-	if g.aggregates == nil {
-		kind = plan.Distinct
-	}
-	n := w.group(w.added(w.root.Operator, "partial"), kind, at.from[0], &g, at.rows)
+	n := w.group(w.added(w.root.Operator, "partial"), at.from[0], &g, at.rows)
 	if ids := []string{w.root.ID, n.ID}; at.relations == w.all() {
 		w.record(splitDistinct, ids, w.root.ID)
 	} else {
@@ -219,7 +222,7 @@ func (w *writer) finishGroups(best *way, cols []field.Col) *node {
 		results[m.col] = w.finishMeasure(&g, i, best)
 	}
 	groups, _ := w.result(best.set)
-	n := w.group(w.name(w.root.Operator, w.root.Kind, "groups"), w.root.Kind, best, &g, groups)
+	n := w.group(w.name(w.root.Operator, g.kind(), "distinct"), best, &g, groups)
 	items, same := make([]expr.Item, len(cols)), len(cols) == len(n.Fields)
 	for i, c := range cols {
 		items[i] = expr.Item{Name: w.root.Fields[c].Name, Expr: results[c]}

@@ -68,7 +68,8 @@ func (l layout) groups(keys []field.Col) bool {
 }
 
 func (r *rewriter) newNode(op, origin *plan.Operator, at site, inputs ...*node) *node {
-	n := r.nodes.New()
+	n := r.allNodes.New()
+	r.made++
 	n.Operator, n.origin, n.site, n.inputs, n.rounds = op, origin, at, inputs, 1
 	for _, in := range inputs {
 		n.rounds = max(n.rounds, in.rounds)

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// maxPairs is how many pairs of sets the exact search of one block may look at.
-	maxPairs = 3000
+	// maxPairs is how many pairs of sets the exact search of one block may look at. Once a program
+	// has spent programPairs, its further blocks get pairsPerRelation.
+	maxPairs, programPairs, pairsPerRelation = 3000, 60_000, 16
 	// leastGain is the share of its cost that another order must save over the written one.
 	leastGain = 0.02
 )
@@ -30,8 +31,12 @@ func (p *planner) best() *way {
 		s.finished = s.relations.single()
 	}
 	graph := p.joinGraph()
+	if graph.budget = maxPairs; p.searched > programPairs {
+		graph.budget = pairsPerRelation * len(p.relations)
+	}
 	exact := graph.enumerate()
-	if exact {
+	p.searched += len(graph.pairs)
+	if p.pairs = graph.pairs; exact {
 		for _, pair := range graph.pairs {
 			p.consider(pair[0], pair[1])
 		}
@@ -75,10 +80,11 @@ func (p *planner) spell(text *strings.Builder, w *way) {
 type joinGraph struct {
 	neighbours []mask // by relation
 	pairs      [][2]mask
+	budget     int
 }
 
 func (p *planner) joinGraph() joinGraph {
-	g := joinGraph{neighbours: make([]mask, len(p.relations))}
+	g := joinGraph{neighbours: make([]mask, len(p.relations)), pairs: p.pairs[:0]}
 	connect := func(relations mask) {
 		for i := range relations.each() {
 			g.neighbours[i] |= relations
@@ -140,7 +146,7 @@ func (g *joinGraph) grow(relations, excluded mask, visit func(mask) bool) bool {
 func (g *joinGraph) partners(left mask) bool {
 	add := func(right mask) bool {
 		g.pairs = append(g.pairs, [2]mask{left, right})
-		return len(g.pairs) <= maxPairs
+		return len(g.pairs) <= g.budget
 	}
 	excluded := left | (left&-left - 1)
 	next := g.around(left) &^ excluded

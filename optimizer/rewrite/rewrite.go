@@ -7,11 +7,13 @@ package rewrite
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/slab"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -28,7 +30,9 @@ func Apply(p *plan.Program) Result {
 	if !worthwhile(p) {
 		return Result{Program: p}
 	}
-	r := rewriter{program: p, units: make([]unit, len(p.Nodes)), taken: make(map[string]int)}
+	scratch := scratches.Get().(*scratch)
+	defer scratch.release()
+	r := rewriter{program: p, scratch: scratch, units: scratch.allUnits.Take(len(p.Nodes))}
 	r.mergeEqual()
 	r.gather()
 	r.demand()
@@ -59,19 +63,58 @@ type rewriter struct {
 	// owners holds the relation of each column that gathered expressions read.
 	owners []*relation
 	// written holds the estimates of the program as it is written, once something has asked for them.
-	written []cost.Estimate
-	// taken counts the uses of each id.
-	taken    map[string]int
+	written  []cost.Estimate
 	rewrites []physical.Rewrite
 	bounded  bool
+	// pushes is the credit for moving filters, and searched counts the pairs that exact searches have looked at.
+	pushes, searched int
+	// made counts the nodes.
+	made int
 
-	exprs slab.Slab[expr.Expr]
-	nodes slab.Slab[node]
-	uses  slab.Slab[use]
-	vars  slab.Slab[variable]
-	sets  slab.Slab[set]
-	keys  slab.Slab[liveKey]
-	ways  slab.Slab[way]
+	*scratch
+}
+
+// scratch holds what later calls use again.
+type scratch struct {
+	// taken counts the uses of each id.
+	taken map[string]int
+	// table holds the sets of the block that is being planned.
+	table map[mask]*set
+	pairs [][2]mask
+	// common holds Columns by position, side and type.
+	common [32][2][field.String + 1]*expr.Expr
+
+	allUnits      slab.Slab[unit]
+	allNodes      slab.Slab[node]
+	allUses       slab.Slab[use]
+	allVars       slab.Slab[variable]
+	allBlocks     slab.Slab[block]
+	allRelations  slab.Slab[relation]
+	allConditions slab.Slab[condition]
+	gathered      slab.Slab[expr.Expr]
+	// These last for one block.
+	allSets slab.Slab[set]
+	allKeys slab.Slab[liveKey]
+	allWays slab.Slab[way]
+}
+
+var scratches = sync.Pool{New: func() any { return &scratch{taken: map[string]int{}, table: map[mask]*set{}} }}
+
+func (s *scratch) release() {
+	const mostKept = 1000
+	if len(s.taken) > mostKept { // a large map is slow to clear for every small program after it
+		return
+	}
+	clear(s.taken)
+	s.allUnits.Reset()
+	s.allNodes.Reset()
+	s.allUses.Reset()
+	s.allVars.Reset()
+	s.allBlocks.Reset()
+	s.allRelations.Reset()
+	s.allConditions.Reset()
+	s.gathered.Reset()
+	scratches.Put(s)
 }
 
 // A unit is an operator of the program on its way through the passes.
@@ -119,7 +162,7 @@ func (r *rewriter) unit(ref plan.Ref) *unit { return r.units[ref].same }
 func (u *unit) live() bool { return u.same == u && !u.absorbed }
 
 func (r *rewriter) newUse(from *unit) *use {
-	u := r.uses.New()
+	u := r.allUses.New()
 	u.from, u.need = from, make([]bool, len(from.Fields))
 	from.uses = append(from.uses, u)
 	return u

@@ -18,7 +18,6 @@ type planner struct {
 	carried []*variable
 	// corrections holds the members that state their rows.
 	corrections []member
-	table       map[mask]*set
 	// groupKeys is the layout that the block's grouping needs a part of.
 	groupKeys mask
 	keyCount  int
@@ -41,6 +40,7 @@ type set struct {
 	keys    []liveKey
 	layouts mask
 	ways    []*way
+	room    [maxWays + 1]*way
 	// finished marks a set whose ways are complete.
 	finished bool
 }
@@ -60,7 +60,11 @@ func (s *set) find(v *variable) *liveKey {
 }
 
 func (b *block) newPlanner() *planner {
-	p := &planner{block: b, tasks: float64(b.root.Parallelism), table: make(map[mask]*set)}
+	p := &planner{block: b, tasks: float64(b.root.Parallelism)}
+	clear(p.table)
+	p.allSets.Reset()
+	p.allKeys.Reset()
+	p.allWays.Reset()
 	for _, rel := range slices.Backward(b.relations) {
 		out := b.filtered(rel.use, b.root.site())
 		rel.table = table{out.node, make([]*variable, len(out.Fields))}
@@ -143,13 +147,13 @@ func (p *planner) giveKey(v, equal *variable) {
 
 // newSet adds a set to the table. describe tells what is expected of each of its keys.
 func (p *planner) newSet(relations mask, rows float64, describe func(*variable) cost.Column) *set {
-	s := p.sets.New()
+	s := p.allSets.New()
 	for _, m := range p.corrections {
 		if m.about == relations && relations.single() {
 			rows *= m.factor
 		}
 	}
-	s.relations, s.rows = relations, rows
+	s.relations, s.rows, s.ways = relations, rows, s.room[:0]
 	for _, v := range p.carried {
 		if !v.alive(relations, false) {
 			continue
@@ -160,7 +164,7 @@ func (p *planner) newSet(relations mask, rows float64, describe func(*variable) 
 		if v.key != 0 {
 			column := describe(v)
 			column.Distinct = min(column.Distinct, max(rows, 1))
-			s.keys, s.layouts = p.rewriter.keys.Append(s.keys, liveKey{v, column}), s.layouts|v.key
+			s.keys, s.layouts = p.allKeys.Append(s.keys, liveKey{v, column}), s.layouts|v.key
 		}
 	}
 	s.width, s.partialWidth = max(s.width, 1), s.partialWidth+p.partialWidth()

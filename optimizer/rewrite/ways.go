@@ -66,7 +66,7 @@ func (p *planner) offer(w way) {
 			return
 		}
 	}
-	kept := p.rewriter.ways.New()
+	kept := p.allWays.New()
 	*kept = w
 	s.ways = append(slices.DeleteFunc(s.ways, kept.beats), kept)
 	if len(s.ways) > maxWays {
@@ -207,15 +207,18 @@ func (p *planner) grouped(from *way, w way) way {
 
 // groupsOf counts the different rows of a set.
 func (p *planner) groupsOf(s *set, partial bool) (groups float64, known bool) {
-	var keys []cost.Column
+	keys := make([]cost.Column, 0, 8)
 	for _, v := range p.carried {
-		if key := s.find(v); key != nil && v.alive(s.relations, partial) {
+		if !v.alive(s.relations, partial) {
+			continue
+		}
+		if key := s.find(v); key != nil {
 			keys = append(keys, key.Column)
-		} else if v.alive(s.relations, partial) {
+		} else {
 			keys = append(keys, v.column)
 		}
 	}
-	if keys == nil {
+	if len(keys) == 0 {
 		return s.rows, false
 	}
 	return cost.Groups(keys, s.rows)
@@ -227,6 +230,11 @@ func (p *planner) total(w *way) float64 {
 		return w.cost
 	}
 	groups, width := p.result(w.set)
+	for _, m := range p.measures {
+		if w.partial && m.Reducer == expr.Avg { // it ends as a sum and a count
+			width += m.Type().Width()
+		}
+	}
 	bytes := w.bytes()
 	if !p.countsDistinct() || (w.step == group && p.splits()) {
 		bytes = min(bytes, min(w.rows, groups*p.tasks)*width)
@@ -244,7 +252,10 @@ func (p *planner) result(s *set) (groups, width float64) {
 		width += keys[i].Width
 	}
 	groups, _ = cost.Groups(keys, s.rows)
-	return groups, width + p.partialWidth()
+	for _, m := range p.measures {
+		width += m.Type().Width()
+	}
+	return groups, width
 }
 
 // cheapest returns the best way so far to do all the block's work, and its cost.
