@@ -19,7 +19,7 @@ func runOnFlink(ctx context.Context, cmd *cobra.Command, address string, optimiz
 	}
 	const clearLine = "\r\x1b[K"
 	terminal, announced := display.Terminal(cmd.ErrOrStderr()), false
-	status, err := cluster.Run(ctx, optimized, flink.Observer{
+	status, err := cluster.Run(ctx, optimized, flink.Options{
 		Differs: func(difference string) { cmd.PrintErrln("Flink's plan differs:", display.Safe(difference)) },
 		Progress: func(s flink.Status) {
 			if !announced {

@@ -193,10 +193,10 @@ func TestFailuresKeepEarlierOutput(t *testing.T) {
 	save(t, program, `{parallelism: 1, operators: {
 		in: {op: source, path: in.csv, fields: {a: long, b: long}}, sums: {op: map, input: in, select: [a + b AS c]},
 		out: {op: sink, input: sums, path: out}}}`)
-	save(t, source, "a,b\n1,2\n\n3,4\n\n")
+	save(t, source, "a,b,unread\n1,2,\n3,4,\n")
 	run(t, dagc, "run", "--flink", address, program)
 	for text, cause := range map[string]string{
-		"a,b\n1.7,2\n": "1 point 7", "a,b\n9223372036854775807,1\n": "9223372036854775808", "a,b\n1\n": "",
+		"a,b\n1.7,2\n": "1 point 7", "a,b\n9223372036854775807,1\n": "9223372036854775808", "a,b,unread\n1,2\n": "a short row",
 	} {
 		save(t, source, text)
 		said, err := exec.Command(dagc, "run", "--flink", address, program).CombinedOutput()

@@ -44,7 +44,7 @@ func (j jobPlan) differences(p *physical.OptimizedPlan) []string {
 			switch {
 			case c.Ship == plan.Range && n.Kind == plan.Sort:
 				found = append(found, fmt.Sprintf("sort %q runs in one task, not in ranges", n.ID))
-			case c.Ship == plan.Range || c.Ship == plan.Custom || c.Ship == plan.Rebalance:
+			case c.Ship == plan.Range || c.Ship == plan.Custom || (c.Ship == plan.Rebalance && n.Parallelism > 1):
 				found = append(found, fmt.Sprintf("%s %q does not get its rows by %s, which SQL cannot ask for", n.Kind, n.ID, c.Ship))
 			case c.Ship == plan.Hash:
 				shuffles++

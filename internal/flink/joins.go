@@ -11,7 +11,7 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-func join(n *physical.Node, left, right relation, e *expressions) string {
+func (t *translator) join(n *physical.Node, left, right relation, e *expressions) string {
 	var conditions []string
 	for i, key := range n.Keys[plan.Left] {
 		conditions = append(conditions, e.sql(expr.New(expr.Equal, e.column(plan.Left, key), e.column(plan.Right, n.Keys[plan.Right][i]))))
@@ -21,13 +21,17 @@ func join(n *physical.Node, left, right relation, e *expressions) string {
 	}
 	on := cmp.Or(strings.Join(conditions, " AND "), "TRUE")
 	items := list(named(e.all(n.Select), n.Fields))
+	hint := "/*+ " + methodOf(n).hint() + " */ "
+	if t.unhinted {
+		hint = ""
+	}
 	hinted := func(kind, right string) string {
-		return fmt.Sprintf("SELECT /*+ %s */ %s\nFROM %s AS l\n%s %s AS r ON %s", methodOf(n).hint(), items, left.name, kind, right, on)
+		return fmt.Sprintf("SELECT %s%s\nFROM %s AS l\n%s %s AS r ON %s", hint, items, left.name, kind, right, on)
 	}
 	if !n.JoinType.Filters() {
 		return hinted(strings.ToUpper(n.JoinType.String())+" JOIN", right.name)
 	}
-	if !joinsDistinctKeys(n) {
+	if t.unhinted || !joinsDistinctKeys(n) {
 		exists := map[plan.JoinType]string{plan.Semi: "EXISTS", plan.Anti: "NOT EXISTS"}[n.JoinType]
 		return fmt.Sprintf("SELECT %s\nFROM %s AS l\nWHERE %s (SELECT 1 FROM %s AS r WHERE %s)", items, left.name, exists, right.name, on)
 	}
@@ -40,9 +44,9 @@ func join(n *physical.Node, left, right relation, e *expressions) string {
 }
 
 // joinsDistinctKeys reports whether a semi or anti join is written as a plain join with its right side's keys.
-// Only so can it be broadcast, for Flink takes no hint on EXISTS.
+// Flink takes no hint on EXISTS, and shares nothing that a subquery reads.
 func joinsDistinctKeys(n *physical.Node) bool {
-	return n.JoinType.Filters() && methodOf(n).broadcast && !n.Where.Reads(plan.Right) && len(n.Keys[plan.Right]) > 0
+	return n.JoinType.Filters() && !n.Where.Reads(plan.Right) && len(n.Keys[plan.Right]) > 0
 }
 
 // method is how a join is done.

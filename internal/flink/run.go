@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/dagc/dagc/plan/physical"
@@ -19,8 +20,10 @@ const (
 	patience = 30 * time.Second
 )
 
-// Observer hears of a run as it goes. Either function may be nil.
-type Observer struct {
+// Options adjust a run. Either function may be nil.
+type Options struct {
+	// Unhinted leaves the strategies to Flink, as a baseline for measurements.
+	Unhinted bool
 	// Differs is told, before the job starts, of each way in which Flink's plan is not ours.
 	Differs  func(difference string)
 	Progress func(Status)
@@ -36,7 +39,7 @@ type Status struct {
 }
 
 // Run runs a plan to its end, or cancels it when ctx ends. The sinks' folders are replaced only if all of it succeeds.
-func (c *Cluster) Run(ctx context.Context, p *physical.OptimizedPlan, observer Observer) (Status, error) {
+func (c *Cluster) Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (Status, error) {
 	if err := expressible(p); err != nil {
 		return Status{}, err
 	}
@@ -44,7 +47,7 @@ func (c *Cluster) Run(ctx context.Context, p *physical.OptimizedPlan, observer O
 	if err != nil {
 		return Status{}, err
 	}
-	t := translator{plan: p, target: func(sink *physical.Node) string { return folders[sink].staging }}
+	t := translator{plan: p, unhinted: options.Unhinted, target: func(sink *physical.Node) string { return folders[sink].staging }}
 	script, err := t.script()
 	if err != nil {
 		return Status{}, err
@@ -52,11 +55,11 @@ func (c *Cluster) Run(ctx context.Context, p *physical.OptimizedPlan, observer O
 	for _, f := range folders {
 		defer os.RemoveAll(f.staging)
 	}
-	job, err := c.submit(ctx, p, script, observer)
+	job, err := c.submit(ctx, p, script, options)
 	if job == "" {
 		return Status{}, err
 	}
-	status, runErr := c.follow(ctx, job, observer)
+	status, runErr := c.follow(ctx, job, options)
 	for _, step := range [...]func(folder) error{folder.prepare, folder.commit} {
 		for _, f := range folders {
 			if runErr == nil {
@@ -76,7 +79,7 @@ func lasting(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // submit starts a job. It may return both a job and the error of removing the runner.
-func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script *Script, observer Observer) (job string, err error) {
+func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script *Script, options Options) (job string, err error) {
 	steady, done := lasting(ctx)
 	defer done()
 	jar, err := c.upload(steady)
@@ -92,9 +95,9 @@ func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script 
 	if err := c.post(ctx, jar+"/plan", script, &planned); err != nil {
 		return "", cmp.Or(ctx.Err(), err)
 	}
-	if observer.Differs != nil {
+	if options.Differs != nil {
 		for _, difference := range planned.Plan.differences(p) {
-			observer.Differs(difference)
+			options.Differs(difference)
 		}
 	}
 	var started struct{ JobID string }
@@ -105,7 +108,7 @@ func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script 
 }
 
 // follow waits for a job to end, and cancels it once ctx has.
-func (c *Cluster) follow(ctx context.Context, job string, observer Observer) (Status, error) {
+func (c *Cluster) follow(ctx context.Context, job string, options Options) (Status, error) {
 	steady, done := lasting(ctx)
 	defer done()
 	endpoint, cancelled := "jobs/"+url.PathEscape(job), false
@@ -119,8 +122,8 @@ func (c *Cluster) follow(ctx context.Context, job string, observer Observer) (St
 		} else if err != nil {
 			continue
 		}
-		if heard, status.Job = time.Now(), job; observer.Progress != nil {
-			observer.Progress(status)
+		if heard, status.Job = time.Now(), job; options.Progress != nil {
+			options.Progress(status)
 		}
 		switch status.State {
 		case "FINISHED":
@@ -165,7 +168,11 @@ func (c *Cluster) failure(ctx context.Context, endpoint string) string {
 		return err.Error()
 	}
 	for _, entry := range exceptions.ExceptionHistory.Entries {
-		return rootCause(entry.Stacktrace)
+		cause := rootCause(entry.Stacktrace)
+		if strings.Contains(cause, "Row length mismatch") {
+			cause += " A CSV file has a short row or a blank line."
+		}
+		return cause
 	}
 	return "Flink gives no cause"
 }

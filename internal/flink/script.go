@@ -76,20 +76,28 @@ func parallelism(p *physical.OptimizedPlan) (most int) {
 	return most
 }
 
-// settings keep Flink from revising the plan, and results from depending on the cluster's own settings.
-func settings(p *physical.OptimizedPlan) map[string]string {
+// settings keep results from depending on the cluster's own settings and, where hinted, Flink from revising the plan.
+func settings(p *physical.OptimizedPlan, hinted bool) map[string]string {
 	all := map[string]string{
 		"pipeline.name":          p.Name,
 		"parallelism.default":    strconv.Itoa(parallelism(p)),
 		"execution.runtime-mode": "batch",
-		"execution.batch.adaptive.auto-parallelism.enabled":        "false",
-		"table.local-time-zone":                                    "UTC",
-		"table.exec.legacy-cast-behaviour":                         "DISABLED",
-		"table.optimizer.join-reorder-enabled":                     "false",
-		"table.optimizer.join.broadcast-threshold":                 "-1",
-		"table.optimizer.adaptive-broadcast-join.strategy":         "none",
-		"table.optimizer.skewed-join-optimization.strategy":        "none",
-		"table.optimizer.reuse-optimize-block-with-digest-enabled": "true", // or a shared join runs once for each sink
+		"table.local-time-zone":  "UTC",
+
+		"execution.batch.adaptive.auto-parallelism.enabled": "false",
+		"table.exec.legacy-cast-behaviour":                  "DISABLED",
+	}
+	if !hinted {
+		return all
+	}
+	for key, value := range map[string]string{
+		"join-reorder-enabled":                     "false",
+		"join.broadcast-threshold":                 "-1",
+		"adaptive-broadcast-join.strategy":         "none",
+		"skewed-join-optimization.strategy":        "none",
+		"reuse-optimize-block-with-digest-enabled": "true", // or a shared join runs once for each sink
+	} {
+		all["table.optimizer."+key] = value
 	}
 	if !slices.ContainsFunc(p.Nodes, func(n *physical.Node) bool { return n.Kind.Pairs() && len(n.Keys[plan.Left]) == 0 }) {
 		all["table.exec.disabled-operators"] = "NestedLoopJoin" // or a semi join, which takes no hint, may become one

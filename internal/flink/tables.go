@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/table"
@@ -67,9 +68,9 @@ func (t *translator) locate(n *physical.Node) ([]location, error) {
 		if hidden(path) {
 			return nil, fmt.Errorf("%s has a name that starts with _ or a dot, and Flink would skip it", path)
 		}
-	}
-	if err := t.headerIsUnique(n, locations); err != nil {
-		return nil, err
+		if err := headerIsUnique(n, *at); err != nil {
+			return nil, err
+		}
 	}
 	if wholeFolder(locations) {
 		return []location{{filepath.Dir(locations[0].path), locations[0].Header}}, nil
@@ -112,38 +113,41 @@ func wholeFolder(files []location) bool {
 
 // headerIsUnique refuses a file with a row that reads as its header, since Flink can drop a header only by its
 // text. Such a row is a bad value unless all fields are strings, so only then is the file read.
-func (t *translator) headerIsUnique(n *physical.Node, files []location) error {
+func headerIsUnique(n *physical.Node, at location) error {
 	if n.File.Format != plan.CSV || slices.ContainsFunc(n.Fields, func(f field.Field) bool { return f.Type != field.String }) {
 		return nil
 	}
-	for _, at := range files {
-		file, fields := *n.File, n.Fields
-		file.Path = at.path
-		if len(fields) == 0 {
-			continue // the whole header is compared
+	var fields field.Schema
+	for i, name := range at.Names {
+		if name != "" && name == strings.TrimSpace(name) && slices.Index(at.Names, name) == i && !slices.Contains(at.Names[i+1:], name) {
+			fields = append(fields, field.Field{Name: name, Type: field.String})
 		}
-		source, err := table.Open("", &file, fields)
-		if err != nil {
-			return err
-		}
-		for _, split := range source.Splits {
-			for batch, err := range split.Batches() {
-				if err != nil {
-					return err
-				}
-				for row := range batch.Rows {
-					same := 0
-					for same < len(fields) && batch.Columns[same].Texts[row] == at.Names[at.Places[same]] {
-						same++
-					}
-					if same == len(fields) {
-						return fmt.Errorf("%s has a row that reads as its header, which Flink would drop with it", at.path)
-					}
-				}
+	}
+	source, err := table.Open("", &plan.File{Path: at.path, Format: plan.CSV, CSV: n.File.CSV}, fields)
+	if err != nil || fields == nil {
+		return err
+	}
+	for _, split := range source.Splits {
+		for batch, err := range split.Batches() {
+			if err != nil {
+				return err
+			}
+			if holdsNames(batch, fields) {
+				return fmt.Errorf("%s has a row that reads as its header, which Flink would drop with it", at.path)
 			}
 		}
 	}
 	return nil
+}
+
+func holdsNames(batch *column.Batch, fields field.Schema) bool {
+	for row := range batch.Rows {
+		if batch.Columns[0].Texts[row] == fields[0].Name &&
+			slices.EqualFunc(batch.Row(row), fields, func(v field.Value, f field.Field) bool { return v.Text == f.Name }) {
+			return true
+		}
+	}
+	return false
 }
 
 // csvTable declares every column as a string, and casts after the header is dropped, so that a bad value fails the job.
@@ -164,12 +168,11 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 		}
 		items = append(items, parse(text, f.Type))
 	}
+	// Flink notices a short row or a blank line only where it reads every column, as this test makes it.
 	for i, spelled := range at.Names {
-		if spelled != "" && (len(n.Fields) == 0 || slices.Contains(at.Places, i)) {
-			isHeader = append(isHeader, columns[i]+" = "+quote(spelled))
-		}
+		isHeader = append(isHeader, "COALESCE("+columns[i]+", '') = "+quote(spelled))
 	}
-	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE (%s) IS NOT TRUE", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
+	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE NOT (%s)", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
 }
 
 func (t *translator) parquetTable(name string, at location, fields field.Schema) (string, error) {

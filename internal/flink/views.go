@@ -17,6 +17,8 @@ type translator struct {
 	plan *physical.OptimizedPlan
 	// assume lets a source's file be missing from this machine.
 	assume bool
+	// unhinted writes SQL as a person would, and leaves the strategies to Flink.
+	unhinted bool
 	// target is the folder that a sink writes.
 	target func(sink *physical.Node) string
 
@@ -41,13 +43,13 @@ type sortKey struct {
 }
 
 func (t *translator) script() (*Script, error) {
-	t.settings, t.relations = settings(t.plan), make([]relation, len(t.plan.Nodes))
+	t.settings, t.relations = settings(t.plan, !t.unhinted), make([]relation, len(t.plan.Nodes))
 	for _, n := range t.plan.Nodes {
 		if err := t.node(n); err != nil {
 			return nil, refusal(n, "%w", err)
 		}
 	}
-	if len(t.inserts) == 1 && forks(t.plan) {
+	if len(t.inserts) == 1 && !t.unhinted && forks(t.plan) {
 		// Flink computes a view once for all its readers only in a job with several sinks.
 		spare := ownName("", "share")
 		t.statements = append(t.statements, "CREATE TEMPORARY TABLE "+spare+" (unused INT) WITH ('connector' = 'blackhole')")
@@ -104,7 +106,7 @@ func (t *translator) node(n *physical.Node) error {
 		query = out.union(n, inputs)
 	case plan.Join, plan.Cross:
 		e.paired = true
-		query = join(n, inputs[plan.Left], inputs[plan.Right], e)
+		query = t.join(n, inputs[plan.Left], inputs[plan.Right], e)
 	default:
 		return errors.New("SQL has no such operator")
 	}

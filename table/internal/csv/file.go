@@ -27,6 +27,8 @@ type File struct {
 	header, spelled []string
 	// The rows lie from start to end. The header starts at top, or after blank lines there.
 	top, start, end int64
+	// blankEnds reports that the first or the last line is blank.
+	blankEnds bool
 }
 
 // Open reads a file's header.
@@ -70,12 +72,15 @@ func (f *File) readEnds() error {
 		return fmt.Errorf("%s is %s", f.path, kind)
 	}
 	f.end = size - int64(len(tail)-len(bytes.TrimRight(tail, "\r\n\x1a")))
+	ending := string(tail[len(tail)-int(size-f.end):])
+	f.blankEnds = len(ending) > 1 && ending != "\r\n"
 	f.newline = '\n'
 	if bytes.IndexByte(head, '\r') >= 0 && bytes.IndexByte(bytes.TrimRight(head, "\n"), '\n') < 0 && !bytes.Contains(head, []byte("\r\n")) {
 		f.newline = '\r'
 	}
 	text := bytes.TrimPrefix(head, []byte(byteOrderMark))
 	f.top = int64(len(head) - len(text))
+	f.blankEnds = f.blankEnds || (len(text) > 0 && (text[0] == '\r' || text[0] == '\n'))
 	usual := ','
 	if strings.EqualFold(filepath.Ext(f.path), ".tsv") {
 		usual = '\t'

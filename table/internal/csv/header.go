@@ -21,6 +21,8 @@ func (f *File) Oddity() string {
 	switch {
 	case f.dialect.SkipRows > 0:
 		return "lines above its header"
+	case f.blankEnds:
+		return "a blank line at its start or end"
 	case f.padded:
 		return "a space after each delimiter"
 	default:
