@@ -10,7 +10,7 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// testdata/duckdb.sql made the file.
+// testdata/duckdb.sql made the files.
 var fromDuckDB = &plan.File{Path: "duckdb.parquet", Format: plan.Parquet}
 
 func TestParquetOfAnotherWriter(t *testing.T) {
@@ -41,6 +41,17 @@ func TestParquetOfAnotherWriter(t *testing.T) {
 		if got := spell("testdata", fromDuckDB, field.Schema{{Name: c.name, Type: c.typ}}); got != c.want {
 			t.Errorf("%s as %s: got %s", c.name, c.typ, got)
 		}
+	}
+}
+
+func TestParquetDictionaries(t *testing.T) {
+	file := &plan.File{Path: "dictionary.parquet", Format: plan.Parquet}
+	want := strings.Repeat("NULL / v1 / v0 / NULL / v0 / v1 / ", 833) + "NULL / v1"
+	if got := spell("testdata", file, field.Schema{{Name: "text", Type: field.String}}); got != want {
+		t.Errorf("got %.100s", got)
+	}
+	if got := spell("testdata", file, field.Schema{{Name: "big", Type: field.Int}}); !strings.Contains(got, `row 5000, column "big"`) {
+		t.Errorf("got %.100s", got)
 	}
 }
 

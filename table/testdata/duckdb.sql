@@ -7,3 +7,7 @@ COPY (
         '00112233-4455-6677-8899-aabbccddeeff'::UUID AS id, 'é' AS text
     UNION ALL BY NAME SELECT NULL AS tiny
 ) TO 'duckdb.parquet' (COMPRESSION zstd);
+COPY (
+    SELECT CASE WHEN i % 3 > 0 THEN 'v' || i % 2 END AS text, CASE WHEN i = 4999 THEN 5000000000 ELSE 1 END AS big
+    FROM range(5000) AS rows (i)
+) TO 'dictionary.parquet';

@@ -71,6 +71,8 @@ type leaf struct {
 	field.Field
 	index  int
 	decode decoder
+	// verbatim reports that decode would only copy.
+	verbatim bool
 }
 
 // Header returns the names of all columns.
@@ -106,7 +108,7 @@ func (f *File) leaves(fields field.Schema) ([]leaf, error) {
 		if decode = convert(decode, has, want.Type); decode == nil && !allNull(stored) {
 			return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.path, stored.Name(), has, want.Type)
 		}
-		leaves[i] = leaf{Field: want, index: stored.Index(), decode: decode}
+		leaves[i] = leaf{Field: want, index: stored.Index(), decode: decode, verbatim: verbatim(stored, want.Type)}
 	}
 	return leaves, nil
 }
@@ -152,9 +154,10 @@ func (f *File) Bounds(fields field.Schema) (_ []plan.ColumnStats, err error) {
 		for _, group := range f.footer.RowGroups() {
 			chunk := group.ColumnChunks()[l.index].(*pq.FileColumnChunk)
 			nulls += chunk.NullCount()
-			pair := column.Make(l.Type, 2)
-			if least, greatest, ok := chunk.Bounds(); ok && l.fill(&pair, 0, []pq.Value{least, greatest}) < 0 {
-				bounds.Append(&pair)
+			if least, greatest, ok := chunk.Bounds(); ok {
+				if pair, faulty := l.vector([]pq.Value{least, greatest}); faulty < 0 {
+					bounds.Append(&pair)
+				}
 			}
 		}
 		stats[i].Min, stats[i].Max = bounds.Bounds()

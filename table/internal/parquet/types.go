@@ -31,6 +31,14 @@ func allNull(stored *pq.Column) bool {
 	return null && stored.Leaf()
 }
 
+// verbatim reports whether a column's numbers are stored as vectors of a type hold them.
+func verbatim(stored *pq.Column, t field.Type) bool {
+	integer, isInteger := annotation(stored).(*format.IntType)
+	plain := annotation(stored) == nil || (isInteger && integer.IsSigned)
+	kind := stored.Type().Kind()
+	return plain && ((kind == pq.Int64 && t == field.Long) || (kind == pq.Double && t == field.Double))
+}
+
 // decoderOf returns the field type that holds a column's values, or field.Null where none does.
 func decoderOf(stored *pq.Column) (field.Type, decoder) {
 	if !stored.Leaf() || stored.Repeated() {
@@ -114,7 +122,7 @@ func decodeDouble(v *column.Vector, row int, value *pq.Value) bool {
 
 func decodeText(v *column.Vector, row int, value *pq.Value) bool {
 	bytes := value.ByteArray()
-	v.Texts[row] = unsafe.String(unsafe.SliceData(bytes), len(bytes)) // fill copies it
+	v.Texts[row] = unsafe.String(unsafe.SliceData(bytes), len(bytes)) // its vector copies it
 	return utf8.Valid(bytes)
 }
 
