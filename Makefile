@@ -24,7 +24,7 @@ test-browser:
 	go test -tags browser ./internal/explain/...
 
 golden:
-	go test ./cmd/dagc -update
+	go test ./cmd/dagc ./optimizer/rewrite -update
 
 lint:
 	golangci-lint run --build-tags browser,flink ./...

@@ -9,6 +9,8 @@ import (
 
 const (
 	daysPerYear = 365.2425
+	// valuesPerCharacter bounds the different values of a short piece of text.
+	valuesPerCharacter = 8
 	// maxWidth bounds a computed string, which a chain of maps may double again and again.
 	maxWidth = 1e9
 )
@@ -57,6 +59,10 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 	if e.Type == field.String && total > 0 {
 		result.Width = min(textWidth(e, widest, total), maxWidth)
 	}
+	if length := cutLength(e); length > 0 {
+		values := math.Pow(valuesPerCharacter, length)
+		result.Distinct, result.Domain = min(result.Distinct, values), min(result.Domain, values)
+	}
 	result.bound(e, &subject)
 	return result
 }
@@ -76,16 +82,22 @@ func constant(v field.Value) Column {
 }
 
 func textWidth(e *expr.Expr, widest, total float64) float64 {
-	last := e.Args[len(e.Args)-1]
-	switch {
-	case e.Op == expr.Concat || (e.Op == expr.Call && e.Func == expr.ConcatAll):
+	if e.Op == expr.Concat || (e.Op == expr.Call && e.Func == expr.ConcatAll) {
 		return total
-	case e.Op == expr.Call && last.Op == expr.Literal && last.Value.Int > 0 &&
-		(e.Func == expr.Left || e.Func == expr.Right || (e.Func == expr.Substring && len(e.Args) == 3)):
-		return min(widest, float64(last.Value.Int))
-	default:
-		return widest
 	}
+	if length := cutLength(e); length > 0 {
+		return min(widest, length)
+	}
+	return widest
+}
+
+// cutLength is the fixed length that an expression cuts a text to, or 0.
+func cutLength(e *expr.Expr) float64 {
+	cuts := e.Op == expr.Call && (e.Func == expr.Left || e.Func == expr.Right || (e.Func == expr.Substring && len(e.Args) == 3))
+	if !cuts {
+		return 0
+	}
+	return max(float64(e.Args[len(e.Args)-1].Value.Int), 0)
 }
 
 // bound gives a result the range that follows from its operation, and no more values than that holds.

@@ -231,6 +231,9 @@ func (j *judge) equal(a, b *expr.Expr) float64 {
 	}
 	left, right := Describe(a, j.sides), Describe(b, j.sides)
 	present := (1 - left.Nulls) * (1 - right.Nulls)
+	if a.Equal(b) {
+		return 1 - left.Nulls
+	}
 	if b.Op != expr.Literal {
 		if domain := max(left.Domain, right.Domain); domain > 0 {
 			return present / domain

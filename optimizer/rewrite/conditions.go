@@ -49,7 +49,7 @@ func (b *block) factorOrs() {
 			conditions = append(conditions, c)
 			continue
 		}
-		b.record(factorOr, []string{c.origin.ID}, b.quoteGathered(expr.NewAnd(common...)), c.origin.ID)
+		b.record(factorOr, []string{c.origin.ID}, c.origin.ID)
 		for _, e := range append(common, rest.Conjuncts()...) {
 			part := *c
 			part.Expr = e
@@ -57,16 +57,6 @@ func (b *block) factorOrs() {
 		}
 	}
 	b.conditions = conditions
-}
-
-func (b *block) quoteGathered(e *expr.Expr) string {
-	var fields field.Schema
-	e = e.Substitute(func(c *expr.Expr) *expr.Expr {
-		rel := b.owners[c.Col]
-		fields = append(fields, rel.from.Fields[c.Col-rel.base])
-		return b.column(0, field.Col(len(fields)-1), c.Type)
-	})
-	return quote(e, expr.Over(fields))
 }
 
 // tightenJoins stops outer joins from padding rows that a later condition discards. It reports whether it did.
@@ -207,7 +197,7 @@ func (c *condition) tests(rel *relation) bool {
 func (b *block) hand(c *condition) (handed bool) {
 	for i := range c.reach.mentioned().each() {
 		if rel := b.relations[i]; c.tests(rel) && c.reach.within(rel.bit) {
-			b.filterOn(rel, filter{c.Expr, c.origin, c.moved || c.scope != rel.bit})
+			b.filterOn(rel, filter{c.Expr, c.origin, c.moved || c.scope != rel.bit, c.echo || !c.scope.has(rel.bit)})
 			handed = true
 		}
 	}
@@ -235,7 +225,7 @@ func (b *block) derive(c *condition) {
 		}
 		if e := weaken(c.Expr, local); e != nil && !constant(e) {
 			c.implied = append(c.implied, e)
-			text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin}), expr.Over(rel.from.Fields))
+			text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, echo: true}), expr.Over(rel.from.Fields))
 			b.record(deriveFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
 		}
 	}
@@ -257,7 +247,7 @@ func (b *block) pass(c, link *condition) {
 		e := restate(c.Expr, from, to)
 		for i := range to.holders.each() {
 			if rel := b.relations[i]; e != nil && (rel.join == plan.Inner || rel == link.owner) {
-				text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin}), expr.Over(rel.from.Fields))
+				text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, echo: true}), expr.Over(rel.from.Fields))
 				b.record(passFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
 			}
 		}

@@ -38,7 +38,7 @@ func (r *rewriter) demand() {
 // takeFilters moves what it can of the readers' filters into an operator.
 func (r *rewriter) takeFilters(u *unit) {
 	switch {
-	case u.fixed || u.Kind == plan.Source:
+	case u.Hints != nil || u.OwnParallelism || u.Kind == plan.Source:
 	case len(u.uses) == 1:
 		use := u.uses[0]
 		use.filters = slices.DeleteFunc(use.filters, func(f filter) bool { return r.push(u, f) })
@@ -97,7 +97,7 @@ func (r *rewriter) push(u *unit, f filter) bool {
 // passes reports whether dropping an input's rows by a forwarded column drops just the output's rows with those values.
 func passes(u *unit, side int, c *expr.Expr) bool {
 	col := u.Forwards[side][c.Col]
-	if col == field.None || u.inputs[side].from.Fields[col].Type != c.Type {
+	if from := u.inputs[side].from; col == field.None || from.Fields[col].Type != c.Type || from.Kind == plan.SolutionSet {
 		return false
 	}
 	switch u.Kind {
@@ -142,22 +142,30 @@ func needOf(u *unit) []bool {
 	return need
 }
 
-// narrows reports whether a kept operator can do without some of its columns. A distinct on some of
-// its fields cannot, since it may then keep another of the rows.
+// narrows reports whether a kept operator can do without some of its columns. A distinct of which more
+// than the keys is read cannot, since it may then keep another of the rows.
 func narrows(u *unit) bool {
-	return !u.Opaque() && u.Kind != plan.Sink && u.Kind != plan.Distinct && !u.Kind.Iterates() && !u.Kind.Head()
+	if u.Kind == plan.Distinct {
+		others := slices.Clone(u.need)
+		for _, key := range u.Keys[0] {
+			others[key] = false
+		}
+		return !slices.Contains(others, true)
+	}
+	return !u.Opaque() && u.Kind != plan.Sink && !u.Kind.Iterates() && !u.Kind.Head()
 }
 
 // demandInputs settles the columns that a kept operator yields and reads.
 func demandInputs(u *unit) {
+	whole := !narrows(u)
 	for _, in := range u.inputs {
-		if !narrows(u) || in.from.Kind == plan.SolutionSet {
+		if whole || in.from.Kind == plan.SolutionSet {
 			markAll(in.need)
 		}
 	}
 	own := slices.Concat(u.Keys[0], u.SortBy[0].Cols())
 	switch {
-	case !narrows(u):
+	case whole:
 		markAll(u.need)
 		return
 	case u.Layout != nil:

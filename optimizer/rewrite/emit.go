@@ -59,10 +59,12 @@ func (r *rewriter) filtered(u *use, reader site) output {
 	if len(u.filters) == 0 {
 		return out
 	}
-	origin, at := u.filters[0].origin, reader
+	namesake := u.filters[max(slices.IndexFunc(u.filters, func(f filter) bool { return !f.echo }), 0)]
+	origin, at := namesake.origin, reader
 	var id string
 	// A filter that was moved here must not bring a change of parallelism with it.
-	if out.parallelism != at.parallelism && !slices.ContainsFunc(u.filters, func(f filter) bool { return !f.moved }) {
+	written := slices.ContainsFunc(u.filters, func(f filter) bool { return !f.moved && !f.echo })
+	if namesake.echo || (out.parallelism != at.parallelism && !written) {
 		id, at.parallelism = r.added(origin, "filter"), out.parallelism
 	} else {
 		id = r.name(origin, plan.Filter, "filter")

@@ -54,14 +54,14 @@ func integer(n int64) *expr.Expr {
 // nullWith reports whether an expression is null in every row where the marked columns are.
 func nullWith(e *expr.Expr, null func(column *expr.Expr) bool) bool {
 	isNull := func(arg *expr.Expr) bool { return nullWith(arg, null) }
-	switch {
-	case e.Op == expr.Column:
+	switch e.Op {
+	case expr.Column:
 		return null(e)
-	case e.Op == expr.Literal:
+	case expr.Literal:
 		return !e.Value.Valid
-	case e.Op == expr.In:
+	case expr.In:
 		return isNull(e.Args[0])
-	case e.Op == expr.And || e.Op == expr.Or:
+	case expr.And, expr.Or:
 		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !isNull(arg) })
 	default:
 		return e.Strict() && slices.ContainsFunc(e.Args, isNull)

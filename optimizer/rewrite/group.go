@@ -1,8 +1,10 @@
 package rewrite
 
 import (
+	"math"
 	"slices"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
@@ -63,6 +65,10 @@ func (p *planner) canBegin(s *set) bool {
 	for _, m := range p.measures {
 		if m.Arg == nil || m.Reducer == expr.CountDistinct {
 			continue
+		}
+		// Groups that the join would remove must not overflow.
+		if c := cost.Describe(m.Arg, p.columns); m.Reducer == expr.Sum && m.Arg.Type.Integer() && max(-c.Low, c.High)*s.rows > math.MaxInt64 {
+			return false
 		}
 		reach := p.reachOf(m.Arg)
 		if !reach.within(s.relations) || m.Arg.CanFail() || (owner != nil && !nullWith(m.Arg, func(*expr.Expr) bool { return true })) {
@@ -155,7 +161,8 @@ func (w *writer) writeGrouping(id string, g *grouping, t table, keys []field.Col
 
 // group writes a way and then a grouping of its rows.
 func (w *writer) group(id string, from *way, g *grouping, rows float64) *node {
-	t, keys := table{}, firstCols(len(g.keys))
+	var t table
+	keys := firstCols(len(g.keys))
 	if from.step == join || g.kind() == plan.Distinct {
 		t = w.write(from, w.input(g))
 	} else {

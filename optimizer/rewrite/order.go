@@ -118,7 +118,7 @@ func (g *joinGraph) connected() bool {
 
 // enumerate reports whether the pairs are within the budget.
 func (g *joinGraph) enumerate() bool {
-	for i := len(g.neighbours) - 1; i >= 0; i-- {
+	for i := range slices.Backward(g.neighbours) {
 		start := mask(1) << i
 		if !g.partners(start) || !g.grow(start, start|(start-1), g.partners) {
 			return false

@@ -152,8 +152,8 @@ type use struct {
 type filter struct {
 	*expr.Expr
 	origin *plan.Operator
-	// moved reports that it no longer stands where it was written.
-	moved bool
+	// moved reports that it no longer stands where it was written, and echo that it only follows from what does.
+	moved, echo bool
 }
 
 func (r *rewriter) unit(ref plan.Ref) *unit { return r.units[ref].same }

@@ -17,7 +17,7 @@ var (
 	mergeEqual    = rule{"merge-equal", "%s does the same as %s, which now serves the readers of both"}
 	dropDistinct  = rule{"drop-distinct", "%s is dropped, because the rows of %s are already unique on its keys"}
 	mergeSteps    = rule{"merge-steps", "the work of %s is done by its neighbours"}
-	factorOr      = rule{"factor-or", "%s stands in every branch of an OR in %s, so it is tested on its own"}
+	factorOr      = rule{"factor-or", "what every branch of an OR in %s asks is tested on its own"}
 	tightenJoin   = rule{"tighten-join", "%s becomes a join of type %s, because %s discards the rows that it pads"}
 	crossToJoin   = rule{"cross-to-join", "%s pairs rows by equal keys, and no longer each with each"}
 	pushFilter    = rule{"push-filter", "%s, from %s, is tested on %s"}
@@ -25,7 +25,7 @@ var (
 	deriveFilter  = rule{"derive-filter", "%s follows from an OR in %s, and is tested on %s"}
 	filterShared  = rule{"filter-shared", "%s yields only the rows that one of its readers keeps"}
 	pruneColumns  = rule{"prune-columns", "%s yields %s of its %s fields"}
-	computeEarly  = rule{"compute-early", "%s is computed on %s, which makes its rows narrower"}
+	computeEarly  = rule{"compute-early", "%s is computed early, in %s"}
 	orderJoins    = rule{"order-joins", "joins as %s, to ship about %s in place of %s"}
 	reduceByKeys  = rule{"reduce-by-keys", "%s is cut by the keys of %s before it is shipped, which should leave %s of its rows"}
 	distinctKeys  = rule{"distinct-keys", "%s asks only whether a partner exists, so repeats in %s are dropped first"}

@@ -192,6 +192,9 @@ func (p *planner) addRelation(rel *relation) {
 		}
 	}
 	p.offer(read)
+	if len(p.relations) == 1 && !p.groups { // it ships nothing, and must keep the order of its rows
+		return
+	}
 	for _, o := range offers(n, p.root.site()) {
 		if layout := rel.table.layoutOf(o.cols); layout != 0 {
 			p.offer(way{set: s, rows: s.rows, step: readShared, layout: layout, cost: o.bytes * s.rounds})

@@ -96,7 +96,7 @@ func (r *rewriter) restated(u *unit, cols []field.Col, positions []field.Col) *p
 	if written.Known() && (u.Stats.Rows.Known || u.Stats.Size.Known || u.Stats.Selectivity.Known) {
 		share, _ := cost.Selectivity(expr.NewAnd(u.pushed...), [2][]cost.Column{columns})
 		stats.Rows = plan.Known(math.Ceil(written.Rows * share))
-		stats.Planned = u.pushed != nil || !(u.Stats.Rows.Known || u.Stats.Size.Known)
+		stats.Planned = u.pushed != nil || (!u.Stats.Rows.Known && !u.Stats.Size.Known)
 	}
 	if sized {
 		for _, c := range cols {

@@ -124,7 +124,7 @@ func (p *planner) joinWays(j *pairing, s *set, from [2]*way, sieves *[2]sieve) {
 	w := way{set: s, rows: s.rows, step: join, from: from, partial: from[0].partial || from[1].partial}
 	var bytes [2]float64
 	for side, in := range from {
-		if bytes[side] = in.bytes() * in.rounds; in.rows < in.set.rows && !(j.join.Filters() && side == plan.Right) {
+		if bytes[side] = in.bytes() * in.rounds; in.rows < in.set.rows && (side == plan.Left || !j.join.Filters()) {
 			w.rows *= in.rows / in.set.rows
 		}
 	}
@@ -224,9 +224,12 @@ func (p *planner) groupsOf(s *set, partial bool) (groups float64, known bool) {
 	return cost.Groups(keys, s.rows)
 }
 
+// together reports whether a way leaves each group of the block's grouping in one task.
+func (p *planner) together(w *way) bool { return w.layout != 0 && p.groupKeys.has(w.layout) }
+
 // total is the cost of a way to join all the relations, with that of the block's grouping.
 func (p *planner) total(w *way) float64 {
-	if !p.groups || (w.layout != 0 && p.groupKeys.has(w.layout)) {
+	if !p.groups || p.together(w) {
 		return w.cost
 	}
 	groups, width := p.result(w.set)
@@ -264,8 +267,11 @@ func (p *planner) cheapest() (best *way, least float64) {
 		if total := p.total(w); best == nil || total < least {
 			best, least = w, total
 		}
-		if !w.partial && p.splits() && !(w.layout != 0 && p.groupKeys.has(w.layout)) {
-			groups, _ := p.groupsOf(w.set, true)
+		if !w.partial && p.splits() && !p.together(w) {
+			groups, known := p.groupsOf(w.set, true)
+			if known && groups > w.rows*leastShrink {
+				continue
+			}
 			split := p.grouped(w, way{set: w.set, step: group, partial: true, rows: groups})
 			if results, _ := p.result(w.set); results < p.tasks {
 				split.layout = 0
