@@ -15,9 +15,10 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
+// mustCompile plans the operators as they are written.
 func mustCompile(t *rapid.T, program *plan.Program) *physical.OptimizedPlan {
 	t.Helper()
-	compiled, err := optimizer.Compile(program)
+	compiled, err := optimizer.Compile(program, optimizer.WithoutRewrites())
 	if err != nil {
 		t.Fatal(err)
 	}

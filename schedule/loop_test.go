@@ -150,7 +150,7 @@ func TestASilentSourceIsAskedAgainAfterEachWait(t *testing.T) {
 func TestThreeSectionsRunAtATime(t *testing.T) {
 	text := []byte("execution_mode: batch_forced\noperators:\n")
 	for i := range 5 {
-		text = fmt.Appendf(text, "  in%[1]d: {op: source, path: in.csv, fields: {a: long}}\n  out%[1]d: {op: sink, input: in%[1]d, path: out%[1]d.csv}\n", i)
+		text = fmt.Appendf(text, "  in%[1]d: {op: source, path: in%[1]d.csv, fields: {a: long}}\n  out%[1]d: {op: sink, input: in%[1]d, path: out%[1]d.csv}\n", i)
 	}
 	var c cluster
 	c.run(t, scheduleOf(t, text), schedule.Options{})
