@@ -92,6 +92,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 			name: "American", text: header + "1,a b,\"1,234.5\",2/1/24 12:00 AM\n2,,,\n",
 			dialect: plan.Dialect{DecimalMark: '.', DateFormat: "%m/%d/%y"},
 		},
+		{name: "CR around LF", text: "order_id,note,total,placed\r1,\"a\nb\",,\r", want: "1|a\nb|NULL|NULL"},
 		{name: "quotes", text: header + "1,\"a,\"\"\nb\",,\n2, 5\" pipe ,,\n", want: "1|a,\"\nb|NULL|NULL / 2| 5\" pipe |NULL|NULL"},
 
 		{name: "semicolons", text: strings.ReplaceAll(clean, ",", ";"), want: "t.csv:1: to read this line as the header, set `delimiter: \";\"`"},

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"math/bits"
 	"runtime"
 
 	"github.com/axiomhq/hyperloglog"
@@ -13,8 +14,8 @@ import (
 	"github.com/dagc/dagc/table/internal/csv"
 )
 
-// Scan reads all of a source on all cores, and returns its fields and statistics. Distinct counts above a few
-// hundred are within about 1%, and all else is exact.
+// Scan reads all of a source on all cores, and returns its fields and statistics. Distinct counts are
+// estimates, and all else is exact.
 func Scan(ctx context.Context, dir string, file *plan.File) (field.Schema, *plan.Stats, error) {
 	paths, err := Paths(dir, file)
 	if err != nil {
@@ -77,8 +78,11 @@ type census struct {
 
 func newCensus(columns int) *census {
 	c := &census{tallies: make([]tally, columns)}
+	// A sketch takes 2^precision bytes, so a very wide file gets coarser ones.
+	precision := uint8(min(max(24-bits.Len(uint(columns)), 10), 16))
 	for range columns {
-		c.sketches = append(c.sketches, hyperloglog.New16NoSparse())
+		sketch, _ := hyperloglog.NewSketch(precision, false) // it takes 4 to 18
+		c.sketches = append(c.sketches, sketch)
 	}
 	return c
 }

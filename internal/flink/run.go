@@ -167,12 +167,12 @@ func (c *Cluster) failure(ctx context.Context, endpoint string) string {
 	if err := c.call(ctx, http.MethodGet, endpoint+"/exceptions", request{}, &exceptions); err != nil {
 		return err.Error()
 	}
-	for _, entry := range exceptions.ExceptionHistory.Entries {
-		cause := rootCause(entry.Stacktrace)
-		if strings.Contains(cause, "Row length mismatch") {
-			cause += " A CSV file has a short row or a blank line."
-		}
-		return cause
+	if len(exceptions.ExceptionHistory.Entries) == 0 {
+		return "Flink gives no cause"
 	}
-	return "Flink gives no cause"
+	cause := rootCause(exceptions.ExceptionHistory.Entries[0].Stacktrace)
+	if strings.Contains(cause, "Row length mismatch") {
+		cause += " A CSV file has a short row or a blank line."
+	}
+	return cause
 }

@@ -38,12 +38,12 @@ func (t *translator) source(n *physical.Node) (string, error) {
 	for i, at := range locations {
 		name := ownName(n.ID, fmt.Sprint("in", i))
 		if n.File.Format == plan.Parquet {
-			queries[i], err = t.parquetTable(name, at, n.Fields)
+			queries[i] = t.parquetTable(name, at, n.Fields)
 		} else {
 			queries[i] = t.csvTable(name, at, n)
 		}
 	}
-	return strings.Join(queries, "\nUNION ALL\n"), err
+	return strings.Join(queries, "\nUNION ALL\n"), nil
 }
 
 func (t *translator) locate(n *physical.Node) ([]location, error) {
@@ -175,20 +175,20 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE NOT (%s)", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
 }
 
-func (t *translator) parquetTable(name string, at location, fields field.Schema) (string, error) {
+func (t *translator) parquetTable(name string, at location, fields field.Schema) string {
 	var columns, items []string
 	for i, f := range fields {
 		stored := "`" + strings.ReplaceAll(at.Names[at.Places[i]], "`", "``") + "`" // Parquet columns are found by name
 		columns, items = append(columns, stored+" "+typeNames[f.Type]), append(items, stored)
 	}
-	if columns == nil {
-		return "", errors.New("it reads no column of a Parquet file")
+	if columns == nil { // a table needs a column, and one that the file lacks reads as null
+		columns = []string{ownName("", "none") + " INT"}
 	}
 	t.declare(name, "", columns, at.path, "format", "parquet", "parquet.utc-timezone", "true")
-	return "SELECT " + list(named(items, fields)) + "\nFROM " + name, nil
+	return "SELECT " + list(named(items, fields)) + "\nFROM " + name
 }
 
-func (t *translator) sink(n *physical.Node, in relation, e *expressions) error {
+func (t *translator) sink(n *physical.Node, in relation, e *expressions) {
 	name, columns := ownName(n.ID, "out"), names(in.fields)
 	for i, f := range in.fields {
 		columns[i] += " " + typeNames[f.Type]
@@ -203,7 +203,6 @@ func (t *translator) sink(n *physical.Node, in relation, e *expressions) error {
 		order = e.sortKeys(n.SortBy[0])
 	}
 	t.inserts = append(t.inserts, fmt.Sprintf("INSERT OVERWRITE %s\nSELECT %s\nFROM %s%s", name, list(names(in.fields)), in.name, orderBy(order)))
-	return nil
 }
 
 // declare adds a table of files. Options are keys and values in turn.

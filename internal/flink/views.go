@@ -91,7 +91,8 @@ func (t *translator) node(n *physical.Node) error {
 		t.relations[n.Index] = inputs[0]
 		return nil
 	case plan.Sink:
-		return errors.Join(t.sink(n, inputs[0], e), e.err)
+		t.sink(n, inputs[0], e)
+		return e.err
 	case plan.Source:
 		query, e.err = t.source(n)
 	case plan.Map, plan.Filter:

@@ -74,10 +74,7 @@ func (f *File) readEnds() error {
 	f.end = size - int64(len(tail)-len(bytes.TrimRight(tail, "\r\n\x1a")))
 	ending := string(tail[len(tail)-int(size-f.end):])
 	f.blankEnds = len(ending) > 1 && ending != "\r\n"
-	f.newline = '\n'
-	if bytes.IndexByte(head, '\r') >= 0 && bytes.IndexByte(bytes.TrimRight(head, "\n"), '\n') < 0 && !bytes.Contains(head, []byte("\r\n")) {
-		f.newline = '\r'
-	}
+	f.newline = newlineOf(head)
 	text := bytes.TrimPrefix(head, []byte(byteOrderMark))
 	f.top = int64(len(head) - len(text))
 	f.blankEnds = f.blankEnds || (len(text) > 0 && (text[0] == '\r' || text[0] == '\n'))
@@ -86,12 +83,22 @@ func (f *File) readEnds() error {
 		usual = '\t'
 	}
 	// Excel's way to state the delimiter is a first line such as sep=;
-	if line, _, _ := bytes.Cut(text, []byte{f.newline}); bytes.HasPrefix(line, []byte("sep=")) && len(bytes.TrimRight(line, "\r")) == 5 {
-		usual = rune(line[4])
-		f.dialect.SkipRows = max(f.dialect.SkipRows, 1)
+	line, _, _ := bytes.Cut(text, []byte{f.newline})
+	if stated, ok := bytes.CutPrefix(bytes.TrimRight(line, "\r"), []byte("sep=")); ok && len(stated) == 1 {
+		usual, f.dialect.SkipRows = rune(stated[0]), max(f.dialect.SkipRows, 1)
 	}
 	f.delimiter = utf8.AppendRune(nil, cmp.Or(f.dialect.Delimiter, usual))
 	return nil
+}
+
+// newlineOf returns CR where the first line ends with that alone, as on old Macs.
+func newlineOf(head []byte) byte {
+	if end := bytes.IndexAny(head, "\r\n"); end >= 0 {
+		if rest := bytes.TrimLeft(head[end:], "\r"); len(rest) > 0 && rest[0] != '\n' {
+			return '\r'
+		}
+	}
+	return '\n'
 }
 
 // foreignKind names what a file is, where its first bytes show that it is not UTF-8 text.

@@ -99,8 +99,8 @@ func (n *notation) plainNumber(text string) string {
 // parseMoment reads a date in the source's own format, and perhaps a time of day after it.
 func (n *notation) parseMoment(text string) (int64, bool) {
 	date, clock := text, ""
-	if colon := strings.IndexByte(text, ':'); colon >= 0 {
-		at := max(strings.LastIndexAny(text[:colon], " T"), 0)
+	if before, _, timed := strings.Cut(text, ":"); timed {
+		at := max(strings.LastIndexAny(before, " T"), 0)
 		date, clock = text[:at], text[at:]
 	}
 	day, err := time.Parse(n.layout, date)

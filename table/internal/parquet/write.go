@@ -19,7 +19,7 @@ const (
 
 // Writer writes batches as Snappy-compressed Parquet, with every column optional.
 type Writer struct {
-	out    *pq.Writer
+	out    *pq.GenericWriter[any]
 	values []pq.Value
 	// rows and bytes are those of the open row group.
 	rows, bytes int64
@@ -27,7 +27,7 @@ type Writer struct {
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, fields field.Schema) *Writer {
-	return &Writer{out: pq.NewWriter(out, pq.NewSchema("schema", newRoot(fields)), pq.Compression(&pq.Snappy))}
+	return &Writer{out: pq.NewGenericWriter[any](out, pq.NewSchema("schema", newRoot(fields)), pq.Compression(&pq.Snappy))}
 }
 
 // root keeps the order of its fields, which a Group would sort by name.
