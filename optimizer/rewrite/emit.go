@@ -177,19 +177,3 @@ func reordered(order field.Order, to []field.Col) field.Order {
 	}
 	return order
 }
-
-// arrange notes what a kept operator ships, and how it leaves its rows.
-func (r *rewriter) arrange(n *node) {
-	switch {
-	case n.Layout != nil:
-		n.layout = layout{n.Layout.PartitionedBy, n.Partitioner == ""}
-	case n.Kind.Groups():
-		r.shipGroups(n)
-	case n.Kind == plan.Partition:
-		n.layout = layout{n.Keys[0], n.Method == plan.Range}
-	case n.Kind == plan.Sort:
-		n.layout = layout{n.SortBy[0].Cols(), true}
-	case n.Kind.Pairs():
-		n.layout = layout{} // the search may ship either side
-	}
-}

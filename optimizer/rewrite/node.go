@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/dagc/dagc/cost"
@@ -42,30 +41,6 @@ type site struct {
 }
 
 func (u *unit) site() site { return site{u.Parallelism, u.Within} }
-
-// A layout says which columns decide the task of a row. A loose one serves a grouping, and no join.
-type layout struct {
-	cols  []field.Col
-	loose bool
-}
-
-// through returns what remains of an input's layout in an operator's output.
-func (l layout) through(forwards []field.Col) layout {
-	moved := layout{loose: l.loose}
-	for _, col := range l.cols {
-		at := slices.Index(forwards, col)
-		if at < 0 {
-			return layout{}
-		}
-		moved.cols = append(moved.cols, field.Col(at))
-	}
-	return moved
-}
-
-// groups reports whether rows that are equal on keys share a task.
-func (l layout) groups(keys []field.Col) bool {
-	return l.cols != nil && !slices.ContainsFunc(l.cols, func(c field.Col) bool { return !slices.Contains(keys, c) })
-}
 
 func (r *rewriter) newNode(op, origin *plan.Operator, at site, inputs ...*node) *node {
 	n := r.allNodes.New()
@@ -156,19 +131,4 @@ func (r *rewriter) addDistinct(id string, origin *plan.Operator, at site, in *no
 	op := &plan.Operator{ID: id, Kind: plan.Distinct, Fields: in.Fields, Combinable: true}
 	op.Keys[0], op.Forwards = all, [][]field.Col{all}
 	return r.add(op, origin, at, in)
-}
-
-// shipGroups notes what a grouping will ship: nothing where its keys are together already, and
-// else its input, or its combiner's output where that is less.
-func (r *rewriter) shipGroups(n *node) {
-	in, keys := n.inputs[0], n.Keys[0]
-	if in.parallelism == n.parallelism && in.layout.groups(keys) {
-		return
-	}
-	bytes := in.estimate.Bytes
-	if n.Combinable {
-		bytes = min(bytes, cost.Combined(n.Operator, in.estimate.Estimate, n.estimate.Estimate, in.parallelism).Bytes)
-	}
-	n.layout = layout{cols: keys}.through(n.Forwards[0])
-	r.ship(n, 0, keys, bytes)
 }

@@ -29,6 +29,7 @@ func (b *block) emit(cols []field.Col, stats *plan.Stats) *node {
 		for i, c := range cols {
 			items[i] = expr.Item{Name: b.root.Fields[c].Name, Expr: b.outputs[c]}
 		}
+		w.computeBeforeSort(items)
 		n = w.write(best, items).node
 	}
 	if rel := b.relations[0]; own && n == rel.from.out.node {
