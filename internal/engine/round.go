@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"sync/atomic"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// round is one pass over the nodes that follow an iteration. The whole job is a round of no iteration.
+// It owns the channels out of its nodes, so a cache lasts as long as the rows in it are valid.
+type round struct {
+	*job
+	outer *round
+	loop  *loop
+	runs  map[*physical.Node]*run
+	pipes map[*link]*pipe
+}
+
+// run is a node's part in a round.
+type run struct {
+	*node
+	round *round
+	// running counts the tasks, and done is closed after the last.
+	running atomic.Int32
+	done    chan struct{}
+
+	unique []*uniqueCheck
+	// points is the result of a boundaries node, and result that of an iteration.
+	points *column.Batch
+	result shared[*loop]
+}
+
+func (j *job) newRound(outer *round, l *loop) *round {
+	r := &round{job: j, outer: outer, loop: l, runs: map[*physical.Node]*run{}, pipes: map[*link]*pipe{}}
+	for _, n := range j.follow[r.iteration()] {
+		r.runs[n.Node] = &run{node: n, round: r, done: make(chan struct{}), unique: uniqueChecks(j, n)}
+		for _, l := range n.out {
+			r.pipes[l] = j.newPipe(l)
+		}
+	}
+	return r
+}
+
+func (r *round) iteration() *physical.Node {
+	if r.loop == nil {
+		return nil
+	}
+	return r.loop.Node
+}
+
+// of returns the round, this one or one around it, that a node runs in.
+func (r *round) of(n *physical.Node) *round {
+	for r.iteration() != n.Follows() {
+		r = r.outer
+	}
+	return r
+}
+
+func (r *round) pipe(l *link) *pipe { return r.of(l.From).pipes[l] }
+
+func (r *run) start() {
+	r.rounds.Add(1)
+	r.running.Store(int32(r.Parallelism))
+	for index := range r.Parallelism {
+		r.round.spawn(func() {
+			r.work(index, (*task).operate)
+			if r.running.Add(-1) == 0 {
+				r.finish()
+			}
+		})
+	}
+}
+
+// finish follows the last task.
+func (r *run) finish() {
+	for _, l := range r.in {
+		if l != nil && !l.cached && !l.feedback {
+			r.round.pipe(l).release()
+		}
+	}
+	for _, check := range r.unique {
+		check.account.set(0)
+	}
+	if r.result.value != nil {
+		r.result.value.account.set(0)
+	}
+	r.unique, r.result.value = nil, nil
+	close(r.done)
+}
+
+// operate is what a task does, between its inputs and its outputs.
+func (t *task) operate() {
+	switch kind := t.Kind; {
+	case kind == plan.Source:
+		t.read()
+	case kind == plan.Sink:
+		t.write()
+	case kind == plan.Map:
+		t.project()
+	case kind == plan.Filter:
+		t.filter()
+	case kind == plan.Union:
+		t.unite()
+	case kind == plan.Sample:
+		t.sample()
+	case kind == plan.Boundaries:
+		t.cutRanges()
+	case kind.Pairs():
+		t.join()
+	case kind.Iterates():
+		t.iterate()
+	case kind.Head():
+		t.beginRound()
+	case t.Limited && kind == plan.Combine:
+		t.keepTop()
+	case t.Limited:
+		t.keepFirst()
+	case kind.Groups() || kind == plan.Combine:
+		t.group()
+	default: // The channel into a partition or a sort has done the work.
+		for batch := range t.input(0) {
+			t.emit(batch)
+		}
+	}
+	t.flush()
+	for _, l := range t.out {
+		t.round.pipes[l].end(t)
+	}
+}

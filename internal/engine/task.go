@@ -1,0 +1,168 @@
+package engine
+
+import (
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/dagc/dagc/plan/column"
+)
+
+// task is one of a node's goroutines. It works only while it holds one of the job's cores, and gives the
+// core up whenever it waits. So few tasks' batches are about at a time, and its busy time is its own.
+type task struct {
+	*run
+	job   *job
+	index int
+	// since is when it got its core, or zero while it has none.
+	since time.Time
+	// account holds the rows that the operator keeps, until the task ends.
+	account account
+	routers []*router
+}
+
+// work runs a function as the task with an index. It panics with halt once the job has stopped.
+func (r *run) work(index int, do func(*task)) {
+	t := &task{run: r, job: r.round.job, index: index}
+	t.account = account{job: t.job, node: r.node}
+	for _, l := range r.out {
+		t.routers = append(t.routers, &router{pipe: r.round.pipes[l], turn: index})
+	}
+	t.resume()
+	defer t.pause()
+	do(t)
+	t.account.set(0)
+}
+
+// fork runs functions at the same time, each as a task with t's index, and waits for them all.
+func (t *task) fork(count int, do func(t *task, i int)) {
+	ended := make([]chan struct{}, count)
+	for i := range ended {
+		ended[i] = make(chan struct{})
+		t.job.spawn(func() {
+			t.work(t.index, func(t *task) {
+				do(t, i)
+				t.flush()
+			})
+			close(ended[i])
+		})
+	}
+	for _, done := range ended {
+		t.await(done)
+	}
+}
+
+func (t *task) pause() {
+	if !t.since.IsZero() {
+		t.busy.Add(int64(time.Since(t.since)))
+		t.since = time.Time{}
+		<-t.job.cores
+	}
+}
+
+func (t *task) resume() {
+	t.job.cores <- struct{}{}
+	t.since = time.Now()
+	if t.job.ctx.Err() != nil {
+		t.pause()
+		panic(halt{})
+	}
+}
+
+// check stops the job on an error, and halts the task if the job has stopped.
+func (t *task) check(err error) {
+	if err != nil {
+		t.job.stop(blame(t.Node, err))
+	}
+	if t.job.ctx.Err() != nil {
+		panic(halt{})
+	}
+}
+
+func (t *task) await(done <-chan struct{}) { receive(t, done) }
+
+func receive[T any](t *task, from <-chan T) (value T, ok bool) {
+	select {
+	case value, ok = <-from:
+	default:
+		t.pause()
+		select {
+		case value, ok = <-from:
+		case <-t.job.ctx.Done():
+		}
+		t.resume()
+	}
+	return value, ok
+}
+
+func send[T any](t *task, to chan<- T, value T) {
+	select {
+	case to <- value:
+	default:
+		t.pause()
+		select {
+		case to <- value:
+		case <-t.job.ctx.Done():
+		}
+		t.resume()
+	}
+}
+
+// shared is a value that the first task to need it makes, while the others wait.
+type shared[T any] struct {
+	claim sync.Once
+	made  chan struct{}
+	value T
+}
+
+func (s *shared[T]) get(t *task, build func() T) T {
+	first := false
+	s.claim.Do(func() { first, s.made = true, make(chan struct{}) })
+	if first {
+		s.value = build()
+		close(s.made)
+	}
+	t.await(s.made)
+	return s.value
+}
+
+// input yields the batches of an input, none of them empty. It must be read to its end.
+func (t *task) input(side int) iter.Seq[*column.Batch] {
+	return t.round.pipe(t.in[side]).batches(t, t.index)
+}
+
+// emit sends rows to every reader, and waits while one of them is full. Nobody may change them afterwards.
+func (t *task) emit(batch *column.Batch) {
+	t.check(nil)
+	for part := range chunks(batch, t.job.BatchRows) {
+		if t.index == 0 || !t.replicated {
+			for _, unique := range t.unique {
+				t.check(unique.add(t.Fields, part))
+			}
+		}
+		bytes := t.count(t.index, part)
+		for _, r := range t.routers {
+			r.send(t, part, bytes)
+		}
+	}
+}
+
+// flush sends the rows that emit has held back.
+func (t *task) flush() {
+	for _, r := range t.routers {
+		r.flush(t)
+	}
+}
+
+// chunks cuts a batch into parts of at most size rows.
+func chunks(b *column.Batch, size int) iter.Seq[*column.Batch] {
+	return func(yield func(*column.Batch) bool) {
+		if 0 < b.Rows && b.Rows <= size {
+			yield(b)
+			return
+		}
+		for from := 0; from < b.Rows && yield(b.Slice(from, min(from+size, b.Rows))); {
+			from += size
+		}
+	}
+}
