@@ -32,8 +32,16 @@ func (s *Search) offerCommon() {
 		for i := range in.shippable.all {
 			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
 			state := in.states[i]
-			if (anywhere || state.Tasks == o.Tasks) && (state.Scheme != props.Unknown || !s.lastTry) {
-				try(s.down(side, state))
+			if !anywhere && state.Tasks != o.Tasks || state.Scheme == props.Unknown && s.lastTry {
+				continue
+			}
+			try(s.down(side, state))
+			// Fields that are equal in one input only are different ways to carry its partitioning on.
+			for j := 0; state.Keyed() && o.In[side].HasEqual() && j < len(o.Wants); j++ {
+				want := o.Wants[j].Partitioning
+				if up, _ := s.table.Up(&o.Flow, side, want); up.Keys == state.Keys {
+					try(props.Partitioning{Scheme: state.Scheme, Tasks: state.Tasks, Func: state.Func, Keys: want.Keys})
+				}
 			}
 		}
 	}

@@ -171,7 +171,10 @@ func (s *Search) shipCost(bytes float64, to props.Partitioning) float64 {
 	} else if to.Keyed() {
 		bytes += bytes * nudge / float64(len(s.table.Cols(to.Keys))+1)
 	}
-	if role := s.offer.Role; role == dag.Pass || role == dag.Unite {
+	if role := s.offer.Role; role == dag.Unite && to.Scheme == props.Random {
+		// Copies of a union that all rebalance their inputs merge into one.
+		bytes -= bytes * nudge
+	} else if role == dag.Pass || role == dag.Unite {
 		bytes += bytes * nudge
 	}
 	return s.perturb(bytes + nudge)

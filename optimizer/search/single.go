@@ -177,7 +177,7 @@ func (s *Search) offerGroup() {
 	if own.Keyed() || unique || o.Tasks == 1 {
 		s.shipToGroup(own, forced)
 	}
-	if o.MayCombine && !forced && !o.In[0].SameClasses(&props.Facts{}) {
+	if o.MayCombine && !forced && o.In[0].HasEqual() {
 		s.groupOnEqualFields(stay)
 	}
 	if unique && !forced {

@@ -60,6 +60,9 @@ func (f *Facts) UniqueOn(cols []field.Col) bool {
 	return false
 }
 
+// HasEqual reports whether any two columns are known to be equal.
+func (f *Facts) HasEqual() bool { return f.same != nil }
+
 // SameClasses reports whether both know the same columns to be equal.
 func (f *Facts) SameClasses(other *Facts) bool { return slices.Equal(f.same, other.same) }
 
