@@ -91,7 +91,7 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 		return
 	}
 	if len(slots) == 0 {
-		if e.checks++; !repeatsWork(e.made[ref]) && e.plan.Verify() == nil {
+		if e.checks++; !repeatsWork(e.made[ref]) && !undoesArrangement(e.made[ref]) && e.plan.Verify() == nil {
 			e.extend(ref+1, shipped)
 		}
 		return
@@ -106,6 +106,25 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 // repeatsWork reports whether every task would run a function on all the same rows. Their results may differ.
 func repeatsWork(n *physical.Node) bool {
 	return n.Kind.Pairs() && replicated(n)
+}
+
+// undoesArrangement reports whether a needless shuffle stands between a partition or sort and an
+// operator that sees whole partitions.
+func undoesArrangement(n *physical.Node) bool {
+	if n.Kind != plan.Sink && n.Kind != plan.MapPartition && n.Kind != plan.GroupCombine {
+		return false
+	}
+	for shuffled := false; ; n = n.Inputs[0].From {
+		c := n.Inputs[0]
+		shuffled = shuffled || c.Ship != plan.Forward && c.From.Parallelism == n.Parallelism && n.Hints == nil
+		kind := c.From.Kind
+		if shuffled && (kind == plan.Partition || kind == plan.SortPartition || kind == plan.Sort) {
+			return true
+		}
+		if !kind.RecordWise() && kind != plan.SortPartition {
+			return false
+		}
+	}
 }
 
 func replicated(n *physical.Node) bool {
