@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
@@ -70,6 +72,16 @@ type Progress struct {
 	Round int
 	// Memory is the bytes of the rows that are kept.
 	Memory int64
+}
+
+func (p Progress) String() string {
+	text := fmt.Sprintf("%s  read %s  %d of %s done  holding %s", display.Duration(p.Elapsed),
+		display.Percent(float64(p.SplitsDone)/float64(max(p.Splits, 1))), p.StagesDone, display.Plural(p.Stages, "stage"),
+		display.Bytes(float64(p.Memory)))
+	if p.Round > 0 {
+		text += fmt.Sprintf("  round %d", p.Round)
+	}
+	return text
 }
 
 type progress struct {

@@ -92,11 +92,8 @@ func (o *outputs) create(j *job) error {
 	var sinks []*sink
 	for i := range j.nodes {
 		if n := &j.nodes[i]; n.Kind == plan.Sink {
-			n.sink = &sink{node: n, path: n.File.Path, parts: make([]*os.File, n.Parallelism)}
-			if !filepath.IsAbs(n.sink.path) {
-				n.sink.path = filepath.Join(j.plan.Dir, n.sink.path)
-			}
-			if err := j.spareSources(n.sink.path); err != nil {
+			n.sink = &sink{node: n, path: SinkPath(j.plan, n.Node), parts: make([]*os.File, n.Parallelism)}
+			if err := spareSources(j.plan, n.sink.path); err != nil {
 				return blame(n.Node, err)
 			}
 			sinks = append(sinks, n.sink)
@@ -111,29 +108,6 @@ func (o *outputs) create(j *job) error {
 			return blame(s.Node, fmt.Errorf("sink %q writes %s too", other.ID, s.path))
 		}
 		writes[resolved(s.path)] = s
-	}
-	return nil
-}
-
-// resolved names a file in one way, whatever links lead to it. Its folder exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	} else if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(dir, filepath.Base(path))
-	}
-	path, _ = filepath.Abs(path)
-	return path
-}
-
-func (j *job) spareSources(path string) error {
-	target, _ := os.Stat(path)
-	for _, n := range j.follow[nil] {
-		for i := 0; target != nil && n.source != nil && i < len(n.source.Paths); i++ {
-			if read, err := os.Stat(n.source.Paths[i]); err == nil && os.SameFile(read, target) {
-				return fmt.Errorf("it would overwrite %s, which source %q reads; give it another path", path, n.ID)
-			}
-		}
 	}
 	return nil
 }

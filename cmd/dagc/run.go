@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dagc/dagc/internal/advice"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/engine"
+	"github.com/dagc/dagc/internal/explain"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+func init() { commands = append(commands, runCommand) }
+
+type runFlags struct {
+	input
+	output
+	policy              policyFlag
+	memory              memoryFlag
+	analyze, html, json bool
+	flink               string
+}
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run PROGRAM",
+		Short: "Run a declared program on this machine",
+		Long: `Run the plan of a declared program, or a saved plan, in this process, on CSV and Parquet files.
+The sinks' files appear only if the whole job succeeds.
+
+With --analyze it then prints the plan with what each operator really did beside the estimates,
+and the worst misestimates first.`,
+		Example: `  dagc run pipeline.yaml
+  dagc run pipeline.yaml --analyze
+  dagc run pipeline.yaml --analyze --html -o run.html`,
+		Args: exactly("PROGRAM"),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+	}
+	flags.addFlags(cmd)
+	flags.addFlag(cmd)
+	flags.policy.addFlag(cmd)
+	cmd.Flags().Var(&flags.memory, "memory", "stop rather than hold more than `SIZE` of rows (default: half of the machine's memory)")
+	cmd.Flags().BoolVar(&flags.analyze, "analyze", false, "print true rows, bytes, time and skew beside the estimates")
+	cmd.Flags().BoolVar(&flags.html, "html", false, "print the analysis as one web page")
+	cmd.Flags().BoolVar(&flags.json, "json", false, "print the analysis as JSON")
+	cmd.Flags().StringVar(&flags.flink, "flink", "", "run on the Flink cluster at `URL`, and not in this process")
+	cmd.MarkFlagsMutuallyExclusive("html", "json")
+	for _, local := range []string{"analyze", "html", "json", "policy", "memory"} {
+		cmd.MarkFlagsMutuallyExclusive("flink", local)
+	}
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, path string) error {
+	if f.analyze = f.analyze || f.html || f.json; f.path != "" && !f.analyze {
+		return usageErrorf("--output is for --analyze; a sink's own path says where its rows go")
+	}
+	optimized, program, err := f.plan(cmd, path)
+	if err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("flink") {
+		ctx, stop := untilInterrupted(cmd.Context())
+		defer stop()
+		return runOnFlink(ctx, cmd, f.flink, optimized)
+	}
+	if f.path != "" {
+		if err := engine.Spares(optimized, f.path); err != nil {
+			return usageErrorf("--output: %v", err)
+		}
+	}
+	actuals, err := f.execute(cmd, optimized)
+	if err != nil || !f.analyze {
+		return err
+	}
+	report := explain.Report{Plan: optimized, Actuals: actuals}
+	if program != nil {
+		report.Advisor = advice.OfProgram(program, optimized, !f.noRewrite)
+	}
+	return f.write(cmd, func(w io.Writer) error {
+		switch {
+		case f.html:
+			return report.HTML(w)
+		case f.json:
+			return report.JSON(w)
+		default:
+			return report.Text(w, display.ColorOf(w))
+		}
+	})
+}
+
+func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*explain.Actuals, error) {
+	ctx, stop := untilInterrupted(cmd.Context())
+	defer stop()
+	options := engine.Options{Policy: f.policy.Policy, Memory: int64(min(float64(f.memory), 1<<60))}
+	if options.Memory == 0 {
+		options.Memory = engine.MachineMemory() / 2
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(engine.ProcessMemory(options.Memory))
+	}
+	clearProgress := func() {}
+	if display.Terminal(cmd.ErrOrStderr()) {
+		const clearLine = "\r\x1b[K"
+		options.Progress = func(p engine.Progress) { cmd.PrintErr(clearLine, p) }
+		clearProgress = func() { cmd.PrintErr(clearLine) }
+	}
+	actuals, err := engine.Run(ctx, optimized, options)
+	if clearProgress(); err != nil {
+		return nil, err
+	}
+	for _, n := range optimized.Nodes {
+		if n.Kind == plan.Sink {
+			cmd.PrintErrf("wrote %s to %s\n",
+				display.Plural(int(actuals.Nodes[n.Index].Rows), "row"), display.Safe(engine.SinkPath(optimized, n)))
+		}
+	}
+	return actuals, nil
+}
+
+// untilInterrupted ends on Ctrl-C, a hang-up or a request to terminate. A second one ends the process at once.
+func untilInterrupted(parent context.Context) (ctx context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(parent)
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if s != syscall.SIGHUP || !signal.Ignored(s) { // as it is under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		if received, ok := (<-signals).(syscall.Signal); ok {
+			signal.Stop(signals)
+			cancel(exitError{128 + int(received), errors.New("interrupted")})
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel(nil)
+	}
+}
