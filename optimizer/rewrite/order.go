@@ -14,9 +14,12 @@ const (
 	maxPairs, programPairs, pairsPerRelation = 3000, 60_000, 16
 	// leastGain is the share of its cost that another order must save over the written one.
 	leastGain = 0.02
+	// wastedWork is how many times more the written order must yield on its way before one that ships more may replace it.
+	wastedWork = 100
 )
 
-// best finds the way to do a block's work. The written order stays unless another is clearly cheaper.
+// best finds the way to do a block's work. The written order stays unless another ships clearly less, or
+// yields far less on its way.
 func (p *planner) best() *way {
 	for _, m := range p.members {
 		if m.Kind.Pairs() {
@@ -45,7 +48,13 @@ func (p *planner) best() *way {
 		p.greedy(&graph)
 	}
 	best, after := p.cheapest()
-	if after >= before*(1-leastGain) {
+	cheaper := after < before
+	after, before = max(after-best.work, 0), max(before-written.work, 0)
+	switch {
+	case after < before*(1-leastGain):
+	case after <= before*(1+1e-9) && best.work < written.work*leastShrink:
+	case cheaper && best.work*wastedWork < written.work:
+	default:
 		return written
 	}
 	var ids []string
@@ -56,7 +65,7 @@ func (p *planner) best() *way {
 	}
 	var order strings.Builder
 	p.spell(&order, best)
-	p.record(orderJoins, ids, order.String(), display.Bytes(max(after-best.work, 0)), display.Bytes(max(before-written.work, 0)))
+	p.record(orderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
 	return best
 }
 

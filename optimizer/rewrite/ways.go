@@ -10,7 +10,9 @@ import (
 
 const (
 	// workWeight is the cost of yielding a byte, beside 1 for shipping it. It decides among orders that ship alike.
-	workWeight = 1e-3
+	workWeight = 1e-4
+	// splitBias is the share of its cost that a count(distinct) in two steps is forgiven.
+	splitBias = 0.002
 	// maxWays bounds the ways that a set keeps.
 	maxWays = 6
 	// leastShrink is the most that an added grouping may leave of its rows.
@@ -277,7 +279,7 @@ func (p *planner) cheapest() (best *way, least float64) {
 				split.layout = 0
 			}
 			// Two steps win a tie, since they spread the work and profit by any repeats that were not foreseen.
-			if total := p.total(&split) * (1 - 2*workWeight); total < least {
+			if total := p.total(&split) * (1 - splitBias); total < least {
 				best, least = &split, total
 			}
 		}
