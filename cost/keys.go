@@ -18,23 +18,24 @@ const (
 // Groups estimates how many different values the keys hold together in a data set, and reports
 // whether statistics tell. Keys that began in one data set have no more values than it had rows.
 func Groups(keys []Column, rows float64) (count float64, known bool) {
+	type origin struct{ rows, product, most float64 }
+	origins := make([]origin, 0, 8)
 	count, known = 1, true
 	for i := range keys {
-		sameOrigin := func(other Column) bool { return other.Origin == keys[i].Origin }
-		if slices.IndexFunc(keys, sameOrigin) < i {
-			continue
+		key := &keys[i]
+		values := key.Distinct
+		if values == 0 {
+			values, known = max(min(rows/rowsPerGroup, key.Origin), 1), false
 		}
-		product, most := 1.0, keys[i].Origin
-		for _, key := range keys[i:] {
-			if sameOrigin(key) {
-				values := key.Distinct
-				if values == 0 {
-					values, known = max(min(rows/rowsPerGroup, key.Origin), 1), false
-				}
-				product, most = min(product*values, MaxRows), max(most, values)
-			}
+		at := slices.IndexFunc(origins, func(o origin) bool { return o.rows == key.Origin })
+		if at < 0 {
+			at, origins = len(origins), append(origins, origin{key.Origin, 1, key.Origin})
 		}
-		count = min(count*min(product, most), MaxRows)
+		o := &origins[at]
+		o.product, o.most = min(o.product*values, MaxRows), max(o.most, values)
+	}
+	for _, o := range origins {
+		count = min(count*min(o.product, o.most), MaxRows)
 	}
 	if !known {
 		count = min(count, max(rows/rowsPerGroup, slices.MaxFunc(keys, byDistinct).Distinct))

@@ -119,8 +119,9 @@ type variable struct {
 	field.Field
 	// self is the Column that stands for it.
 	self *expr.Expr
-	// holders are the relations that have it.
+	// holders are the relations that have it, and col is its column where that is one.
 	holders mask
+	col     field.Col
 	// origin is where it was first made equal to another column.
 	origin *plan.Operator
 	// def computes it, where no relation has it.

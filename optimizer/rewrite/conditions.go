@@ -102,7 +102,7 @@ func (b *block) equate() {
 		col := c.Col - rel.base
 		if rel.vars[col] == nil {
 			rel.vars[col] = b.newVariable(rel.from.Fields[col])
-			rel.vars[col].holders, rel.vars[col].reach.all = rel.bit, rel.bit
+			rel.vars[col].holders, rel.vars[col].reach.all, rel.vars[col].col = rel.bit, rel.bit, col
 		}
 		return rel.vars[col]
 	}
@@ -180,7 +180,7 @@ func (b *block) distribute() {
 		}
 	}
 	for _, c := range handed[:min(len(handed), maxPushed)] {
-		for _, link := range links {
+		for _, link := range links[:min(len(links), 2*maxRelations)] {
 			b.pass(c, link)
 		}
 	}
@@ -207,7 +207,11 @@ func (b *block) hand(c *condition) (handed bool) {
 // filterOn has a relation test a condition on variables that it holds, and returns that over its columns.
 func (b *block) filterOn(rel *relation, f filter) *expr.Expr {
 	f.Expr = f.Substitute(func(c *expr.Expr) *expr.Expr {
-		return b.column(0, field.Col(slices.Index(rel.vars, b.vars[c.Col])), c.Type)
+		v := b.vars[c.Col]
+		if v.holders.single() {
+			return b.column(0, v.col, c.Type)
+		}
+		return b.column(0, field.Col(slices.Index(rel.vars, v)), c.Type)
 	})
 	rel.filters = append(rel.filters, f)
 	return f.Expr

@@ -99,19 +99,10 @@ func (g *grouping) add(name string, a expr.Aggregate) {
 // input lists the columns that a grouping reads: its keys, then the variables of its arguments.
 func (w *writer) input(g *grouping) []expr.Item {
 	items := slices.Clone(g.keys)
-	listed := make([]bool, len(w.vars))
-	for _, key := range g.keys {
-		if key.Expr.Op == expr.Column {
-			listed[key.Expr.Col] = true
-		}
-	}
 	for _, a := range g.aggregates {
-		for c := range a.Arg.Columns() {
-			if !listed[c.Col] {
-				items, listed[c.Col] = append(items, expr.Item{Expr: c}), true
-			}
-		}
+		items = appendRead(items, a.Arg)
 	}
+	items = w.once(items, len(g.keys))
 	if len(items) == 0 {
 		items = append(items, expr.Item{Name: "present", Expr: expr.NewBool(true)})
 	}
@@ -122,18 +113,19 @@ func (w *writer) input(g *grouping) []expr.Item {
 // has just what the grouping reads serves in any order.
 func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
 	items := w.input(g)
-	cols := make([]field.Col, len(items))
-	serves := len(items) == len(t.vars) || items[0].Expr.Op == expr.Literal && len(g.keys) == 0
-	for i, item := range items {
-		if cols[i] = field.None; item.Expr.Op == expr.Column {
-			cols[i] = field.Col(slices.Index(t.vars, w.vars[item.Expr.Col]))
+	cols, used := make([]field.Col, len(g.keys)), make([]bool, len(t.vars))
+	serves := len(items) == len(t.vars) || (items[0].Expr.Op == expr.Literal && len(g.keys) == 0)
+	w.enter(t)
+	for i, key := range g.keys {
+		if serves = serves && key.Expr.Op == expr.Column && w.colOf(w.vars[key.Expr.Col]) != field.None; !serves {
+			break
 		}
-		if i < len(g.keys) {
-			serves = serves && cols[i] != field.None && (item.Name == "" || item.Name == t.Fields[cols[i]].Name) && !slices.Contains(cols[:i], cols[i])
-		}
+		cols[i] = w.colOf(w.vars[key.Expr.Col])
+		serves = !used[cols[i]] && (key.Name == "" || key.Name == t.Fields[cols[i]].Name)
+		used[cols[i]] = true
 	}
 	if serves {
-		return t, slices.Clip(cols[:len(g.keys)])
+		return t, cols
 	}
 	return w.project(t, from, items), firstCols(len(g.keys))
 }

@@ -12,13 +12,14 @@ import (
 func (w *writer) writeSide(at *way, side int) table {
 	from := at.from[side]
 	t := w.write(from, nil)
-	lacks := slices.ContainsFunc(from.keys, func(key liveKey) bool { return key.def != nil && !slices.Contains(t.vars, key.variable) })
+	w.enter(t)
+	lacks := slices.ContainsFunc(from.keys, func(key liveKey) bool { return w.colOf(key.variable) == field.None })
 	if from.step == join || (at.ship[side] == plan.Forward && !lacks && t.parallelism == w.root.Parallelism) {
 		return t
 	}
 	items := w.alive(from)
 	held := func(item expr.Item) bool {
-		return item.Expr.Op == expr.Column && slices.Contains(t.vars, w.vars[item.Expr.Col])
+		return item.Expr.Op == expr.Column && w.colOf(w.vars[item.Expr.Col]) != field.None
 	}
 	if len(items) == len(t.vars) && !slices.ContainsFunc(items, func(item expr.Item) bool { return !held(item) }) {
 		return t
@@ -31,8 +32,9 @@ func (w *writer) writeJoin(at *way, items []expr.Item) table {
 	j := w.pair(at.from[0].set, at.from[1].set)
 	op, origin := w.joinOperator(j)
 	for side, t := range sides {
+		w.enter(t)
 		for _, v := range j.keys[side] {
-			op.Keys[side] = append(op.Keys[side], field.Col(slices.Index(t.vars, v)))
+			op.Keys[side] = append(op.Keys[side], w.colOf(v))
 		}
 	}
 	w.reduceSide(at, j, origin, &sides)
@@ -41,12 +43,9 @@ func (w *writer) writeJoin(at *way, items []expr.Item) table {
 	if len(j.after) > 0 || items == nil {
 		yields = w.alive(at)
 		for _, c := range j.after {
-			for column := range c.Columns() {
-				if !slices.ContainsFunc(yields, func(item expr.Item) bool { return item.Expr.Equal(column) }) {
-					yields = append(yields, expr.Item{Expr: column})
-				}
-			}
+			yields = appendRead(yields, c.Expr)
 		}
+		yields = w.once(yields, 0)
 	}
 	w.enter(sides[:]...)
 	bound, vars := w.bindAll(yields)

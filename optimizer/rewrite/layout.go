@@ -14,8 +14,14 @@ type layout struct {
 	loose bool
 }
 
+// maxLayout is the most columns of a layout that are followed. No later step is likely to ask for them all.
+const maxLayout = 16
+
 // through returns what remains of an input's layout in an operator's output.
 func (l layout) through(forwards []field.Col) layout {
+	if len(l.cols) > maxLayout {
+		return layout{}
+	}
 	moved := layout{loose: l.loose}
 	for _, col := range l.cols {
 		at := slices.Index(forwards, col)

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/plan/expr"
@@ -50,13 +51,13 @@ type liveKey struct {
 	cost.Column
 }
 
+// find returns the description of a variable, or nil. Keys stand in the order of their variables.
 func (s *set) find(v *variable) *liveKey {
-	for i := range s.keys {
-		if s.keys[i].variable == v {
-			return &s.keys[i]
-		}
+	at := sort.Search(len(s.keys), func(i int) bool { return s.keys[i].self.Col >= v.self.Col })
+	if at == len(s.keys) || s.keys[at].variable != v {
+		return nil
 	}
-	return nil
+	return &s.keys[at]
 }
 
 func (b *block) newPlanner() *planner {
@@ -175,8 +176,9 @@ func (p *planner) newSet(relations mask, rows float64, describe func(*variable) 
 func (p *planner) addRelation(rel *relation) {
 	n := rel.table.node
 	columns := n.estimate.Columns()
+	p.enter(rel.table)
 	s := p.newSet(rel.bit, n.estimate.Rows, func(v *variable) cost.Column {
-		if at := slices.Index(rel.table.vars, v); at >= 0 {
+		if at := p.colOf(v); at != field.None {
 			return columns[at]
 		}
 		return v.column

@@ -68,6 +68,29 @@ func (w *writer) alive(at *way) []expr.Item {
 	return items
 }
 
+// appendRead adds an item for each variable that an expression reads.
+func appendRead(items []expr.Item, e *expr.Expr) []expr.Item {
+	for c := range e.Columns() {
+		items = append(items, expr.Item{Expr: c})
+	}
+	return items
+}
+
+// once drops each item after the first few that repeats a variable.
+func (w *writer) once(items []expr.Item, first int) []expr.Item {
+	listed, kept := make([]bool, len(w.vars)), items[:0]
+	for i, item := range items {
+		e := item.Expr
+		if i < first || e.Op != expr.Column || !listed[e.Col] {
+			kept = append(kept, item)
+		}
+		if e.Op == expr.Column {
+			listed[e.Col] = true
+		}
+	}
+	return kept
+}
+
 // write returns the table of a way with just the given columns, or where those are nil, with at least what is alive.
 func (w *writer) write(at *way, items []expr.Item) table {
 	var t table
@@ -120,6 +143,14 @@ func (b *block) enter(inputs ...table) {
 			}
 		}
 	}
+}
+
+// colOf returns the column of a variable in the entered table, or field.None.
+func (b *block) colOf(v *variable) field.Col {
+	if v.epoch != b.epoch {
+		return field.None
+	}
+	return v.place.Col
 }
 
 // bind turns an expression over variables into one over the entered inputs.
