@@ -169,8 +169,11 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 		items = append(items, parse(text, f.Type))
 	}
 	// Flink notices a short row or a blank line only where it reads every column, as this test makes it.
+	// A baseline goes without, or Flink would ship those columns to each reader of a shared source.
 	for i, spelled := range at.Names {
-		isHeader = append(isHeader, "COALESCE("+columns[i]+", '') = "+quote(spelled))
+		if !t.unhinted || slices.Contains(at.Places, i) {
+			isHeader = append(isHeader, "COALESCE("+columns[i]+", '') = "+quote(spelled))
+		}
 	}
 	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE NOT (%s)", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
 }

@@ -49,34 +49,41 @@ func (t *translator) script() (*Script, error) {
 			return nil, refusal(n, "%w", err)
 		}
 	}
-	if len(t.inserts) == 1 && !t.unhinted && forks(t.plan) {
-		// Flink computes a view once for all its readers only in a job with several sinks.
-		spare := ownName("", "share")
-		t.statements = append(t.statements, "CREATE TEMPORARY TABLE "+spare+" (unused INT) WITH ('connector' = 'blackhole')")
-		t.inserts = append(t.inserts, "INSERT INTO "+spare+" VALUES (0)")
+	if !t.unhinted {
+		t.shareForks()
 	}
 	t.statements = append(t.statements, "EXECUTE STATEMENT SET BEGIN\n"+strings.Join(t.inserts, ";\n")+";\nEND")
 	return &t.Script, nil
 }
 
-// forks reports whether some node has several readers.
-func forks(p *physical.OptimizedPlan) bool {
-	read := make([]bool, len(p.Nodes))
-	for _, n := range p.Nodes {
+// shareForks adds a sink that discards its rows to each view with several readers. Flink computes a view once
+// only where different sinks reach it, and else plans it anew for each reader.
+func (t *translator) shareForks() {
+	readers, spare, before := map[string]int{}, ownName("", "discard"), len(t.inserts)
+	for _, n := range t.plan.Nodes {
 		for _, c := range n.Inputs {
-			if n.Kind == plan.Sample {
-				continue
+			if view := t.relations[c.From.Index].name; !leftToFlink(n) {
+				if readers[view]++; readers[view] == 2 {
+					t.inserts = append(t.inserts, "INSERT INTO "+spare+" SELECT 0 FROM "+view)
+				}
 			}
-			if read[c.From.Index] {
-				return true
-			}
-			read[c.From.Index] = true
 		}
 	}
-	return false
+	if len(t.inserts) > before {
+		t.statements = append(t.statements, "CREATE TEMPORARY TABLE "+spare+" (unused INT) WITH ('connector' = 'blackhole')")
+	}
+}
+
+// leftToFlink reports whether a node only prepares or moves rows, and so has no view.
+func leftToFlink(n *physical.Node) bool {
+	return n.Kind == plan.Sample || n.Kind == plan.Boundaries || n.Kind == plan.Combine || n.Kind == plan.Partition
 }
 
 func (t *translator) node(n *physical.Node) error {
+	if leftToFlink(n) {
+		t.relations[n.Index] = t.relations[n.Inputs[0].From.Index]
+		return nil
+	}
 	var inputs []relation
 	e := &expressions{}
 	for side, c := range n.Inputs {
@@ -87,9 +94,6 @@ func (t *translator) node(n *physical.Node) error {
 	}
 	out, query := relation{name: identifier(n.ID), fields: n.Fields}, ""
 	switch n.Kind {
-	case plan.Sample, plan.Boundaries, plan.Combine, plan.Partition: // Flink places these itself
-		t.relations[n.Index] = inputs[0]
-		return nil
 	case plan.Sink:
 		t.sink(n, inputs[0], e)
 		return e.err
