@@ -54,7 +54,7 @@ func (j jobPlan) differences(p *physical.OptimizedPlan) []string {
 	if theirs := j.shuffles(); theirs > shuffles {
 		found = append(found, fmt.Sprintf("the number of hash shuffles is %d, not %d", theirs, shuffles))
 	}
-	return append(joinDifferences(ours, j.joins()), found...)
+	return append(sharingOf(p).joinDifferences(ours, j.joins()), found...)
 }
 
 func (j jobPlan) shuffles() (count int) {
@@ -86,14 +86,14 @@ func (j jobPlan) joins() (joins []theirJoin) {
 }
 
 // joinDifferences pairs joins off, the surest pairs first. Flink's have no ids, and their keys may have lost their names.
-func joinDifferences(ours []*physical.Node, theirs []theirJoin) (found []string) {
+func (s sharing) joinDifferences(ours []*physical.Node, theirs []theirJoin) (found []string) {
 	for _, need := range [...]struct{ keys, kind, method bool }{
 		{true, true, true}, {false, true, true}, {true, true, false}, {true, false, false}, {false, true, false},
 	} {
 		ours = slices.DeleteFunc(ours, func(n *physical.Node) bool {
 			want := methodOf(n)
 			i := slices.IndexFunc(theirs, func(j theirJoin) bool {
-				return (!need.keys || j.hasKeysOf(n)) && (!need.kind || j.kind == kindOnFlink(n)) && (!need.method || j.method == want)
+				return (!need.keys || j.hasKeysOf(n)) && (!need.kind || j.kind == s.kindOnFlink(n)) && (!need.method || j.method == want)
 			})
 			if i < 0 {
 				return false
@@ -125,14 +125,15 @@ func (j theirJoin) hasKeysOf(n *physical.Node) bool {
 	return true
 }
 
-func kindOnFlink(n *physical.Node) string {
-	if joinsDistinctKeys(n) {
-		return map[plan.JoinType]string{plan.Semi: "Inner", plan.Anti: "LeftOuter"}[n.JoinType]
+func (s sharing) kindOnFlink(n *physical.Node) string {
+	kind := joinedAs(n)
+	if s.writesExists(n) {
+		kind = n.JoinType
 	}
 	return [...]string{
 		plan.Inner: "Inner", plan.LeftOuter: "LeftOuter", plan.RightOuter: "RightOuter", plan.FullOuter: "FullOuter",
 		plan.Semi: "LeftSemi", plan.Anti: "LeftAnti",
-	}[n.JoinType]
+	}[kind]
 }
 
 func (m method) String() string {

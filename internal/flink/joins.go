@@ -25,28 +25,52 @@ func (t *translator) join(n *physical.Node, left, right relation, e *expressions
 	if t.unhinted {
 		hint = ""
 	}
-	hinted := func(kind, right string) string {
-		return fmt.Sprintf("SELECT %s%s\nFROM %s AS l\n%s %s AS r ON %s", hint, items, left.name, kind, right, on)
+	pairs := func(items, left, right string) string {
+		return fmt.Sprintf("SELECT %s%s\nFROM %s AS l\n%s JOIN %s AS r ON %s", hint, items, left, strings.ToUpper(joinedAs(n).String()), right, on)
 	}
-	if !n.JoinType.Filters() {
-		return hinted(strings.ToUpper(n.JoinType.String())+" JOIN", right.name)
+	keys := func(side int, r relation) []string {
+		return pick(names(r.fields), slices.Compact(slices.Sorted(slices.Values(n.Keys[side]))))
 	}
-	if t.unhinted || !joinsDistinctKeys(n) {
+	switch {
+	case !n.JoinType.Filters():
+		return pairs(items, left.name, right.name)
+	case t.unhinted || t.sharing.writesExists(n):
 		exists := map[plan.JoinType]string{plan.Semi: "EXISTS", plan.Anti: "NOT EXISTS"}[n.JoinType]
 		return fmt.Sprintf("SELECT %s\nFROM %s AS l\nWHERE %s (SELECT 1 FROM %s AS r WHERE %s)", items, left.name, exists, right.name, on)
 	}
-	keys := pick(names(right.fields), slices.Compact(slices.Sorted(slices.Values(n.Keys[plan.Right]))))
-	partners := "(SELECT DISTINCT " + list(keys) + " FROM " + right.name + ")"
-	if n.JoinType == plan.Semi {
-		return hinted("INNER JOIN", partners)
+	unmatched := ""
+	if n.JoinType == plan.Anti {
+		unmatched = "\nWHERE r." + keys(plan.Right, right)[0] + " IS NULL"
 	}
-	return hinted("LEFT JOIN", partners) + "\nWHERE r." + keys[0] + " IS NULL"
+	if !n.Where.Reads(plan.Right) {
+		return pairs(items, left.name, "(SELECT DISTINCT "+list(keys(plan.Right, right))+" FROM "+right.name+")") + unmatched
+	}
+	if n.JoinType == plan.Anti {
+		return pairs(items, left.name, right.name) + unmatched
+	}
+	// A row may have several partners. Its number among those with its keys tells it from its equals.
+	rank := ownName("", "rank")
+	numbered := fmt.Sprintf("(SELECT *, ROW_NUMBER() OVER (PARTITION BY %s ORDER BY %[1]s) AS %s FROM %s)", list(keys(plan.Left, left)), rank, left.name)
+	return pairs(items, numbered, right.name) + "\nGROUP BY l." + strings.Join(append(names(left.fields), rank), ", l.")
 }
 
-// joinsDistinctKeys reports whether a semi or anti join is written as a plain join with its right side's keys.
-// Flink takes no hint on EXISTS, and shares nothing that a subquery reads.
-func joinsDistinctKeys(n *physical.Node) bool {
-	return n.JoinType.Filters() && !n.Where.Reads(plan.Right) && len(n.Keys[plan.Right]) > 0
+// writesExists reports whether a semi or anti join is written as a subquery. Flink takes no hint on one, and shares
+// nothing that it reads. But it stops at a row's first partner, where a plain join makes every pair.
+func (s sharing) writesExists(n *physical.Node) bool {
+	return n.JoinType.Filters() &&
+		(len(n.Keys[plan.Right]) == 0 || (n.Where.Reads(plan.Right) && !s.afterFork[n.Inputs[plan.Right].From.Index]))
+}
+
+// joinedAs is the type of the plain join that stands for n.
+func joinedAs(n *physical.Node) plan.JoinType {
+	switch n.JoinType {
+	case plan.Semi:
+		return plan.Inner
+	case plan.Anti:
+		return plan.LeftOuter
+	default:
+		return n.JoinType
+	}
 }
 
 // method is how a join is done.

@@ -23,6 +23,7 @@ type translator struct {
 	target func(sink *physical.Node) string
 
 	Script
+	sharing   sharing
 	relations []relation // by node
 	inserts   []string
 }
@@ -43,40 +44,20 @@ type sortKey struct {
 }
 
 func (t *translator) script() (*Script, error) {
+	t.sharing = sharingOf(t.plan)
 	t.settings, t.relations = settings(t.plan, !t.unhinted), make([]relation, len(t.plan.Nodes))
 	for _, n := range t.plan.Nodes {
 		if err := t.node(n); err != nil {
 			return nil, refusal(n, "%w", err)
 		}
 	}
-	if !t.unhinted {
-		t.shareForks()
+	for _, n := range t.plan.Nodes {
+		if t.sharing.forks[n.Index] && !t.unhinted {
+			t.share(n)
+		}
 	}
 	t.statements = append(t.statements, "EXECUTE STATEMENT SET BEGIN\n"+strings.Join(t.inserts, ";\n")+";\nEND")
 	return &t.Script, nil
-}
-
-// shareForks adds a sink that discards its rows to each view with several readers. Flink computes a view once
-// only where different sinks reach it, and else plans it anew for each reader.
-func (t *translator) shareForks() {
-	readers, spare, before := map[string]int{}, ownName("", "discard"), len(t.inserts)
-	for _, n := range t.plan.Nodes {
-		for _, c := range n.Inputs {
-			if view := t.relations[c.From.Index].name; !leftToFlink(n) {
-				if readers[view]++; readers[view] == 2 {
-					t.inserts = append(t.inserts, "INSERT INTO "+spare+" SELECT 0 FROM "+view)
-				}
-			}
-		}
-	}
-	if len(t.inserts) > before {
-		t.statements = append(t.statements, "CREATE TEMPORARY TABLE "+spare+" (unused INT) WITH ('connector' = 'blackhole')")
-	}
-}
-
-// leftToFlink reports whether a node only prepares or moves rows, and so has no view.
-func leftToFlink(n *physical.Node) bool {
-	return n.Kind == plan.Sample || n.Kind == plan.Boundaries || n.Kind == plan.Combine || n.Kind == plan.Partition
 }
 
 func (t *translator) node(n *physical.Node) error {

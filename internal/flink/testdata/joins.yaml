@@ -10,7 +10,11 @@ operators:
   semi: {op: join, type: semi, left: l, right: r, keys: k, hints: {right_ship: broadcast}}
   anti: {op: join, type: anti, left: l, right: r, keys: k, hints: {right_ship: broadcast}}
   unmatched: {op: join, type: anti, left: l, right: r, keys: k, where: b > a + 4.5, hints: {left_ship: hash, right_ship: hash}}
-  picked: {op: union, inputs: [semi, anti, unmatched]}
+  twice: {op: union, inputs: [l, l]}
+  matched: {op: join, type: semi, left: twice, right: r, keys: k, where: b < a + 5}
+  unshared: {op: source, path: left.csv, fields: {k: long, a: long}}
+  least: {op: join, type: anti, left: l, right: unshared, keys: k, where: right.a < left.a}
+  picked: {op: union, inputs: [semi, anti, unmatched, matched, least]}
   counts: {op: aggregate, input: picked, keys: [k, a], aggregates: {n: count(*)}}
   once: {op: distinct, input: l, keys: k}
   keys: {op: map, input: once, select: [k]}
