@@ -196,12 +196,12 @@ func (e *exhaustive) ways(s slot) (ways []physical.Channel) {
 }
 
 // keyedWays lists the shuffles on some keys: by hash, and by the functions and directions that the program names.
-// A join gets ranges only by a hint, since a sample of one side says nothing of the other.
+// A join gets ranges only by a hint, since a sample of one side says nothing of the other, and a loop never.
 func (e *exhaustive) keyedWays(reader *physical.Node, keys []field.Col) []physical.Channel {
 	ways := []physical.Channel{{Ship: plan.Hash, Keys: field.Ascending(keys)}}
 	for _, n := range e.program.Nodes {
 		way := physical.Channel{Ship: plan.Custom, Keys: field.Ascending(keys), Partitioner: n.Partitioner}
-		if ranges := n.Kind == plan.Sort || n.Method == plan.Range; ranges && len(n.SortBy[0]) == len(keys) && !reader.Kind.Pairs() {
+		if ranges := n.Kind == plan.Sort || n.Method == plan.Range; ranges && len(n.SortBy[0]) == len(keys) && !reader.Kind.Pairs() && !reader.Kind.Iterates() {
 			way.Ship, way.Boundaries = plan.Range, e.made[0] // Any node may stand in for them.
 			for i, key := range n.SortBy[0] {
 				way.Keys[i].Desc = key.Desc

@@ -21,7 +21,9 @@ func findGiven(table *props.Table, n *dag.Node) {
 		n.Exact = table.Shuffle(&n.Out, op.Keys[0], op.Partitioner, n.Tasks)
 		n.Given = n.Exact
 	case op.Partitioner != "":
-		n.Given = table.Down(&n.Flow, 0, table.Shuffle(n.In[0], op.Keys[0], op.Partitioner, n.Tasks))
+		for side := 0; side < len(n.Inputs) && !n.Given.Keyed(); side++ {
+			n.Given = table.Down(&n.Flow, side, table.Shuffle(n.In[side], op.Keys[side], op.Partitioner, n.Tasks))
+		}
 	default:
 		largest := -1.0
 		for side := range n.Inputs {

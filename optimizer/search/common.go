@@ -81,7 +81,7 @@ func (s *Search) arrivePartial(side int, to props.Partitioning) arrival {
 // offerFeedback lists the moves of an iteration: its `next` must come back as the head was assumed to be.
 func (s *Search) offerFeedback() {
 	o := &s.offer
-	head, next := &o.in[0], &o.in[1]
+	head := &o.in[0]
 	for i := range head.alive.all {
 		assumed, first := head.states[i], len(s.moves)
 		need, _ := s.table.Up(&o.Flow, 1, assumed)
@@ -92,9 +92,7 @@ func (s *Search) offerFeedback() {
 			s.add(s.down(0, assumed)).in[1] = back
 		default:
 			// The result has whatever the last round left, even if the head could not count on it.
-			s.stayThrough(1, back.stay, arrival{})
-			back.stay, back.ship = 0, back.ship&^next.local
-			s.add(assumed).in[1] = back
+			s.passThrough(1, arrival{})
 		}
 		for at := first; at < len(s.moves); at++ {
 			s.moves[at].in[0].stay = 1 << i

@@ -111,6 +111,9 @@ func (s *Search) shuffleEarly(side int, other arrival, shipsAnyway bool) {
 		if !whole && (to.Keys == 0 || to.Scheme != props.Hashed) || !o.Rigid && (want.Few || in.From.Idles(s.table, to)) {
 			continue
 		}
+		if to.Scheme == props.Ranged && o.Role == dag.Close {
+			continue // nothing samples a feedback channel
+		}
 		early := s.arrive(side, 0, to)
 		early.shipCost += early.shipCost * nudge
 		s.addSided(side, to, early, other)
