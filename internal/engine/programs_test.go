@@ -1,0 +1,238 @@
+package engine_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+)
+
+// generator draws declared programs with their data. Nearly every operator yields the fields k, g, v and s,
+// so that any can feed any other, and none leaves a choice of rows open.
+type generator struct {
+	*rand.Rand
+	files map[string]string
+	count int
+	// operators holds the entries of the mapping that is being written, and usable the ids that it may read.
+	operators, usable []string
+	depth             int
+}
+
+func drawProgram(seed uint64) (files map[string]string) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 7)), files: map[string]string{}}
+	for range 1 + g.IntN(4) {
+		g.usable = append(g.usable, g.source())
+	}
+	for range 1 + g.IntN(7) {
+		g.usable = append(g.usable, g.step(g.input()))
+	}
+	for i := range 1 + g.IntN(3) {
+		input := g.input()
+		if i == 0 {
+			input = g.usable[len(g.usable)-1]
+		}
+		g.sink(input)
+	}
+	g.files["program.yaml"] = fmt.Sprintf("parallelism: %s\nexecution_mode: %s\noperators:\n  %s\n", g.any("1", "2", "3", "4", "7"),
+		g.any("pipelined", "pipelined", "pipelined", "batch", "pipelined_forced", "batch_forced"), strings.Join(g.operators, "\n  "))
+	return g.files
+}
+
+func (g *generator) any(choices ...string) string { return choices[g.IntN(len(choices))] }
+
+func (g *generator) rarely(choices ...string) string {
+	if g.IntN(8) > 0 {
+		return ""
+	}
+	return ", " + g.any(choices...)
+}
+
+func (g *generator) id() string {
+	g.count++
+	return fmt.Sprint("n", g.count)
+}
+
+func (g *generator) add(format string, args ...any) string {
+	id := g.id()
+	g.operators = append(g.operators, id+": {op: "+fmt.Sprintf(format, args...)+"}")
+	return id
+}
+
+// input favours the latest operators, so that programs grow deep.
+func (g *generator) input() string {
+	return g.usable[max(g.IntN(len(g.usable)), g.IntN(len(g.usable)))]
+}
+
+// source writes a file with nulls, duplicates and skew, or none at all, and states sizes that have nothing to do with it.
+func (g *generator) source() string {
+	unique, text := g.IntN(3) == 0, "k,g,v,s\n"
+	cell := func(value any) string {
+		return g.any("", fmt.Sprint(value), fmt.Sprint(value), fmt.Sprint(value), fmt.Sprint(value))
+	}
+	for i := range []int{0, 1, 6, 12, 20, 30, 30, 45}[g.IntN(8)] {
+		k, kind := cell(g.IntN(1+g.IntN(16))), g.IntN(4)
+		if unique {
+			k = fmt.Sprint(i)
+		}
+		s := cell(g.IntN(5))
+		if kind == 3 { // Only here is s no number.
+			s = g.any("x", "a longer text", "a longer word")
+		}
+		text += fmt.Sprintf("%s,%d,%s,%s\n", k, kind, cell(g.IntN(20)-5), s)
+	}
+	path, promise := fmt.Sprintf("in%d.csv", len(g.files)), ""
+	if g.files[path] = text; unique {
+		promise = ", unique: [[k]]"
+	}
+	rows := g.any("10", "1000", "100k", "10M", "1G")
+	return g.add("source, path: %s, fields: {k: long, g: int, v: long, s: string}, stats: {rows: %s%s, "+
+		"columns: {k: {distinct: %s}, g: {distinct: 4, min: 0, max: 3}, s: {distinct: 8, width: %s}}}%s%s",
+		path, rows, promise, g.any("10", rows), g.any("2", "200"),
+		g.rarely("partitioned_by: k", "partitioned_by: [g], grouped_by: [g]"), g.rarely("sorted_by: [g desc, k]", "sorted_by: [g, k desc]"))
+}
+
+func (g *generator) sink(input string) {
+	own := g.rarely("parallelism: 1", "parallelism: 5")
+	switch g.IntN(5) {
+	case 0:
+		input = g.add("sort, input: %s, sort_by: %s", input, g.totalOrder())
+	case 1:
+		own = "" // The order of a sort cannot move to other tasks without its keys.
+		input = g.add("map, input: %s, select: [%s]", input, g.any("k, v", "g, s", "v, g"))
+	case 2:
+		input = g.add("aggregate, input: %s, keys: [%s], aggregates: {n: 'count(*)', total: sum(v)}", input, g.any("", "k", "g", "s"))
+	}
+	g.add("sink, input: %s, path: out/%d.%s%s", input, g.count, g.any("csv", "csv", "parquet"), own)
+}
+
+func (g *generator) totalOrder() string {
+	keys := []string{"k", "g", "v", "s"}
+	g.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+	for i := range keys {
+		keys[i] += g.any("", " desc")
+	}
+	return "[" + strings.Join(keys, ", ") + "]"
+}
+
+func (g *generator) keys() string { return g.any("k", "k", "g", "s", "k, g", "g, k", "v") }
+
+func (g *generator) condition() string {
+	return g.any("k > 2", "g = 1", "g < 3", "v IS NULL", "k IS NULL", "s IS NOT NULL", "k IN (0, 1, 5)", "coalesce(v, 0) <= 3",
+		"s LIKE 'a%' OR v > 4", "NOT k = 1", "k = g", "(k = 1 AND v > 0) OR (k = 2 AND g < 2)", "g < 3 AND CAST(s AS long) > 1")
+}
+
+// step adds an operator, or a few, that read an input.
+func (g *generator) step(in string) string {
+	own := g.rarely("parallelism: 1", "parallelism: 2", "parallelism: 5")
+	switch g.IntN(20) {
+	case 0, 1, 2:
+		return g.add(`filter, input: %s, where: "%s"%s`, in, g.condition(), own)
+	case 3:
+		return g.add(`map, input: %s, select: {s: "%s", k: "%s", g: g, v: "%s"}%s`, in, g.any("s", "coalesce(s, '2')", "left(s, 1)"),
+			g.any("k", "v", "k % 3", "coalesce(k, 0)"), g.any("v", "k", "v + 1", "CASE WHEN v > 3 THEN k ELSE g END"), own)
+	case 4:
+		return g.guarded(in)
+	case 5, 6, 7:
+		return g.aggregate(in, own)
+	case 8:
+		return g.add("distinct, input: %s%s%s", in, own, g.rarely("hints: {strategy: sorted_group}"))
+	case 9, 10:
+		return g.add("union, inputs: [%s, %s%s]", in, g.input(), g.rarely(g.input()))
+	case 11:
+		return g.add("sort, input: %s, sort_by: %s%s", in, g.totalOrder(), g.any("", ", limit: 1", ", limit: 7"))
+	case 12:
+		return g.add("%s, input: %s%s", g.any("partition, keys: k", "partition, method: range, keys: [k, g]",
+			"partition, method: rebalance", "sort_partition, sort_by: [k desc, g]", "sort_partition, sort_by: [g, k]"), in, own)
+	case 13:
+		if g.depth < 2 {
+			return g.loop(in)
+		}
+	}
+	sides := []string{in, g.input()}
+	if g.IntN(2) == 0 {
+		slices.Reverse(sides)
+	}
+	return g.join(sides[0], sides[1], own)
+}
+
+// guarded computes what would fail on the rows that a filter or a join has removed.
+func (g *generator) guarded(in string) string {
+	numbers := g.add(`filter, input: %s, where: "s < 'a'"`, g.any(in, g.input()))
+	safe := g.add("join, left: %s, right: %s, keys: s, type: %s, select: [left.*]", in, numbers, g.any("inner", "semi"))
+	if g.IntN(3) == 0 {
+		safe = g.add(`filter, input: %s, where: "s < 'a'"`, in)
+	}
+	if g.IntN(2) == 0 {
+		return g.add("filter, input: %s, where: CAST(s AS int) < 3", safe)
+	}
+	return g.add("map, input: %s, select: [k, g, CAST(s AS long) AS v, s]", safe)
+}
+
+func (g *generator) aggregate(in, own string) string {
+	keys := g.any(g.keys(), g.keys(), g.keys(), "")
+	var results []string
+	for name, choices := range map[string][]string{"k": {"max(k)", "count(k)", "count(*)"}, "g": {"min(g)"}, "s": {"min(s)", "max(s)"}} {
+		if !strings.Contains(keys, name) {
+			results = append(results, fmt.Sprintf("%s: '%s'", name, choices[g.count%len(choices)]))
+		}
+	}
+	slices.Sort(results)
+	results = append(results, "x: "+g.any("sum(v)", "sum(v * g)", "avg(v)", "count(distinct v)", "count(distinct s)", "min(v)"))
+	if keys == "" {
+		own = ""
+	} else {
+		own += g.rarely("hints: {strategy: sorted_group}", "hints: {ship: range}", "hints: {combine: none}")
+	}
+	grouped := g.add("aggregate, input: %s, keys: [%s], aggregates: {%s}%s", in, keys, strings.Join(results, ", "), own)
+	return g.add("map, input: %s, select: [k, g, CAST(x AS long) %% 1000 AS v, s]", grouped)
+}
+
+func (g *generator) join(left, right, own string) string {
+	kind := g.any("inner", "inner", "inner", "left", "right", "full", "semi", "anti")
+	outputs := fmt.Sprintf(`{k: "%s", g: %s.g, v: "%s", s: %s.s}`, g.any("left.k", "right.k", "coalesce(left.k, right.k)"),
+		g.any("left", "right"), g.any("left.v", "right.v", "left.v + right.v", "coalesce(right.v, 7)"), g.any("left", "right"))
+	if kind == "semi" || kind == "anti" {
+		outputs = "[left.*]"
+	}
+	where := g.any("left.v < right.v", "left.v > 2", "right.g <> 1", "left.s = right.s OR right.v IS NULL")
+	if kind == "inner" && g.IntN(6) == 0 {
+		return g.add("cross, left: %s, right: %s, where: left.k + 1 = right.v, select: %s", left, right, outputs)
+	}
+	return g.add("join, type: %s, left: %s, right: %s, %s, select: %s%s%s%s", kind, left, right,
+		g.any("keys: k", "keys: ["+g.keys()+"]", "left_keys: [g], right_keys: [k]", "left_keys: [k, k], right_keys: [k, g]"),
+		outputs, g.any("", "", ", where: "+where), own,
+		g.rarely("hints: {strategy: merge}", "hints: {strategy: merge}", "hints: {strategy: nested_loop_build_left}",
+			"hints: {strategy: nested_loop_build_right}", "hints: {left_ship: range, right_ship: range}"))
+}
+
+func (g *generator) loop(in string) string {
+	onePerKey := func(of string) string {
+		return g.add("aggregate, input: %s, keys: k, aggregates: {g: max(g), v: min(v), s: max(s)}", of)
+	}
+	isDelta, solution := g.IntN(2) == 0, ""
+	if isDelta {
+		solution = onePerKey(g.input())
+	}
+	operators, usable := g.operators, g.usable
+	head := g.id()
+	g.operators, g.usable, g.depth = nil, append(slices.Clone(usable), head), g.depth+1
+	next := g.add("map, input: %s, select: [k, g, v + 1 AS v, s]", head)
+	for range g.IntN(3) {
+		g.usable = append(g.usable, g.step(g.input()))
+		next = g.step(next)
+	}
+	var definition string
+	if isDelta {
+		set := g.id()
+		better := g.add("join, type: %s, left: %s, right: %s, keys: k, where: left.v <> right.v, select: [left.*]",
+			g.any("inner", "left", "semi", "anti"), next, set)
+		definition = fmt.Sprintf("delta_iteration, solution: {input: %s, as: %s, keys: k}, workset: {input: %s, as: %s}, delta: %s, next: %s",
+			solution, set, in, head, onePerKey(better), g.any(better, next))
+	} else {
+		until := g.add(`filter, input: %s, where: "%s"`, g.any(next, head), g.condition())
+		definition = fmt.Sprintf("bulk_iteration, input: %s, as: %s, next: %s%s", in, head, next, g.any("", ", until_empty: "+until))
+	}
+	body := strings.Join(g.operators, ", ")
+	g.operators, g.usable, g.depth = operators, usable, g.depth-1
+	return g.add("%s, max_iterations: %d, body: {%s}", definition, 1+g.IntN(3), body)
+}
