@@ -93,7 +93,7 @@ func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script 
 	}()
 	var planned struct{ Plan jobPlan }
 	if err := c.post(ctx, jar+"/plan", script, &planned); err != nil {
-		return "", cmp.Or(ctx.Err(), err)
+		return "", cmp.Or(context.Cause(ctx), err)
 	}
 	if options.Differs != nil {
 		for _, difference := range planned.Plan.differences(p) {
@@ -127,9 +127,9 @@ func (c *Cluster) follow(ctx context.Context, job string, options Options) (Stat
 		}
 		switch status.State {
 		case "FINISHED":
-			return status, ctx.Err()
+			return status, context.Cause(ctx)
 		case "CANCELED":
-			return status, cmp.Or(ctx.Err(), fmt.Errorf("job %s was cancelled on the cluster", job))
+			return status, cmp.Or(context.Cause(ctx), fmt.Errorf("job %s was cancelled on the cluster", job))
 		case "FAILED":
 			return status, fmt.Errorf("job %s failed: %s", job, c.failure(steady, endpoint))
 		}
