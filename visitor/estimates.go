@@ -41,11 +41,12 @@ func (e *estimator) PostVisit(n *dag.Node) {
 		if n.Helper == dag.Share {
 			n.Out = *n.In[0]
 		}
+	case n.Op.Kind == plan.BulkIteration:
+		n.Estimate, n.Out = cost.Of(n.Op, e.estimates[1:]), n.In[1].Moved(n.Forwards[1])
+		n.Out.AddStated(n.Op)
 	default:
 		if n.Op.Kind == plan.DeltaIteration {
 			e.estimates = append(e.estimates[:0], &n.Needs[0].Estimate)
-		} else if n.Op.Kind == plan.BulkIteration {
-			e.estimates = e.estimates[1:]
 		}
 		n.Estimate = cost.Of(n.Op, e.estimates)
 		n.Derive()
