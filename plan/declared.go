@@ -33,9 +33,9 @@ func (b *binding) declared() {
 		b.lacks("", `"aggregates" or "keys"`)
 	case !b.withoutPromises() || !b.known():
 	case d.Kind == Map:
-		b.selectFrom(expr.Over(b.inputs[0]))
+		b.selectFrom(b.scope())
 	case d.Kind == Filter:
-		b.where(expr.Over(b.inputs[0]))
+		b.where(b.scope())
 	case d.Kind == Aggregate:
 		b.aggregate()
 	default:
@@ -79,6 +79,13 @@ func (b *binding) badExpression(at document.Value, err error) {
 		m.Fix = `YAML removes the outer quotes; for a string, write "'` + at.Raw() + `'"`
 	}
 	b.report.Add(m)
+}
+
+// scope is that of an operator with one input.
+func (b *binding) scope() expr.Scope {
+	scope := expr.Over(b.inputs[0])
+	scope.Find = b.find
+	return scope
 }
 
 // selectFrom binds `select`, or without one all that the scope has.
@@ -137,6 +144,7 @@ func (b *binding) setSelect(items []expr.Item) {
 func (b *binding) declaredPair() {
 	d, op := b.def, b.op
 	scope := expr.OverPair(b.inputs[Left], b.inputs[Right])
+	scope.Find = b.find
 	scope.Using = d.Keys
 	for i, name := range d.LeftKeys {
 		if i < len(d.RightKeys) && d.RightKeys[i] == name {
@@ -208,7 +216,7 @@ func (b *binding) aggregate() {
 		if b.report.Full() || (item.Text == "" && d.misread) {
 			return
 		}
-		aggregate, err := expr.ParseAggregate(item.Text, expr.Over(input))
+		aggregate, err := expr.ParseAggregate(item.Text, b.scope())
 		switch {
 		case err != nil:
 			b.badExpression(b.at("aggregates").Index(i), err)

@@ -116,7 +116,8 @@ func sameRows(paths ...string) error {
 	for i, path := range paths {
 		text, err := os.ReadFile(path)
 		if err == nil {
-			tables[i], err = csv.NewReader(strings.NewReader(string(text))).ReadAll()
+			// DuckDB writes a lone null as a blank line, which the reader would skip.
+			tables[i], err = csv.NewReader(strings.NewReader(strings.ReplaceAll(string(text), "\n\n", "\n\"\"\n"))).ReadAll()
 		}
 		if err != nil {
 			return err

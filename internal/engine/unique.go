@@ -18,7 +18,7 @@ type uniqueCheck struct {
 	account account
 	seen    keyed.Table
 	// words holds the usual key, one integer, as a sparse set of bits.
-	words map[int64]*[8]uint64
+	words map[int64]uint64
 }
 
 func uniqueChecks(j *job, n *node) (checks []*uniqueCheck) {
@@ -26,7 +26,7 @@ func uniqueChecks(j *job, n *node) (checks []*uniqueCheck) {
 		return nil
 	}
 	for _, key := range n.Stats.Unique {
-		checks = append(checks, &uniqueCheck{key: key, account: account{job: j, node: n}, words: map[int64]*[8]uint64{}})
+		checks = append(checks, &uniqueCheck{key: key, account: account{job: j, node: n}, words: map[int64]uint64{}})
 	}
 	return checks
 }
@@ -40,8 +40,8 @@ func (u *uniqueCheck) add(fields field.Schema, batch *column.Batch) error {
 	} else {
 		row = firstRepeat(&u.seen, keys)
 	}
-	const wordsMemory = 96
-	if u.account.set(u.seen.Memory() + int64(wordsMemory*len(u.words))); row < 0 {
+	const wordMemory = 32
+	if u.account.set(u.seen.Memory() + int64(wordMemory*len(u.words))); row < 0 {
 		return nil
 	}
 	return fmt.Errorf("two rows have %s, though stats.unique promises that none do; correct the data or drop the promise",
@@ -49,8 +49,8 @@ func (u *uniqueCheck) add(fields field.Schema, batch *column.Batch) error {
 }
 
 func (u *uniqueCheck) firstRepeatedInteger(keys *column.Batch) int {
-	var page int64
-	var words *[8]uint64
+	at, word := int64(0), u.words[0]
+	defer func() { u.words[at] = word }()
 	for row, n := range keys.Columns[0].Ints {
 		if keys.Columns[0].IsNull(row) {
 			if firstRepeat(&u.seen, keys.Slice(row, row+1)) >= 0 {
@@ -58,17 +58,14 @@ func (u *uniqueCheck) firstRepeatedInteger(keys *column.Batch) int {
 			}
 			continue
 		}
-		if words == nil || n>>9 != page {
-			if page, words = n>>9, u.words[n>>9]; words == nil {
-				words = new([8]uint64)
-				u.words[page] = words
-			}
+		if n>>6 != at {
+			u.words[at] = word
+			at, word = n>>6, u.words[n>>6]
 		}
-		word, bit := &words[n>>6&7], uint64(1)<<(n&63)
-		if *word&bit != 0 {
+		if word>>(n&63)&1 != 0 {
 			return row
 		}
-		*word |= bit
+		word |= 1 << (n & 63)
 	}
 	return -1
 }

@@ -22,6 +22,8 @@ type Scope struct {
 	Using []string
 	// Pads says which sides an outer join may fill with nulls.
 	Pads [2]bool
+	// Find may stand in for Schema.Find, with an index of wide schemas.
+	Find func(fields field.Schema, name string) field.Col
 }
 
 // Over returns the scope of an operator with one input.
@@ -87,7 +89,11 @@ func (s Scope) merge(left, right *Expr) *Expr {
 }
 
 func (s Scope) column(side int, name string) *Expr {
-	col := s.Inputs[side].Find(name)
+	find := s.Find
+	if find == nil {
+		find = field.Schema.Find
+	}
+	col := find(s.Inputs[side], name)
 	if col == field.None || (side == 1 && s.LeftOnly) {
 		return nil
 	}
