@@ -196,7 +196,7 @@ func TestFailuresKeepEarlierOutput(t *testing.T) {
 	save(t, source, "a,b,unread\n1,2,\n3,4,\n")
 	run(t, dagc, "run", "--flink", address, program)
 	for text, cause := range map[string]string{
-		"a,b\n1.7,2\n": "1 point 7", "a,b\n9223372036854775807,1\n": "9223372036854775808", "a,b,unread\n1,2\n": "a short row",
+		"a,b\n1.7,2\n": "1 point 7", "a,b\n9223372036854775807,1\n": "9223372036854775808", "a,b,c,d,e\n1,2,3,4\n": "a short row", "a,b\n1,2\n\n3,4\n": "a blank line",
 	} {
 		save(t, source, text)
 		said, err := exec.Command(dagc, "run", "--flink", address, program).CombinedOutput()

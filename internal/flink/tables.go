@@ -119,7 +119,8 @@ func headerIsUnique(n *physical.Node, at location) error {
 	}
 	var fields field.Schema
 	for i, name := range at.Names {
-		if name != "" && name == strings.TrimSpace(name) && slices.Index(at.Names, name) == i && !slices.Contains(at.Names[i+1:], name) {
+		findable := name != "" && name == strings.TrimSpace(name) && slices.Index(at.Names, name) == i && !slices.Contains(at.Names[i+1:], name)
+		if findable && (at.atEdge(i) || slices.Contains(at.Places, i)) {
 			fields = append(fields, field.Field{Name: name, Type: field.String})
 		}
 	}
@@ -158,7 +159,7 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 			columns[i] = ownName("", fmt.Sprint("column", i+1))
 		}
 	}
-	t.declare(name, " STRING", columns, at.path, "format", "csv", "csv.field-delimiter", at.Delimiter, "csv.null-literal", "")
+	t.declare(name, " STRING", columns, at.path, "format", "csv", "csv.field-delimiter", at.Delimiter)
 
 	var items, isHeader []string
 	for i, f := range n.Fields {
@@ -166,17 +167,25 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 		if f.Type.Numeric() && n.File.CSV.DecimalMark == ',' {
 			text = fmt.Sprintf("REPLACE(REPLACE(%s, '.', ' point '), ',', '.')", text)
 		}
-		items = append(items, parse(text, f.Type))
+		items = append(items, "CASE WHEN "+columns[at.Places[i]]+" <> '' THEN "+parse(text, f.Type)+" END")
 	}
-	// Flink notices a short row or a blank line only where it reads every column, as this test makes it.
-	// A baseline goes without, or Flink would ship those columns to each reader of a shared source.
 	for i, spelled := range at.Names {
-		if !t.unhinted || slices.Contains(at.Places, i) {
-			isHeader = append(isHeader, "COALESCE("+columns[i]+", '') = "+quote(spelled))
+		if slices.Contains(at.Places, i) || (!t.unhinted && at.atEdge(i)) {
+			isHeader = append(isHeader, columns[i]+" = "+quote(spelled))
 		}
 	}
-	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE NOT (%s)", list(named(items, n.Fields)), name, strings.Join(isHeader, " AND "))
+	keep := "NOT (" + strings.Join(isHeader, " AND ") + ")"
+	// Flink fills a short row with nulls. A baseline goes without this check, whose columns Flink would ship to
+	// each reader of a shared source.
+	if !t.unhinted {
+		keep = fmt.Sprintf("CASE WHEN %s IS NULL THEN CAST('a short row starts with: ' || %s AS INT) > 0 ELSE %s END",
+			columns[len(columns)-1], columns[0], keep)
+	}
+	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE %s", list(named(items, n.Fields)), name, keep)
 }
+
+// atEdge reports whether a column is the first or the last. A table reads these besides its fields.
+func (l location) atEdge(column int) bool { return column == 0 || column == len(l.Names)-1 }
 
 func (t *translator) parquetTable(name string, at location, fields field.Schema) string {
 	var columns, items []string
