@@ -67,7 +67,7 @@ func (p *planner) canBegin(s *set) bool {
 			continue
 		}
 		// Groups that the join would remove must not overflow.
-		if c := cost.Describe(m.Arg, p.columns); m.Reducer == expr.Sum && m.Arg.Type.Integer() && max(-c.Low, c.High)*s.rows > math.MaxInt64 {
+		if m.Reducer == expr.Sum && m.Arg.Type == field.Long && !sumFits(cost.Describe(m.Arg, p.columns), s.rows) {
 			return false
 		}
 		reach := p.reachOf(m.Arg)
@@ -76,6 +76,11 @@ func (p *planner) canBegin(s *set) bool {
 		}
 	}
 	return true
+}
+
+// sumFits reports whether a column's bounds show that so many of its values add up to a long.
+func sumFits(c cost.Column, rows float64) bool {
+	return c.Spread != cost.Unbounded && max(-c.Low, c.High)*rows <= math.MaxInt64
 }
 
 // A grouping is an aggregate over a block's variables.
