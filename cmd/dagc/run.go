@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/signal"
@@ -73,6 +74,9 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		return runOnFlink(ctx, cmd, f.flink, optimized)
+	}
+	if err := engine.Spares(optimized, path); err != nil {
+		return fmt.Errorf("the program itself would be replaced: %w", err)
 	}
 	if f.path != "" {
 		if err := engine.Spares(optimized, f.path); err != nil {

@@ -144,6 +144,9 @@ func (g *generator) step(in string) string {
 		return g.add("%s, input: %s%s", g.any("partition, keys: k", "partition, method: range, keys: [k, g]",
 			"partition, method: rebalance", "sort_partition, sort_by: [k desc, g]", "sort_partition, sort_by: [g, k]"), in, own)
 	case 13:
+		copies := g.add("source, path: in0.csv, fields: {k: long, g: int, v: long, s: string}, replicated: true")
+		return g.add("join, type: %s, left: %s, right: %s, keys: k, select: [left.*]", g.any("inner", "left", "anti"), in, copies)
+	case 14:
 		if g.depth < 2 {
 			return g.loop(in)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/dagc/dagc/internal/engine/keyed"
@@ -111,9 +112,9 @@ func (r *router) scatter(t *task, batch *column.Batch, targets []int32) {
 		starts[i+1] += starts[i]
 	}
 	rows := make([]int32, len(targets))
-	for row := len(targets) - 1; row >= 0; row-- {
-		starts[targets[row]]--
-		rows[starts[targets[row]]] = int32(row)
+	for row, target := range slices.Backward(targets) {
+		starts[target]--
+		rows[starts[target]] = int32(row)
 	}
 	for i := range r.queues {
 		if starts[i] < starts[i+1] {

@@ -71,7 +71,7 @@ func TestErrorsMarkTheirCause(t *testing.T) {
 		"s = 'a":                "'a|this ' is never closed",
 		"1 < i < 3":             "<|comparisons cannot be chained",
 		"sum(i) + 1":            "sum|sum is an aggregate function",
-		"lenght(s)":             `lenght|there is no function "lenght": did you mean "length"?`,
+		"lenth(s)":             `lenth|there is no function "lenth": did you mean "length"?`,
 		"upper(i)":              "upper(i)|argument 1 of upper must be a string, not an int",
 		"i --1":                 "--|an expression cannot hold a comment",
 		"left.i":                "left|this operator has only one input",
