@@ -110,6 +110,9 @@ func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan
 	if options.Memory == 0 {
 		options.Memory = engine.MachineMemory() / 2
 	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(growthPercent) // A run is no short process: its heap must follow what it keeps.
+	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(engine.ProcessMemory(options.Memory))
 	}
