@@ -99,10 +99,27 @@ func settings(p *physical.OptimizedPlan, hinted bool) map[string]string {
 	} {
 		all["table.optimizer."+key] = value
 	}
+	if combinersPay(p) {
+		all["table.optimizer.agg-phase-strategy"] = "TWO_PHASE"
+	}
 	if !slices.ContainsFunc(p.Nodes, func(n *physical.Node) bool { return n.Kind.Pairs() && len(n.Keys[plan.Left]) == 0 }) {
 		all["table.exec.disabled-operators"] = "NestedLoopJoin" // or a semi join, which takes no hint, may become one
 	}
 	return all
+}
+
+// combinersPay reports whether the plan's combiners save more than it costs to force one on every grouping, which is
+// all that Flink offers: a grouping whose input is in place already then ships its groups.
+func combinersPay(p *physical.OptimizedPlan) bool {
+	saved := 0.0
+	for _, n := range p.Nodes {
+		if n.Kind == plan.Combine && !n.Limited {
+			saved += n.Inputs[0].From.Estimate.Bytes - n.Estimate.Bytes
+		} else if n.Kind.Groups() && n.Inputs[0].Ship == plan.Forward {
+			saved -= n.Estimate.Bytes
+		}
+	}
+	return saved > 0
 }
 
 // quote writes a string literal. One with control characters is escaped, so that no client takes it for two lines.

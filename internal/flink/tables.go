@@ -159,29 +159,46 @@ func (t *translator) csvTable(name string, at location, n *physical.Node) string
 			columns[i] = ownName("", fmt.Sprint("column", i+1))
 		}
 	}
-	t.declare(name, " STRING", columns, at.path, "format", "csv", "csv.field-delimiter", at.Delimiter)
-
-	var items, isHeader []string
+	options, rows := []string{"format", "csv", "csv.field-delimiter", at.Delimiter}, checkedRows
+	if t.unhinted {
+		options, rows = append(options, "csv.null-literal", ""), plainRows
+	}
+	t.declare(name, " STRING", columns, at.path, options...)
+	items := make([]string, len(n.Fields))
 	for i, f := range n.Fields {
 		text := columns[at.Places[i]]
 		if f.Type.Numeric() && n.File.CSV.DecimalMark == ',' {
 			text = fmt.Sprintf("REPLACE(REPLACE(%s, '.', ' point '), ',', '.')", text)
 		}
-		items = append(items, "CASE WHEN "+columns[at.Places[i]]+" <> '' THEN "+parse(text, f.Type)+" END")
+		items[i] = parse(text, f.Type)
 	}
+	keep := rows(at, columns, items)
+	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE %s", list(named(items, n.Fields)), name, keep)
+}
+
+// checkedRows returns the condition that drops the header and fails on a short row, which Flink fills with nulls.
+// To tell that from an empty cell, the table has no null literal, so it also makes the items null for one.
+func checkedRows(at location, columns, items []string) string {
+	var isHeader []string
 	for i, spelled := range at.Names {
-		if slices.Contains(at.Places, i) || (!t.unhinted && at.atEdge(i)) {
+		if at.atEdge(i) || slices.Contains(at.Places, i) {
 			isHeader = append(isHeader, columns[i]+" = "+quote(spelled))
 		}
 	}
-	keep := "NOT (" + strings.Join(isHeader, " AND ") + ")"
-	// Flink fills a short row with nulls. A baseline goes without this check, whose columns Flink would ship to
-	// each reader of a shared source.
-	if !t.unhinted {
-		keep = fmt.Sprintf("CASE WHEN %s IS NULL THEN CAST('a short row starts with: ' || %s AS INT) > 0 ELSE %s END",
-			columns[len(columns)-1], columns[0], keep)
+	for i, place := range at.Places {
+		items[i] = "CASE WHEN " + columns[place] + " <> '' THEN " + items[i] + " END"
 	}
-	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE %s", list(named(items, n.Fields)), name, keep)
+	return fmt.Sprintf("CASE WHEN %s IS NULL THEN CAST('a short row starts with: ' || %s AS INT) > 0 ELSE NOT (%s) END",
+		columns[len(columns)-1], columns[0], strings.Join(isHeader, " AND "))
+}
+
+// plainRows only drops the header. A baseline goes without the checks, which mislead Flink's own estimates.
+func plainRows(at location, columns, _ []string) string {
+	var isHeader []string
+	for _, place := range at.Places {
+		isHeader = append(isHeader, "COALESCE("+columns[place]+", '') = "+quote(at.Names[place]))
+	}
+	return "NOT (" + strings.Join(isHeader, " AND ") + ")"
 }
 
 // atEdge reports whether a column is the first or the last. A table reads these besides its fields.
