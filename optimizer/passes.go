@@ -7,6 +7,7 @@ import (
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer/rewrite"
+	"github.com/dagc/dagc/optimizer/search"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/postpass"
 	"github.com/dagc/dagc/visitor"
@@ -73,7 +74,7 @@ func chooseShipping(c *compilation) error {
 	return c.search.Ship(&c.graph)
 }
 
-func chooseLocally(c *compilation) error { return c.search.Local(&c.graph) }
+func chooseLocally(c *compilation) error { return search.Local(&c.graph, c.noise) }
 
 func replaceUnions(c *compilation) error {
 	c.count = postpass.ReplaceUnions(&c.graph)

@@ -8,7 +8,8 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// FindBranches counts the forks and each node's rounds, and schedules the search so that forks close early.
+// FindBranches counts the forks and each node's rounds, marks the Rigid outputs, and schedules
+// the search so that forks close early.
 //
 // The search must remember its choice at a fork until the last reader is planned. So whatever can be
 // planned without opening another fork goes first, and a chain of single inputs is planned only when

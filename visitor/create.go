@@ -70,13 +70,7 @@ func (c *creator) PostVisit(n *dag.Node) {
 	case kind.Iterates():
 		c.connectIteration(n)
 	case kind.Head():
-		initial := n.Within.Written.Inputs
-		if kind == plan.SolutionSet {
-			initial = initial[:1]
-		}
-		n.Tasks = int32(n.Within.Written.Parallelism)
-		c.g.Connect(n, c.g.Nodes[initial[len(initial)-1]])
-		n.Forwards[0] = n.Op.Fields.In(n.Inputs[0].From.Op.Fields)
+		c.connectHead(n)
 	default:
 		c.connectOperator(n)
 	}
@@ -121,10 +115,20 @@ func (c *creator) connectUnion(n *dag.Node) {
 	}
 }
 
+// connectHead makes a head read its iteration's initial input: the first for a solution set, else the last.
+func (c *creator) connectHead(n *dag.Node) {
+	loop := n.Within.Written
+	initial := c.g.Nodes[loop.Inputs[len(loop.Inputs)-1]]
+	if n.Op.Kind == plan.SolutionSet {
+		initial = c.g.Nodes[loop.Inputs[0]]
+	}
+	c.g.Connect(n, initial)
+	n.Tasks, n.Forwards[0] = int32(loop.Parallelism), n.Op.Fields.In(initial.Op.Fields)
+}
+
 func (c *creator) connectIteration(n *dag.Node) {
 	loop := n.Written.Loop
 	head, next := c.g.Nodes[loop.Head], c.g.Nodes[loop.Next]
-	c.g.Loops++
 	c.g.Connect(n, head, next)
 	n.Inputs[0].Hint = plan.Forward
 	n.Forwards[1] = head.Op.Fields.In(next.Op.Fields)

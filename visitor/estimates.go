@@ -46,7 +46,7 @@ func (e *estimator) PostVisit(n *dag.Node) {
 		n.Out.AddStated(n.Op)
 	default:
 		if n.Op.Kind == plan.DeltaIteration {
-			e.estimates = append(e.estimates[:0], &n.Needs[0].Estimate)
+			e.estimates = append(e.estimates[:0], &n.Needs[dag.SolutionNeed].Estimate)
 		}
 		n.Estimate = cost.Of(n.Op, e.estimates)
 		n.Derive()

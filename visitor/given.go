@@ -6,13 +6,14 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// findGiven follows the partitionings that the program itself brings about, so that other rows can be
-// asked to match them. Of two it keeps that of the larger input.
+// findGiven sets the partitioning that a node must have exactly, if any. It also follows those that the
+// program itself brings about, so that other rows can be asked to match them.
 func findGiven(table *props.Table, n *dag.Node) {
+	n.GivenBytes = n.Estimate.Bytes
 	switch op := n.Op; {
 	case n.Role == dag.Produce:
 		n.Given = table.Promised(op, n.ID, n.Tasks)
-	case n.Helper == dag.Feed:
+	case n.Helper == dag.Feed: // its reader sets Exact
 	case op.Kind == plan.Sort && !op.Limited || op.Method == plan.Range:
 		n.Exact = table.Range(&n.Out, op.SortBy[0], n.Tasks)
 	case op.Method == plan.Rebalance:
@@ -25,19 +26,23 @@ func findGiven(table *props.Table, n *dag.Node) {
 			n.Given = table.Down(&n.Flow, side, table.Shuffle(n.In[side], op.Keys[side], op.Partitioner, n.Tasks))
 		}
 	default:
-		largest := -1.0
-		for side := range n.Inputs {
-			from := n.Inputs[side].From
-			if !from.Given.Keyed() || from.GivenBytes <= largest {
-				continue
-			}
-			if given := table.Down(&n.Flow, side, from.Given); given.Keyed() {
-				n.Given, largest = given, from.GivenBytes
-			}
+		inheritGiven(table, n)
+	}
+}
+
+// inheritGiven passes on what an input was given, of two that of the larger.
+func inheritGiven(table *props.Table, n *dag.Node) {
+	largest := -1.0
+	for side := range n.Inputs {
+		from := n.Inputs[side].From
+		if !from.Given.Keyed() || from.GivenBytes <= largest {
+			continue
 		}
-		if n.GivenBytes = largest; n.Role == dag.Unite {
-			return
+		if given := table.Down(&n.Flow, side, from.Given); given.Keyed() {
+			n.Given, largest = given, from.GivenBytes
 		}
 	}
-	n.GivenBytes = n.Estimate.Bytes
+	if n.Role == dag.Unite {
+		n.GivenBytes = largest // the other inputs' rows lie elsewhere
+	}
 }

@@ -26,6 +26,7 @@ func FindInterestingProperties(g *dag.Graph) {
 }
 
 // interests takes a node's Mark to mean that its inputs have yet to hear of all it wants.
+// At first every node has one, from the Walk that numbered it.
 type interests struct {
 	g     *dag.Graph
 	again bool
@@ -79,17 +80,23 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 // listens reports whether a node has any choice that its readers' wants could steer.
 func listens(n *dag.Node) bool { return n.Role != dag.Produce && n.Role != dag.Place }
 
+func couldProvide(n *dag.Node, p props.Partitioning) bool {
+	switch {
+	case n.Role != dag.Unite:
+		return p.Keyed() && !p.Partial && p.Tasks == n.Tasks && listens(n)
+	case p.Scheme == props.Ranged:
+		return false
+	case n.Readers > 1 && (p.Partial || p.Scheme == props.Replicated):
+		return false // such rows are of use to one reader only
+	default:
+		return p.Tasks == n.Tasks || !n.Written.OwnParallelism
+	}
+}
+
 // ask adds to what is wanted of a node, if it could ever provide it.
 func (v *interests) ask(n *dag.Node, want dag.Want) {
-	if want.Tasks == 1 {
-		want.Partitioning = props.Partitioning{Tasks: 1, Partial: want.Partial}
-	}
-	if n.Role == dag.Unite {
-		exclusive := want.Partial || want.Scheme == props.Replicated
-		if want.Scheme == props.Ranged || exclusive && n.Readers > 1 || want.Tasks != n.Tasks && n.Written.OwnParallelism {
-			return
-		}
-	} else if !want.Keyed() || want.Partial || want.Tasks != n.Tasks || !listens(n) {
+	want.Partitioning = want.Normal()
+	if !couldProvide(n, want.Partitioning) {
 		return
 	}
 	for i := range n.Wants {
@@ -117,8 +124,7 @@ func (v *interests) relay(n *dag.Node, side int, wants []dag.Want) {
 				continue
 			}
 		}
-		up, whole := v.g.Table.Up(&n.Flow, side, want.Partitioning)
-		if whole || up.Keys != 0 && up.Scheme == props.Hashed {
+		if up, usable := v.g.Table.UpUsable(&n.Flow, side, want.Partitioning); usable {
 			works := n.Role == dag.Pass && n.Helper != dag.Share || n.Role == dag.Pair || n.Role == dag.Group
 			v.ask(from, dag.Want{Partitioning: up, Few: want.Few || works && from.Idles(&v.g.Table, up)})
 		}
@@ -140,7 +146,10 @@ func (v *interests) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
 			v.ask(from, dag.Want{Partitioning: up, Few: few || want.Few || from.Idles(table, up)})
 		}
 	}
-	for i := 0; i < len(keys) && len(keys) <= maxSplitKeys; i++ {
+	if len(keys) > maxSplitKeys {
+		return
+	}
+	for i := range keys {
 		single := table.Shuffle(&from.Out, keys[i:i+1], "", n.Tasks)
 		v.ask(from, dag.Want{Partitioning: single, Few: few || from.Idles(table, single)})
 	}
@@ -154,7 +163,9 @@ func (v *interests) group(n *dag.Node) {
 	if n.In[0].UniqueOn(keys) {
 		v.relay(n, 0, n.Wants)
 	}
-	if union := edge.From; union.Aligned && union.Readers == 1 && n.MayCombine && n.Op.Hints == nil && len(n.Needs) == 0 {
+	// Each input of a union may get a combiner of its own.
+	combinesFreely := n.MayCombine && n.Op.Hints == nil && len(n.Needs) == 0
+	if union := edge.From; combinesFreely && union.Aligned && union.Readers == 1 {
 		partial := v.g.Table.Shuffle(&union.Out, keys, n.Op.Partitioner, n.Tasks)
 		partial.Partial, union.Finisher = true, n
 		v.ask(union, dag.Want{Partitioning: partial})
@@ -176,20 +187,26 @@ func (v *interests) pair(n *dag.Node) {
 		v.askKeys(n, side, n.Op.Keys[side], false)
 	}
 	for side := range n.Inputs {
-		small, other := n.Inputs[side].From, n.Inputs[1-side].From
-		// Without an upper bound on what a broadcast may save, only the limits rule one out.
-		if n.Op.Kind == plan.CoGroup || n.Op.JoinType.Preserves(side) || !v.g.Fits(small) && !mayBeForced(n, side) {
-			continue
-		}
-		v.relay(n, 1-side, n.Wants)
-		if n.Op.Hints == nil && n.Op.Partitioner == "" && v.g.Fits(small) && small.Shipped() < other.Shipped() && !other.Replicated {
-			v.ask(small, dag.Want{Partitioning: props.Partitioning{Scheme: props.Replicated, Tasks: n.Tasks}})
+		if n.Op.Kind != plan.CoGroup && !n.Op.JoinType.Preserves(side) {
+			v.broadcast(n, side)
 		}
 	}
 }
 
-func mayBeForced(n *dag.Node, side int) bool {
-	return n.Op.Kind == plan.Cross || n.Op.Hints != nil || n.Inputs[side].From.Replicated
+// broadcast asks for what would serve a node that gets one side in every task.
+func (v *interests) broadcast(n *dag.Node, side int) {
+	small, other := n.Inputs[side].From, n.Inputs[1-side].From
+	// Without an upper bound on what a broadcast may save, only the limits rule one out.
+	fits := v.g.Fits(small)
+	mayBeForced := n.Op.Kind == plan.Cross || n.Op.Hints != nil || small.Replicated
+	if !fits && !mayBeForced {
+		return
+	}
+	v.relay(n, 1-side, n.Wants)
+	free := n.Op.Hints == nil && n.Op.Partitioner == "" && !other.Replicated
+	if fits && free && small.Shipped() < other.Shipped() {
+		v.ask(small, dag.Want{Partitioning: props.Everywhere(n.Tasks)})
+	}
 }
 
 // adoptGiven wants of all that flows into a union or a head what a part has already, if that serves a reader.
@@ -212,12 +229,12 @@ func (v *interests) feeds(n *dag.Node) {
 	for i, feed := range n.Needs {
 		switch {
 		case feed.Helper != dag.Feed:
-		case n.Op.Kind == plan.DeltaIteration && i == 1:
+		case n.Op.Kind == plan.DeltaIteration && i == dag.DeltaNeed:
 			feed.Exact = n.Exact
 		case n.Role == dag.Close:
 			feed.Exact = props.Anyhow(n.Tasks)
 		default:
-			feed.Exact = props.Partitioning{Scheme: props.Replicated, Tasks: n.Tasks}
+			feed.Exact = props.Everywhere(n.Tasks)
 			// Replicated rows cannot be shipped on, so the reader's tasks must be certain.
 			if !n.MayStay && !n.MayCombine {
 				v.ask(feed.Inputs[0].From, dag.Want{Partitioning: feed.Exact})

@@ -28,56 +28,60 @@ type class struct {
 // of a union that want different ones a copy each, so that every copy can ship its inputs its own way.
 func splitForks(g *dag.Graph) {
 	absorbInnerUnions(g)
-	var classes map[*dag.Node][]class
+	s := splitter{g: g}
 	for _, reader := range g.Nodes {
 		for edge, side := range edgesOf(reader) {
-			fork := edge.From
-			if fork.Readers < 2 && classes[fork] == nil {
-				continue
-			}
-			own := classOf(reader, edge, side)
-			copies := reader.Role != dag.Unite && copyable(fork)
-			if own.keys == nil && !copies {
-				continue
-			}
-			if classes == nil {
-				classes = map[*dag.Node][]class{}
-			}
-			known := classes[fork]
-			i := slices.IndexFunc(known, own.matches)
-			if i >= 0 && len(own.keys) < len(known[i].keys) {
-				known[i].keys = own.keys
-			}
-			switch {
-			case i >= 0 && copies:
-				redirect(edge, known[i].first.From)
-			case i >= 0:
-				share(g, reader, known[i].first, edge)
-			case copies && len(known) < maxCopies:
-				if fork.Readers > 1 && len(known) > 0 {
-					redirect(edge, copyUnion(g, fork))
-				}
-				fallthrough
-			case !copies && len(known) < maxClasses:
-				classes[fork] = append(known, own)
+			// Copies may have taken all of a fork's other readers.
+			if edge.From.Readers > 1 || s.classes[edge.From] != nil {
+				s.place(reader, edge, side)
 			}
 		}
 	}
 }
 
-// absorbInnerUnions makes each union that only another union reads a part of that one's cascade.
-func absorbInnerUnions(g *dag.Graph) {
-	for _, step := range g.Nodes {
-		for more := step.Role == dag.Unite; more; more = step.Unfinished {
-			for side := range step.Inputs {
-				edge := &step.Inputs[side]
-				if from := edge.From; from.Role == dag.Unite && from.Readers == 1 && !from.Written.OwnParallelism {
-					from.Helper, edge.Hint = dag.Inner, plan.Forward
-				}
-			}
-			step = step.Inputs[0].From
-		}
+type splitter struct {
+	g *dag.Graph
+	// classes holds those of each fork's readers so far.
+	classes map[*dag.Node][]class
+}
+
+// place puts an edge out of a fork with the others of its class, or starts a class with it.
+func (s *splitter) place(reader *dag.Node, edge *dag.Edge, side int) {
+	fork, own := edge.From, classOf(reader, edge, side)
+	copies := reader.Role != dag.Unite && copyable(fork)
+	if own.keys == nil && !copies {
+		return
 	}
+	i := slices.IndexFunc(s.classes[fork], own.matches)
+	if i < 0 {
+		s.start(own, copies)
+		return
+	}
+	alike := &s.classes[fork][i]
+	if len(own.keys) < len(alike.keys) {
+		alike.keys = own.keys
+	}
+	if copies {
+		redirect(edge, alike.first.From)
+	} else {
+		share(s.g, reader, alike.first, edge)
+	}
+}
+
+// start adds a class to its fork, within the bounds. With copies, each but the first reads its own.
+func (s *splitter) start(own class, copies bool) {
+	fork := own.first.From
+	known := s.classes[fork]
+	if copies && len(known) >= maxCopies || len(known) >= maxClasses {
+		return
+	}
+	if copies && len(known) > 0 && fork.Readers > 1 {
+		redirect(own.first, copyUnion(s.g, fork))
+	}
+	if s.classes == nil {
+		s.classes = map[*dag.Node][]class{}
+	}
+	s.classes[fork] = append(known, own)
 }
 
 // edgesOf yields a node's inputs with their sides, and then the edges of its feeds with -1.
@@ -141,37 +145,4 @@ func share(g *dag.Graph, reader *dag.Node, first, edge *dag.Edge) {
 		redirect(first, shared)
 	}
 	redirect(edge, first.From)
-}
-
-func copyable(n *dag.Node) bool {
-	budget := maxCopiedSteps
-	return n.Role == dag.Unite && withinSteps(n, &budget)
-}
-
-func withinSteps(step *dag.Node, budget *int) bool {
-	*budget--
-	for _, edge := range step.Inputs {
-		if *budget < 0 || edge.From.Helper == dag.Inner && !withinSteps(edge.From, budget) {
-			return false
-		}
-	}
-	return true
-}
-
-// copyUnion copies a cascade, which copyable has found to be short.
-func copyUnion(g *dag.Graph, step *dag.Node) *dag.Node {
-	var inputs [2]*dag.Node
-	for side, edge := range step.Inputs {
-		if inputs[side] = edge.From; edge.From.Helper == dag.Inner {
-			inputs[side] = copyUnion(g, edge.From)
-		}
-	}
-	twin := g.NewNode()
-	*twin = *step
-	twin.Readers = 0
-	g.Connect(twin, inputs[:]...)
-	for side, edge := range step.Inputs {
-		twin.Inputs[side].Hint = edge.Hint
-	}
-	return twin
 }

@@ -23,10 +23,12 @@ func Walk(roots []*dag.Node, v Visitor) {
 	}
 	stack := make([]frame, 0, 64)
 	enter := func(n *dag.Node) {
-		if !n.Mark {
-			if n.Mark = true; v.PreVisit(n) {
-				stack = append(stack, frame{node: n})
-			}
+		if n.Mark {
+			return
+		}
+		n.Mark = true
+		if v.PreVisit(n) {
+			stack = append(stack, frame{node: n})
 		}
 	}
 	for _, root := range roots {

@@ -14,9 +14,9 @@ type Graph struct {
 	Nodes []*Node
 	// Schedule is the same in an order that keeps few forks open at a time.
 	Schedule []*Node
-	// Forks counts the nodes with several readers, and Loops the iterations.
-	Forks, Loops int
-	Table        props.Table
+	// Forks counts the nodes with several readers.
+	Forks int
+	Table props.Table
 
 	nodes slab.Slab[Node]
 	edges slab.Slab[Edge]
@@ -25,7 +25,7 @@ type Graph struct {
 
 // Reset empties the graph, and makes room for a program.
 func (g *Graph) Reset(p *plan.Program) {
-	g.Program, g.Forks, g.Loops = p, 0, 0
+	g.Program, g.Forks = p, 0
 	g.Sinks, g.Nodes, g.Schedule = g.Sinks[:0], g.Nodes[:0], g.Schedule[:0]
 	g.Table.Reset()
 	g.nodes.Reset()

@@ -49,7 +49,7 @@ type Node struct {
 	Readers int32
 	Role    Role
 	Helper  Helper
-	Mark    bool // for the use of a walk
+	Mark    bool // set by a Walk, and then used by the search for interesting properties
 	// Inputs are an operator's own, with two exceptions: a head has its iteration's initial input,
 	// and an iteration has its head and its `next`.
 	Inputs []Edge
@@ -104,6 +104,12 @@ type Node struct {
 	Made *physical.Node
 }
 
+// The places in a delta iteration's Needs.
+const (
+	SolutionNeed = iota
+	DeltaNeed
+)
+
 // TotalOrder is what is left of a sort's order on the way to a sink.
 type TotalOrder struct {
 	Sort *Node
@@ -132,6 +138,9 @@ type Edge struct {
 	To    props.Partitioning
 	Order field.Order
 }
+
+// MayForward reports whether the hint lets the rows stay where they are.
+func (e *Edge) MayForward() bool { return e.Hint == 0 || e.Hint == plan.Forward }
 
 // Shipped is what it costs to ship the node's output once, over all rounds.
 func (n *Node) Shipped() float64 { return n.Estimate.Bytes * n.Rounds }

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/dagc/dagc/optimizer/dag"
@@ -45,13 +44,13 @@ func (s *Search) newFrontier() *frontier {
 	f := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
 	f.open, f.rows = f.open[:0], append(f.rows[:0], row{})
-	s.open++
+	s.inUse++
 	return f
 }
 
 func (s *Search) release(f *frontier) {
 	s.spare = append(s.spare, f)
-	s.open--
+	s.inUse--
 }
 
 func (s *Search) frontierOf(n *dag.Node, side int) *frontier {
@@ -60,6 +59,9 @@ func (s *Search) frontierOf(n *dag.Node, side int) *frontier {
 	}
 	return s.outputs[n.Inputs[side].From.ID].frontier
 }
+
+// productWidths is how many times its width a frontier may have between multiply and prune.
+const productWidths = 8
 
 // gather returns one frontier for all undecided inputs of a node, with a slot to spare, or nil.
 func (s *Search) gather(n *dag.Node) *frontier {
@@ -78,7 +80,7 @@ func (s *Search) gather(n *dag.Node) *frontier {
 			s.fixLeast(a)
 		case len(a.open)+len(b.open) >= maxOpen:
 			s.fixLeast(a)
-		case len(a.rows)*len(b.rows) > 8*s.width:
+		case len(a.rows)*len(b.rows) > productWidths*s.width:
 			if len(b.rows) > len(a.rows) {
 				a = b
 			}
@@ -91,12 +93,12 @@ func (s *Search) gather(n *dag.Node) *frontier {
 	}
 }
 
-// multiply gives a a row for each pair of its own and b's.
+// multiply merges b into a, with a row for each pair of their rows.
 func (s *Search) multiply(a, b *frontier) {
 	count, shift := len(a.rows), stateBits*len(a.open)
 	for _, x := range a.rows[:count] {
 		for _, y := range b.rows {
-			s.trail = append(s.trail, step{before: [2]int32{x.last, y.last}, move: -1})
+			s.trail = append(s.trail, step{before: [2]int32{x.last, y.last}, move: noMove})
 			a.rows = append(a.rows, row{x.code | y.code<<shift, x.cost + y.cost, int32(len(s.trail))})
 		}
 	}
@@ -106,94 +108,4 @@ func (s *Search) multiply(a, b *frontier) {
 		s.outputs[n.ID].frontier = a
 	}
 	s.release(b)
-}
-
-// candidate is a row in the making, with the step that would lead to it.
-type candidate struct {
-	row
-	move    int32
-	shipped [2]bool
-}
-
-// extend replaces the rows by the cheapest that the node's moves lead to, if there are any.
-func (s *Search) extend(f *frontier, n *dag.Node, first int) bool {
-	slot, closing := [2]int{-1, -1}, make([]int, 0, 2)
-	var have [2]set
-	for side := range n.Inputs {
-		from := n.Inputs[side].From
-		out, reads := &s.outputs[from.ID], int32(1)
-		if have[side] = out.alive; out.frontier == nil {
-			continue
-		}
-		if len(n.Inputs) == 2 && n.Inputs[1-side].From == from {
-			reads = 2
-		}
-		if slot[side] = slices.Index(f.open, from); out.unread == reads && !slices.Contains(closing, slot[side]) {
-			closing = append(closing, slot[side])
-		}
-	}
-	if len(closing) == 2 && closing[0] < closing[1] {
-		closing[0], closing[1] = closing[1], closing[0]
-	}
-	s.weigh(f, n, first, slot, have, closing)
-	if len(s.candidates) == 0 {
-		return false
-	}
-	s.consume(n)
-	for _, at := range closing {
-		f.open = slices.Delete(f.open, at, at+1)
-	}
-	if n.Readers > 0 {
-		f.open = append(f.open, n)
-		s.outputs[n.ID].frontier = f
-	}
-	return true
-}
-
-// weigh tries each move on each row, and keeps the cheapest candidate for each code.
-func (s *Search) weigh(f *frontier, n *dag.Node, first int, slot [2]int, have [2]set, closing []int) {
-	size := bits.Len(uint(2 * len(f.rows) * len(s.offer.states)))
-	s.slots = slices.Grow(s.slots[:0], 1<<size)[:1<<size]
-	clear(s.slots)
-	s.candidates = s.candidates[:0]
-	moves, shift := s.moves[first:], stateBits*(len(f.open)-len(closing))
-	s.Steps += len(f.rows) * len(moves)
-	for _, r := range f.rows {
-		for side, at := range slot {
-			if at >= 0 {
-				have[side] = 1 << r.code.state(at)
-			}
-		}
-		for _, at := range closing {
-			r.code = r.code.without(at)
-		}
-		for i := range moves {
-			cost, shipped, ok := moves[i].price(have)
-			if !ok {
-				continue
-			}
-			next := candidate{row{r.code, r.cost + cost, r.last}, int32(first + i), shipped}
-			if n.Readers > 0 {
-				next.code |= code(moves[i].out) << shift
-			}
-			s.keepCheaper(next, size)
-		}
-	}
-}
-
-// keepCheaper enters a candidate in the hash table s.slots, whose size is 2 to the given power.
-func (s *Search) keepCheaper(next candidate, size int) {
-	for at := int(uint64(next.code) * 0x9e3779b97f4a7c15 >> (64 - size)); ; at = (at + 1) & (len(s.slots) - 1) {
-		if s.slots[at] == 0 {
-			s.candidates = append(s.candidates, next)
-			s.slots[at] = int32(len(s.candidates))
-			return
-		}
-		if rival := &s.candidates[s.slots[at]-1]; rival.code == next.code {
-			if next.cost < rival.cost {
-				*rival = next
-			}
-			return
-		}
-	}
 }

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/dagc/dagc/cost"
@@ -14,13 +15,14 @@ import (
 )
 
 // Local gives each node its cheapest strategy for the orders that reach it, and the sorts which that needs.
-func (s *Search) Local(g *dag.Graph) error {
+// It follows Ship. With noise, it chooses at random.
+func Local(g *dag.Graph, noise *rand.Rand) error {
 	var errors diag.List
-	s.findInterestingOrders()
+	findInterestingOrders(g)
 	for _, n := range g.Nodes {
-		l := local{Search: s, Node: n}
+		l := local{Node: n, g: g, noise: noise}
 		for side := range n.Inputs {
-			if edge := &n.Inputs[side]; edge.Ship == plan.Forward && !edge.Combine {
+			if edge := &n.Inputs[side]; keepsOrder(edge) {
 				l.have[side] = edge.From.Ordering
 			}
 		}
@@ -45,9 +47,12 @@ func (s *Search) Local(g *dag.Graph) error {
 	return nil
 }
 
+// local is the node whose strategy is being chosen.
 type local struct {
-	*Search
 	*dag.Node
+	g     *dag.Graph
+	noise *rand.Rand
+	// have holds the order in which each input arrives.
 	have [2]props.Ordering
 }
 
@@ -58,6 +63,7 @@ func (l *local) wrongStrategy(options []plan.Strategy) diag.Message {
 	}
 }
 
+// choose sets the node's strategy, the sorts on its edges, and the order of its output.
 func (l *local) choose(options []plan.Strategy) {
 	l.Strategy = options[0]
 	var sorts [2]field.Order
@@ -103,8 +109,8 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 		if l.WantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
 			price = price.Plus(work.Sort(cost.InputOf(l.Estimate.Estimate, l.Rounds, false, work.Tasks)))
 		}
-		if l.Noise != nil {
-			price = physical.Cost{CPU: l.Noise.Float64()}
+		if l.noise != nil {
+			price = physical.Cost{CPU: l.noise.Float64()}
 		}
 		if best == 0 || price.Less(least) {
 			best, sorts, least = strategy, needed, price
@@ -121,121 +127,20 @@ func (l *local) groupsForReader(strategy plan.Strategy, sorts [2]field.Order) bo
 			in[side] = props.Sorted(l.In[side], order)
 		}
 	}
-	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.table.Cols(l.WantsGrouped), nil)
+	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.g.Table.Cols(l.WantsGrouped), nil)
 }
 
 // promising rules out the alternatives to hashing that can never be cheaper.
 func (l *local) promising(strategy plan.Strategy) bool {
 	switch strategy {
 	case plan.Merge, plan.SortedGroup:
-		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.WantsGrouped != 0 || l.Noise != nil
+		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.WantsGrouped != 0 || l.noise != nil
 	case plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight:
 		return l.Op.Kind == plan.Cross
 	case plan.HashGroup:
 		// A function that sees whole groups needs every row kept, which a sort does better.
-		return l.Noise != nil
+		return l.noise != nil
 	default:
 		return true
 	}
-}
-
-// sorts returns the order that each input must be sorted into for a strategy, or nil where it is so already.
-func (l *local) sorts(strategy plan.Strategy) (sorts [2]field.Order) {
-	switch op := l.Op; {
-	case strategy == plan.Merge:
-		return l.mergeSorts()
-	case strategy == plan.SortedGroup:
-		sorts[0] = l.groupSort(0)
-	case strategy == plan.ProbeSolutionSet && op.Kind == plan.CoGroup:
-		solution, _ := l.SolutionSide()
-		sorts[1-solution] = l.groupSort(1 - solution)
-	case l.Sorted != nil && l.Inputs[0].Ship != plan.Forward:
-		sorts[0] = l.Sorted.Order
-	case len(op.SortBy[0]) > 0 && op.Kind != plan.Partition && l.Role != dag.Pair:
-		if !l.have[0].SortedBy(l.In[0], op.SortBy[0], 0) {
-			sorts[0] = op.SortBy[0]
-		}
-	}
-	return sorts
-}
-
-func (l *local) groupSort(side int) field.Order {
-	if l.have[side].Groups(l.In[side], l.Op.Keys[side], l.Op.SortBy[side]) {
-		return nil
-	}
-	var buffer [8]field.SortKey
-	return l.order(side, l.placesForReaders(side, buffer[:0]))
-}
-
-// mergeSorts follows the order of a side that is sorted on its keys already, the larger if both are.
-func (l *local) mergeSorts() (sorts [2]field.Order) {
-	if l.SortedAlike(l.have) {
-		return sorts
-	}
-	larger := plan.Left
-	if l.Inputs[plan.Right].From.Shipped() > l.Inputs[plan.Left].From.Shipped() {
-		larger = plan.Right
-	}
-	var buffer [8]field.SortKey
-	for _, side := range [...]int{larger, 1 - larger} {
-		if places := l.placesAtHand(side, buffer[:0]); places != nil {
-			sorts[1-side] = l.order(1-side, places)
-			return sorts
-		}
-	}
-	places := l.placesForReaders(plan.Left, buffer[:0])
-	return [2]field.Order{l.order(plan.Left, places), l.order(plan.Right, places)}
-}
-
-// A list of places is an order whose columns are positions among the node's keys.
-type places = []field.SortKey
-
-// placesAtHand returns the order in which a side has its keys, or nil if it is not sorted for a merge.
-func (l *local) placesAtHand(side int, found places) places {
-	keys, have := l.Op.Keys[side], l.have[side]
-	if !have.SortedBy(l.In[side], l.Op.SortBy[side], len(keys)) {
-		return nil
-	}
-	for _, key := range have.Order[:len(keys)] {
-		if found = l.appendPlace(found, side, key); len(found) == 0 || found[len(found)-1].Col == field.None {
-			return nil
-		}
-	}
-	return found
-}
-
-// appendPlace appends the first unused key that is in a class, or None.
-func (l *local) appendPlace(found places, side int, class field.SortKey) places {
-	for i, key := range l.Op.Keys[side] {
-		used := slices.ContainsFunc(found, func(place field.SortKey) bool { return int(place.Col) == i })
-		if l.In[side].Class(key) == class.Col && !used {
-			return append(found, field.SortKey{Col: field.Col(i), Desc: class.Desc})
-		}
-	}
-	return append(found, field.SortKey{Col: field.None})
-}
-
-// placesForReaders puts first the keys that a reader groups on, so that one sort serves both.
-func (l *local) placesForReaders(side int, found places) places {
-	keys := l.Op.Keys[side]
-	for _, class := range l.table.Cols(l.WantsGrouped) {
-		found = l.appendPlace(found, side, field.SortKey{Col: l.Up(side, class)})
-	}
-	found = slices.DeleteFunc(found, func(place field.SortKey) bool { return place.Col == field.None })
-	wanted := len(found)
-	for i := range keys {
-		if !slices.ContainsFunc(found[:wanted], func(place field.SortKey) bool { return int(place.Col) == i }) {
-			found = append(found, field.SortKey{Col: field.Col(i)})
-		}
-	}
-	return found
-}
-
-// order spells out a list of places for one side, followed by its order within groups.
-func (l *local) order(side int, keys places) field.Order {
-	order := make(field.Order, 0, len(keys)+len(l.Op.SortBy[side]))
-	for _, place := range keys {
-		order = append(order, field.SortKey{Col: l.Op.Keys[side][place.Col], Desc: place.Desc})
-	}
-	return append(order, l.Op.SortBy[side]...)
 }

@@ -2,18 +2,11 @@ package search
 
 import (
 	"math"
+	"slices"
 
-	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/optimizer/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/props"
-)
-
-const (
-	// nudge breaks ties: towards later shuffles, on more keys, and towards combiners that may help.
-	nudge = 1e-9
-	// forcedPenalty puts a broadcast that does not fit behind every other way to honour a hint.
-	forcedPenalty = 1e6
 )
 
 // A move is one way to run a node: how each input arrives, and the state of the output then.
@@ -56,7 +49,17 @@ type offer struct {
 	// states holds the states of its output so far.
 	states []props.Partitioning
 	in     [2]input
-	tried  []props.Partitioning
+	// tried holds the partitionings that moves were listed for, so that none is twice.
+	tried []props.Partitioning
+}
+
+// firstTry reports whether a partitioning is new to o.tried, and adds it.
+func (o *offer) firstTry(p props.Partitioning) bool {
+	if slices.Contains(o.tried, p) {
+		return false
+	}
+	o.tried = append(o.tried, p)
+	return true
 }
 
 type input struct {
@@ -66,6 +69,7 @@ type input struct {
 	local, shippable set
 }
 
+// offerMoves makes a node the offer, and appends its moves to s.moves.
 func (s *Search) offerMoves(n *dag.Node) {
 	o := &s.offer
 	o.Node, o.states = n, o.states[:0]
@@ -100,12 +104,11 @@ func (s *Search) offerMoves(n *dag.Node) {
 	}
 }
 
-// add lists a move, whose arrivals the caller then fills in. Past the limit on states, it is a scrap.
+// add lists a move, whose arrivals the caller then fills in. A move that is not listed, because the
+// node is held to another state or has too many, is theirs to fill in all the same.
 func (s *Search) add(out props.Partitioning) *move {
 	o := &s.offer
-	if out.Tasks == 1 {
-		out = props.Partitioning{Tasks: 1, Partial: out.Partial}
-	}
+	out = out.Normal()
 	if s.held != nil && s.held[o.ID] && len(s.errors) == 0 && out != o.Partitioning {
 		return &move{}
 	}
@@ -152,39 +155,17 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 // arrive returns how an input comes to be partitioned as to, where the states in stay are so already.
 func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
 	in := &s.offer.in[side]
-	if to.Tasks == 1 && in.Hint <= plan.Forward {
+	if to.Tasks == 1 && in.MayForward() {
 		to = props.Anyhow(1)
 	}
 	a := arrival{to: to}
-	if in.Hint <= plan.Forward {
+	if in.MayForward() {
 		a.stay = stay
 	}
 	if how := to.Scheme.Ship(); how != 0 && (in.Hint == 0 || in.Hint == how) && (!to.Keyed() || to.Keys != 0) {
 		a.ship, a.shipCost = in.shippable, s.shipCost(in.From.Shipped(), to)
 	}
 	return a
-}
-
-func (s *Search) shipCost(bytes float64, to props.Partitioning) float64 {
-	if to.Scheme == props.Replicated {
-		bytes *= float64(to.Tasks)
-	} else if to.Keyed() {
-		bytes += bytes * nudge / float64(len(s.table.Cols(to.Keys))+1)
-	}
-	if role := s.offer.Role; role == dag.Unite && to.Scheme == props.Random {
-		// Copies of a union that all rebalance their inputs merge into one.
-		bytes -= bytes * nudge
-	} else if role == dag.Pass || role == dag.Unite {
-		bytes += bytes * nudge
-	}
-	return s.perturb(bytes + nudge)
-}
-
-func (s *Search) perturb(cost float64) float64 {
-	if s.Noise == nil {
-		return cost
-	}
-	return cost * math.Exp(s.Noise.NormFloat64()*4)
 }
 
 // having returns the states of an input that are the given partitioning, or as good for all purposes.
@@ -198,26 +179,6 @@ func (s *Search) having(side int, p props.Partitioning) (stay set) {
 		}
 	}
 	return stay
-}
-
-// combined is what an input's rows cost to ship once a combiner for target has seen them.
-func (s *Search) combined(target, from *dag.Node, tasks int32) float64 {
-	rounds := from.Rounds
-	if len(target.Needs) > 0 {
-		rounds = target.Rounds
-	}
-	bytes := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks)).Bytes * rounds
-	return bytes + sideBytes(target, tasks)
-}
-
-// sideBytes is what it costs to bring a node's side inputs to a number of tasks.
-func sideBytes(n *dag.Node, tasks int32) (bytes float64) {
-	for _, feed := range n.Needs {
-		if tasks > 1 || feed.Inputs[0].From.Tasks > 1 {
-			bytes += feed.Shipped() * float64(tasks)
-		}
-	}
-	return bytes
 }
 
 // byTasks yields the given states of an input, in sets of those with one number of tasks.

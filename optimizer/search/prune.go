@@ -80,15 +80,18 @@ func (s *Search) forgetSettled(f *frontier) {
 	}
 }
 
+// rigidStake puts an output that no reader can shuffle before all others: the wrong state may leave no plan at all.
+const rigidStake = 1e6
+
 // stake is what a useful partitioning of an output may well save.
 func stake(n *dag.Node) float64 {
 	if n.Rigid && n.Role != dag.Begin && n.Helper != dag.Inner {
-		return n.Shipped() * forcedPenalty
+		return n.Shipped() * rigidStake
 	}
 	return n.Shipped()
 }
 
-// trim keeps the most promising rows. This is where the search stops being exact.
+// trim keeps the most promising rows, the best first. This is where the search stops being exact.
 func (s *Search) trim(f *frontier, keep int) {
 	s.Bounded = true
 	s.ranks = s.ranks[:0]
@@ -122,7 +125,8 @@ type rank struct {
 // fixLeast settles the open output that matters least, as the most promising row has it.
 func (s *Search) fixLeast(f *frontier) {
 	s.trim(f, len(f.rows))
-	least := slices.Index(f.open, slices.MinFunc(f.open, func(a, b *dag.Node) int { return cmp.Compare(stake(a), stake(b)) }))
+	byStake := func(a, b *dag.Node) int { return cmp.Compare(stake(a), stake(b)) }
+	least := slices.Index(f.open, slices.MinFunc(f.open, byStake))
 	fixed := f.rows[0].code.state(least)
 	f.rows = slices.DeleteFunc(f.rows, func(r row) bool { return r.code.state(least) != fixed })
 	s.forgetSettled(f)

@@ -2,6 +2,9 @@
 //
 // Costs are ordered by network bytes first, and no local strategy changes what must be shipped. So
 // Ship finds the cheapest partitionings for the whole graph, and Local then settles disk and CPU.
+//
+// Ship plans one node at a time. The offer files list its moves, extend applies them to the rows of a
+// frontier, prune drops the rows that cannot win, and the trail leads from the last row back to its choices.
 package search
 
 import (
@@ -12,7 +15,6 @@ import (
 
 	"github.com/dagc/dagc/internal/slab"
 	"github.com/dagc/dagc/optimizer/dag"
-	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/props"
 )
@@ -25,7 +27,7 @@ const (
 	mostWidth  = 4096
 )
 
-// Search holds the memory of one search at a time. The zero Search is ready to use.
+// Search holds the memory of one search for ship strategies at a time. The zero Search is ready to use.
 type Search struct {
 	// Noise, if set, perturbs every cost at random.
 	Noise *rand.Rand
@@ -36,9 +38,10 @@ type Search struct {
 	// Steps counts the candidates that it weighed.
 	Steps int
 
-	g       *dag.Graph
-	table   *props.Table
-	width   int
+	g     *dag.Graph
+	table *props.Table
+	width int
+	// lastTry is set once a bounded search has failed to meet the hints.
 	lastTry bool
 	// held marks the nodes, by id, that must keep the partitioning they have.
 	held []bool
@@ -52,11 +55,13 @@ type Search struct {
 	moves   []move
 	trail   []step
 
-	open       int // frontiers in use
-	spare      []*frontier
+	inUse int // frontiers
+	spare []*frontier
+
+	// Scratch space.
 	candidates []candidate
 	ranks      []rank
-	slots      []int32
+	buckets    []int32
 	pending    []int32
 }
 
@@ -74,16 +79,17 @@ func (s set) all(yield func(int) bool) {
 // output is a planned node's partitioning, while that is still to be decided.
 type output struct {
 	states []props.Partitioning
-	// alive holds the states that some candidate still has. Where there are several, frontier has the candidates.
-	alive    set
-	unread   int32
+	// frontier has the candidates, for as long as several states are alive.
 	frontier *frontier
+	// alive holds the states that some candidate still has.
+	alive set
+	// unread counts the readers that are yet to be planned.
+	unread int32
 }
 
 // Ship gives each node its partitioning and each edge its ship strategy.
 func (s *Search) Ship(g *dag.Graph) error {
-	s.g, s.table, s.Steps = g, &g.Table, 0
-	s.lastTry = false
+	s.g, s.table, s.Steps, s.lastTry = g, &g.Table, 0, false
 	s.run(cmp.Or(s.Width, min(max(rowBudget/len(g.Nodes), leastWidth), mostWidth)))
 	if len(s.errors) > 0 && s.Bounded {
 		s.lastTry = true
@@ -98,17 +104,19 @@ func (s *Search) Ship(g *dag.Graph) error {
 	return nil
 }
 
+// run plans every node once, with frontiers of at most width rows.
 func (s *Search) run(width int) {
-	s.width, s.Bounded, s.errors, s.open, s.total = width, false, nil, 0, 0
+	s.width, s.Bounded, s.errors, s.inUse, s.total = width, false, nil, 0, 0
 	s.outputs = slices.Grow(s.outputs[:0], len(s.g.Nodes))[:len(s.g.Nodes)]
 	s.states.Reset()
 	s.states.Reserve(2 * len(s.g.Nodes))
 	for _, n := range s.g.Schedule {
-		if s.open == 0 {
+		if s.inUse == 0 {
 			s.moves, s.trail = s.moves[:0], s.trail[:0]
 		}
-		if s.plan(n); s.held != nil && len(s.errors) > 0 {
-			return
+		s.plan(n)
+		if s.held != nil && len(s.errors) > 0 {
+			return // what is held leads nowhere, and nobody asks why
 		}
 	}
 }
@@ -118,10 +126,10 @@ func (s *Search) plan(n *dag.Node) {
 	f := s.gather(n)
 	first := len(s.moves)
 	s.offerMoves(n)
-	if f == nil && s.settleAlone(n, first) {
-		return
-	}
 	if f == nil {
+		if s.settleAlone(n, first) {
+			return
+		}
 		f = s.newFrontier()
 	}
 	if !s.extend(f, n, first) {
@@ -143,13 +151,13 @@ func (s *Search) settleAlone(n *dag.Node, first int) bool {
 	for side := range n.Inputs {
 		have[side] = s.outputs[n.Inputs[side].From.ID].alive
 	}
-	best, bestCost := step{move: -1}, 0.0
+	best, bestCost := step{move: noMove}, 0.0
 	for i := first; i < len(s.moves); i++ {
-		if cost, shipped, ok := s.moves[i].price(have); ok && (best.move < 0 || cost < bestCost) {
+		if cost, shipped, ok := s.moves[i].price(have); ok && (best.move == noMove || cost < bestCost) {
 			best, bestCost = step{move: int32(i), shipped: shipped}, cost
 		}
 	}
-	if best.move < 0 {
+	if best.move == noMove {
 		return false
 	}
 	s.Steps++
@@ -168,41 +176,4 @@ func (s *Search) consume(n *dag.Node) {
 	states := s.states.Take(len(s.offer.states))
 	copy(states, s.offer.states)
 	s.outputs[n.ID] = output{states: states, unread: n.Readers}
-}
-
-// step is one node's choice on the way to a candidate. Steps form a tree, from the last choice back.
-type step struct {
-	// before holds the earlier steps, counted from 1.
-	before [2]int32
-	// move is -1 where the step only joins two trees.
-	move    int32
-	shipped [2]bool
-}
-
-// commit makes final all the choices that led to a step.
-func (s *Search) commit(last int32) {
-	for s.pending = append(s.pending[:0], last); len(s.pending) > 0; {
-		at := s.pending[len(s.pending)-1]
-		if s.pending = s.pending[:len(s.pending)-1]; at == 0 {
-			continue
-		}
-		taken := s.trail[at-1]
-		s.pending = append(s.pending, taken.before[0], taken.before[1])
-		if taken.move >= 0 {
-			s.apply(taken)
-		}
-	}
-}
-
-func (s *Search) apply(taken step) {
-	m := &s.moves[taken.move]
-	n := s.g.Nodes[m.node]
-	n.Partitioning = s.outputs[m.node].states[m.out]
-	for side := range n.Inputs {
-		edge, in := &n.Inputs[side], &m.in[side]
-		edge.Ship, edge.Combine = plan.Forward, in.combineStaying
-		if taken.shipped[side] {
-			edge.Ship, edge.Combine, edge.To = in.to.Scheme.Ship(), in.combineShipping, in.to
-		}
-	}
 }

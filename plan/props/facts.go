@@ -40,8 +40,8 @@ func (f *Facts) Index(cols []field.Col, class field.Col) int {
 	return -1
 }
 
-// Covers reports whether each of the classes has a member among cols.
-func (f *Facts) Covers(cols, classes []field.Col) bool {
+// covers reports whether each of the classes has a member among cols.
+func (f *Facts) covers(cols, classes []field.Col) bool {
 	for _, class := range classes {
 		if f.Index(cols, class) < 0 {
 			return false
@@ -53,7 +53,7 @@ func (f *Facts) Covers(cols, classes []field.Col) bool {
 // UniqueOn reports whether no two rows agree on all of cols.
 func (f *Facts) UniqueOn(cols []field.Col) bool {
 	for _, key := range f.Unique {
-		if f.Covers(cols, key) {
+		if f.covers(cols, key) {
 			return true
 		}
 	}

@@ -46,7 +46,7 @@ func (o Ordering) Groups(facts *Facts, keys []field.Col, within field.Order) boo
 	if facts.UniqueOn(keys) {
 		return true
 	}
-	if len(within) == 0 && len(o.Grouped) > 0 && facts.Covers(keys, o.Grouped) &&
+	if len(within) == 0 && len(o.Grouped) > 0 && facts.covers(keys, o.Grouped) &&
 		!slices.ContainsFunc(keys, func(key field.Col) bool { return !slices.Contains(o.Grouped, facts.Class(key)) }) {
 		return true
 	}

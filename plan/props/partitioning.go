@@ -44,6 +44,17 @@ type Partitioning struct {
 // Anyhow is the partitioning that promises nothing but the number of tasks.
 func Anyhow(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
 
+// Everywhere is the partitioning in which each task has all rows.
+func Everywhere(tasks int32) Partitioning { return Partitioning{Scheme: Replicated, Tasks: tasks} }
+
+// Normal forgets the scheme of a single task, where all schemes come to the same.
+func (p Partitioning) Normal() Partitioning {
+	if p.Tasks == 1 {
+		return Partitioning{Tasks: 1, Partial: p.Partial}
+	}
+	return p
+}
+
 // Keyed reports whether rows with equal Keys share a task.
 func (p Partitioning) Keyed() bool { return p.Scheme >= Hashed }
 
@@ -55,7 +66,7 @@ func (p Partitioning) Repeatable() bool { return p.Scheme == Hashed || p.Scheme 
 //	hash(a)    groups {a, b}
 //	hash(a, b) does not group {a}
 func (t *Table) Groups(p Partitioning, facts *Facts, cols []field.Col) bool {
-	return p.Tasks == 1 || p.Keyed() && facts.Covers(cols, t.Cols(p.Keys))
+	return p.Tasks == 1 || p.Keyed() && facts.covers(cols, t.Cols(p.Keys))
 }
 
 // Subset reports whether each of a's classes is among b's.
@@ -95,8 +106,16 @@ func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bo
 	return p, whole
 }
 
-// UpAmong is Up for an operator that needs its keys grouped, so it keeps only the classes among those.
-// usable reports that what is left still serves whoever wanted p.
+// UpUsable is Up for whoever wants p only to group its keys. usable reports that what is left still does.
+func (t *Table) UpUsable(f *Flow, side int, p Partitioning) (up Partitioning, usable bool) {
+	up, whole := t.Up(f, side, p)
+	return up, whole || up.standsInPart()
+}
+
+// standsInPart reports whether a partitioning that has lost some keys is still of use: a hash of the rest is.
+func (p Partitioning) standsInPart() bool { return p.Scheme == Hashed && p.Keys != 0 }
+
+// UpAmong is UpUsable for an operator that needs its keys grouped, so it keeps only the classes among those.
 func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usable bool) {
 	if !p.Keyed() {
 		return p, false
@@ -107,7 +126,7 @@ func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usa
 		}
 		return class
 	})
-	return p, usable || p.Keys != 0 && p.Scheme == Hashed
+	return p, usable || p.standsInPart()
 }
 
 // Across returns the partitioning of a join's other side that puts partners in the tasks where p does.
@@ -152,7 +171,7 @@ func (t *Table) Promised(source *plan.Operator, id, tasks int32) Partitioning {
 	switch layout := source.Layout; {
 	case layout == nil || tasks == 1:
 	case layout.Replicated:
-		return Partitioning{Scheme: Replicated, Tasks: tasks}
+		return Everywhere(tasks)
 	case len(layout.PartitionedBy) > 0:
 		p := t.Shuffle(&Facts{}, layout.PartitionedBy, source.Partitioner, tasks)
 		if source.Partitioner == "" {

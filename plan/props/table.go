@@ -34,8 +34,8 @@ func (t *Table) Reset() {
 	t.columns.Reset()
 }
 
-// Intern returns the Keys of a list of classes.
-func (t *Table) Intern(classes []field.Col) Keys {
+// intern returns the Keys of a list of classes.
+func (t *Table) intern(classes []field.Col) Keys {
 	if len(classes) < 2 {
 		if len(classes) == 0 {
 			return 0
@@ -81,7 +81,7 @@ func (t *Table) Classes(facts *Facts, cols []field.Col) Keys {
 	for _, col := range cols {
 		t.scratch = append(t.scratch, facts.Class(col))
 	}
-	return t.Intern(t.scratch)
+	return t.intern(t.scratch)
 }
 
 // Map moves each class of a list, and leaves out those that become None. whole reports that none did.
@@ -100,7 +100,7 @@ func (t *Table) Map(keys Keys, move func(field.Col) field.Col) (moved Keys, whol
 	if slices.Equal(t.scratch, classes) {
 		return keys, true
 	}
-	return t.Intern(t.scratch), len(t.scratch) == len(classes)
+	return t.intern(t.scratch), len(t.scratch) == len(classes)
 }
 
 // Func returns the number of a name.

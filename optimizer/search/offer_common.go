@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/optimizer/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/props"
@@ -13,16 +11,10 @@ import (
 func (s *Search) offerCommon() {
 	o := &s.offer
 	o.tried = o.tried[:0]
-	try := func(out props.Partitioning) {
-		if out.Scheme != props.Ranged && !slices.Contains(o.tried, out) {
-			o.tried = append(o.tried, out)
-			s.offerExactly(out)
-		}
-	}
-	try(props.Anyhow(o.Tasks))
+	s.tryCommon(props.Anyhow(o.Tasks))
 	for _, want := range o.Wants {
 		if !want.Few || o.Rigid && o.Role == dag.Unite {
-			try(want.Partitioning)
+			s.tryCommon(want.Partitioning)
 		}
 	}
 	// A union does no work, so it may as well run where its inputs are.
@@ -30,20 +22,35 @@ func (s *Search) offerCommon() {
 	for side := range o.Inputs {
 		in := &o.in[side]
 		for i := range in.shippable.all {
-			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
 			state := in.states[i]
-			if !anywhere && state.Tasks != o.Tasks || state.Scheme == props.Unknown && s.lastTry {
-				continue
-			}
-			try(s.down(side, state))
-			// Fields that are equal in one input only are different ways to carry its partitioning on.
-			for j := 0; state.Keyed() && o.In[side].HasEqual() && j < len(o.Wants); j++ {
-				want := o.Wants[j].Partitioning
-				if up, _ := s.table.Up(&o.Flow, side, want); up.Keys == state.Keys {
-					try(props.Partitioning{Scheme: state.Scheme, Tasks: state.Tasks, Func: state.Func, Keys: want.Keys})
-				}
+			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
+			risky := state.Scheme == props.Unknown && s.lastTry
+			if !risky && (anywhere || state.Tasks == o.Tasks) {
+				s.carryOn(side, state)
 			}
 		}
+	}
+}
+
+// carryOn lists the moves that give all inputs the partitioning which one has already.
+func (s *Search) carryOn(side int, state props.Partitioning) {
+	o := &s.offer
+	s.tryCommon(s.down(side, state))
+	if !state.Keyed() || !o.In[side].HasEqual() {
+		return
+	}
+	// Fields that are equal in one input only are different ways to carry its partitioning on.
+	for _, want := range o.Wants {
+		if up, _ := s.table.Up(&o.Flow, side, want.Partitioning); up.Keys == state.Keys {
+			s.tryCommon(props.Partitioning{Scheme: state.Scheme, Tasks: state.Tasks, Func: state.Func, Keys: want.Keys})
+		}
+	}
+}
+
+// tryCommon leaves out ranges, since those that were cut apart from each other do not match.
+func (s *Search) tryCommon(out props.Partitioning) {
+	if out.Scheme != props.Ranged && s.offer.firstTry(out) {
+		s.offerExactly(out)
 	}
 }
 
@@ -53,11 +60,12 @@ func (s *Search) offerExactly(out props.Partitioning) {
 	var in [2]arrival
 	for side := range o.Inputs {
 		need, _ := s.table.Up(&o.Flow, side, out)
-		if out.Partial && o.in[side].From.Helper != dag.Inner {
+		switch {
+		case out.Partial && o.in[side].From.Helper != dag.Inner:
 			in[side] = s.arrivePartial(side, need)
-		} else if o.Op.Method == plan.Rebalance {
+		case o.Op.Method == plan.Rebalance:
 			in[side] = s.arrive(side, 0, need)
-		} else {
+		default:
 			in[side] = s.arrive(side, s.having(side, need), need)
 		}
 		if !in[side].possible() {

@@ -19,7 +19,10 @@ func (s *Search) offerPair() {
 	if o.Op.Kind != plan.Cross {
 		s.coPartition()
 	}
-	for side := plan.Right; side >= plan.Left && o.Op.Kind != plan.CoGroup; side-- {
+	if o.Op.Kind == plan.CoGroup {
+		return
+	}
+	for _, side := range [...]int{plan.Right, plan.Left} {
 		if everywhere := s.broadcast(side); everywhere.possible() {
 			s.passThrough(1-side, everywhere)
 		}
@@ -30,12 +33,12 @@ func (s *Search) offerPair() {
 func (s *Search) coPartition() {
 	o := &s.offer
 	var own [2]props.Partitioning
+	byRange := o.Op.Partitioner == "" && (o.in[plan.Left].Hint == plan.Range || o.in[plan.Right].Hint == plan.Range)
 	for side := range own {
-		own[side] = s.table.Shuffle(o.In[side], o.Op.Keys[side], o.Op.Partitioner, o.Tasks)
-	}
-	if o.Op.Partitioner == "" && (o.in[plan.Left].Hint == plan.Range || o.in[plan.Right].Hint == plan.Range) {
-		for side := range own {
+		if byRange {
 			own[side] = s.table.Range(o.In[side], field.Ascending(o.Op.Keys[side]), o.Tasks)
+		} else {
+			own[side] = s.table.Shuffle(o.In[side], o.Op.Keys[side], o.Op.Partitioner, o.Tasks)
 		}
 	}
 	s.addCoPartitioned(own)
@@ -52,7 +55,7 @@ func (s *Search) coPartition() {
 		}
 		for _, want := range o.Wants {
 			if len(o.Op.Keys[side]) == 1 && want.Scheme == props.Hashed {
-				continue
+				continue // it could only be own again
 			}
 			if to, usable := s.table.UpAmong(&o.Flow, side, want.Partitioning); usable {
 				s.match(side, to, want.Few)
@@ -107,7 +110,7 @@ func (s *Search) broadcast(side int) arrival {
 		}
 		penalty = forcedPenalty
 	}
-	to := props.Partitioning{Scheme: props.Replicated, Tasks: o.Tasks}
+	to := props.Everywhere(o.Tasks)
 	a := s.arrive(side, s.having(side, to), to)
 	a.shipCost *= penalty
 	return a
