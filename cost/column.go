@@ -45,6 +45,14 @@ func (e *Estimate) Columns() []Column {
 	if e.columns != nil {
 		return e.columns
 	}
+	if e.plain == nil {
+		e.plain = e.plainColumns()
+	}
+	return e.plain
+}
+
+// plainColumns describes columns of which only the types are known.
+func (e *Estimate) plainColumns() []Column {
 	fields := e.op.Fields
 	columns := make([]Column, len(fields))
 	for c, f := range fields {
@@ -81,7 +89,7 @@ func fitWidths(columns []Column, fields field.Schema, stated []plan.ColumnStats,
 func (e *Estimate) stateColumns(op *plan.Operator) {
 	columns := slices.Clone(e.columns)
 	if columns == nil {
-		columns = e.Columns()
+		columns = e.plainColumns()
 	}
 	for c := range op.Stats.Columns {
 		columns[c].state(&op.Stats.Columns[c], op.Fields[c].Type, e.Rows)

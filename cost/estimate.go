@@ -23,6 +23,8 @@ type Estimate struct {
 	columns []Column
 	// origin stands in for each column's Origin where columns is nil.
 	origin float64
+	// plain is what Columns made up where columns is nil, so that the readers of a wide row share it.
+	plain []Column
 	op     *plan.Operator
 }
 
@@ -50,7 +52,7 @@ func Of(op *plan.Operator, inputs []*Estimate) Estimate {
 	default:
 		e = declared(op, inputs)
 	}
-	if e.op = op; stats != nil {
+	if e.op, e.plain = op, nil; stats != nil {
 		e.override(op, inputs)
 	}
 	return e

@@ -3,6 +3,7 @@ package rewrite_test
 import (
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -85,4 +86,34 @@ func load(t testing.TB, path string) *plan.Program {
 		t.Fatal(err)
 	}
 	return p
+}
+
+// profile is a program that counts the values of each column of one wide source.
+func profile(t testing.TB, columns int) *plan.Program {
+	var fields, readers strings.Builder
+	for c := range columns {
+		fmt.Fprintf(&fields, "c%d: long, ", c)
+		fmt.Fprintf(&readers, "  g%d: {op: aggregate, input: wide, keys: c%[1]d, aggregates: {n: count(*)}}\n", c)
+		fmt.Fprintf(&readers, "  o%d: {op: sink, input: g%[1]d, path: o%[1]d.csv}\n", c)
+	}
+	text := "operators:\n  wide: {op: source, path: wide.csv, stats: {rows: 1M}, fields: {" + fields.String() + "}}\n" + readers.String()
+	p, err := plan.Parse("profile.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestReadersOfAWideRowPayLittleForUnreadColumns(t *testing.T) {
+	const columns, bytesEach = 1000, 80
+	p := profile(t, columns)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	if _, err := optimizer.Compile(p); err != nil {
+		t.Fatal(err)
+	}
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / (columns * columns); each > bytesEach {
+		t.Errorf("each reader allocates %d bytes for each column, want at most %d", each, bytesEach)
+	}
 }

@@ -12,7 +12,7 @@ import (
 
 // A block is a stretch of filters, maps and joins, perhaps with a grouping at its end.
 //
-// While it is gathered, a Column in its expressions is a position in rewriter.owners. Once its
+// While it is gathered, a Column in its expressions is one of rewriter.columns. Once its
 // demands are settled, it is a position in vars.
 type block struct {
 	*rewriter
@@ -55,7 +55,7 @@ func (b *block) all() mask { return 1<<len(b.relations) - 1 }
 type relation struct {
 	*use
 	bit mask
-	// base is where its columns begin in rewriter.owners.
+	// base is where its columns begin among rewriter.columns.
 	base field.Col
 	// join is Inner, or else the relation is the right side of a LeftOuter, Semi or Anti, or a side of a
 	// FullOuter. Such a relation is joined on its own, by the operator by, under the conditions that it owns.

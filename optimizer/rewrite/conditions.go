@@ -65,7 +65,7 @@ func (b *block) tightenJoins() bool {
 		if !rel.padded() {
 			continue
 		}
-		padding := func(c *expr.Expr) bool { return b.owners[c.Col] == rel }
+		padding := func(c *expr.Expr) bool { return b.owner(c.Col) == rel }
 		at := slices.IndexFunc(b.conditions, func(c *condition) bool {
 			return (c.owner == nil || c.owner.join == plan.Semi) && rejects(c.Expr, padding)
 		})
@@ -98,7 +98,7 @@ func (b *block) equate() {
 		rel.vars = make([]*variable, len(rel.from.Fields))
 	}
 	variableOf := func(c *expr.Expr) *variable {
-		rel := b.owners[c.Col]
+		rel := b.owner(c.Col)
 		col := c.Col - rel.base
 		if rel.vars[col] == nil {
 			rel.vars[col] = b.newVariable(rel.from.Fields[col])

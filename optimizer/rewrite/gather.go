@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
@@ -49,22 +50,22 @@ func (r *rewriter) extend(u *unit) {
 	}
 	b := r.open(u, first, maxRelations-len(u.Inputs)+1)
 	m := member{unit: u, sides: [2]mask{b.all()}}
-	var sides [2][]*expr.Expr
+	var sides [2]*block
 	var owner *relation
-	if sides[first] = b.outputs; u.Kind.Pairs() {
+	if sides[first] = b; u.Kind.Pairs() {
 		other := r.open(u, 1-first, maxRelations-len(b.relations))
-		sides[1-first] = other.outputs
+		sides[1-first] = other
 		b.take(other)
 		m.sides[1] = b.all() &^ m.sides[0]
 		owner = b.subordinate(u, other.relations[0])
 	}
 	inline := func(e *expr.Expr) *expr.Expr {
-		return e.Substitute(func(c *expr.Expr) *expr.Expr { return sides[c.Side][c.Col] })
+		return e.Substitute(func(c *expr.Expr) *expr.Expr { return sides[c.Side].output(c.Col) })
 	}
 	earlier := len(b.conditions)
 	if u.Kind == plan.Join {
 		for i, left := range u.Keys[0] {
-			b.require(filter{Expr: expr.New(expr.Equal, sides[0][left], sides[1][u.Keys[1][i]]), origin: u.Operator}, owner)
+			b.require(filter{Expr: expr.New(expr.Equal, sides[0].output(left), sides[1].output(u.Keys[1][i])), origin: u.Operator}, owner)
 		}
 	}
 	b.require(filter{Expr: inline(u.Where), origin: u.Operator}, owner)
@@ -72,20 +73,27 @@ func (r *rewriter) extend(u *unit) {
 		m.about = b.mentionedBy(b.conditions[earlier:])
 	}
 	switch u.Kind {
-	case plan.Filter:
-	case plan.Distinct:
-		b.groups = true
+	case plan.Filter, plan.Distinct:
+		b.groups = u.Kind == plan.Distinct
+		for c := range b.outputs {
+			b.output(field.Col(c))
+		}
 	case plan.Aggregate:
-		b.groups, b.outputs = true, pick(b.outputs, u.Keys[0])
+		keys := make([]*expr.Expr, len(u.Keys[0]))
+		for i, key := range u.Keys[0] {
+			keys[i] = b.output(key)
+		}
 		for i, aggregate := range u.Aggregates {
 			aggregate.Arg = inline(aggregate.Arg)
-			b.measures = append(b.measures, measure{aggregate, field.Col(len(b.outputs) + i)})
+			b.measures = append(b.measures, measure{aggregate, field.Col(len(keys) + i)})
 		}
+		b.groups, b.outputs = true, keys
 	default:
-		b.outputs = make([]*expr.Expr, len(u.Select))
+		selected := make([]*expr.Expr, len(u.Select))
 		for i, e := range u.Select {
-			b.outputs[i] = inline(e)
+			selected[i] = inline(e)
 		}
+		b.outputs = selected
 	}
 	b.root, b.members, u.block = u, append(b.members, m), b
 }
@@ -98,13 +106,24 @@ func (r *rewriter) open(u *unit, side, room int) *block {
 		return b
 	}
 	rel, b := r.allRelations.New(), r.allBlocks.New()
-	*rel = relation{use: r.newUse(in), bit: 1, base: field.Col(len(r.owners))}
+	*rel = relation{use: r.newUse(in), bit: 1, base: r.columns}
 	*b = block{rewriter: r, relations: []*relation{rel}, outputs: make([]*expr.Expr, len(in.Fields))}
-	for c, f := range in.Fields {
-		b.outputs[c] = r.placeholder(len(r.owners), f.Type)
-		r.owners = append(r.owners, rel)
-	}
+	r.opened, r.columns = append(r.opened, rel), r.columns+field.Col(len(in.Fields))
 	return b
+}
+
+// owner returns the relation of a column that a gathered expression reads.
+func (r *rewriter) owner(c field.Col) *relation {
+	return r.opened[sort.Search(len(r.opened), func(i int) bool { return r.opened[i].base > c })-1]
+}
+
+// output returns a column of the block so far. A new block makes only those that are asked for,
+// since each of many readers of a wide row may want just a few.
+func (b *block) output(c field.Col) *expr.Expr {
+	if rel := b.relations[0]; b.outputs[c] == nil {
+		b.outputs[c] = b.placeholder(int(rel.base+c), rel.from.Fields[c].Type)
+	}
+	return b.outputs[c]
 }
 
 func (r *rewriter) absorbs(u *unit, side int, in *unit) bool {
@@ -186,7 +205,7 @@ func (b *block) mentionedBy(conditions []*condition) mask {
 	var relations mask
 	for _, c := range conditions {
 		for column := range c.Columns() {
-			relations |= b.owners[column.Col].bit
+			relations |= b.owner(column.Col).bit
 		}
 	}
 	if relations == 0 {

@@ -60,8 +60,9 @@ func worthwhile(p *plan.Program) bool {
 type rewriter struct {
 	program *plan.Program
 	units   []unit // by plan.Ref
-	// owners holds the relation of each column that gathered expressions read.
-	owners []*relation
+	// opened holds every block's relations, by base. Their columns are numbered through, and columns counts them.
+	opened  []*relation
+	columns field.Col
 	// written holds the estimates of the program as it is written, once something has asked for them.
 	written  []cost.Estimate
 	rewrites []physical.Rewrite
