@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/dagc/dagc/internal/document"
@@ -65,6 +66,7 @@ func (b *builder) build(d *Definition) (*Program, error) {
 	b.warnUnreached()
 	b.warnings.Sort()
 	p.Nodes, p.Warnings = b.finish(order), b.warnings
+	p.StatsFiles = slices.Sorted(maps.Keys(b.statsFiles))
 	p.Cluster = d.Cluster.orDefault(p.Nodes)
 	return p, nil
 }

@@ -22,8 +22,10 @@ type Program struct {
 	// File is the program's text, or nil where it was built from Go values.
 	File *diag.File
 	// Dir is the folder that paths are relative to.
-	Dir      string
-	Warnings diag.List
+	Dir string
+	// StatsFiles holds the paths of the statistics files that were read, sorted.
+	StatsFiles []string
+	Warnings   diag.List
 }
 
 // Ref is a position in Program.Nodes.

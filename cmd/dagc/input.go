@@ -49,7 +49,10 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
 		}
 		saved, err := physical.Parse(name, data)
-		return saved, nil, err
+		if err != nil {
+			return nil, nil, err
+		}
+		return saved, nil, spareFiles(cmd, saved, nil)
 	}
 	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}))
 	if err != nil {
@@ -60,8 +63,7 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 	if err != nil {
 		return nil, nil, err
 	}
-	warn(cmd, optimized.Warnings)
-	return optimized, program, nil
+	return optimized, program, spareFiles(cmd, optimized, program.StatsFiles)
 }
 
 // read reads a program or a saved plan, each up to its own limit.

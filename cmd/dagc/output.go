@@ -10,6 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dagc/dagc/internal/atomicfile"
+	"github.com/dagc/dagc/internal/engine"
+	"github.com/dagc/dagc/plan/physical"
 )
 
 // output is where a command's result goes.
@@ -53,6 +55,18 @@ func (out *output) spareInputs(paths []string) error {
 		}
 	}
 	return nil
+}
+
+// spareFiles refuses an -o that names an existing file of a plan's sources, sinks or statistics.
+func spareFiles(cmd *cobra.Command, p *physical.OptimizedPlan, statsFiles []string) error {
+	path, _ := cmd.Flags().GetString("output")
+	if target, _ := os.Stat(path); target == nil || !target.Mode().IsRegular() || path == "-" {
+		return nil
+	}
+	if err := engine.Spares(p, path); err != nil {
+		return usageErrorf("--output: %v", err)
+	}
+	return (&output{path}).spareInputs(statsFiles)
 }
 
 // onInterrupt cleans up and exits on Ctrl-C or a request to terminate, until stop is called.
