@@ -180,6 +180,10 @@ func (b *binding) noField(at document.Value, in names, name string) {
 	fix := diag.SuggestOrList(name, in.fields.Names())
 	if first, _, several := strings.Cut(name, ","); several && in.fields.Find(first) != field.None {
 		fix = "put a list in brackets: [" + name + "]"
+	} else if strings.Contains(strings.ToLower(name), " nulls ") {
+		fix = "nulls always sort last; to have them first, sort by a field that says IS NOT NULL"
+	} else if strings.ContainsAny(name, "(+*/|") && diag.Suggest(name, in.fields.Names()) == "" {
+		fix = "only a field may stand here; compute an expression in a map first"
 	}
 	b.refuse(at, fix, "has no field %q%s", name, in.whose)
 }

@@ -81,3 +81,25 @@ func TestPartialResultsAvoidUsersNames(t *testing.T) {
 	p := parse(t, overTwoTables("op: aggregate, input: a, aggregates: {s: avg(x), s.sum: sum(x)}"))
 	equal(t, "fields", node(p, "it").Combiner("c", node(p, "a").Fields).Fields.Names(), []string{"s.sum_", "s.count", "s.sum"})
 }
+
+func TestHabitsFromSQLGetTheirFix(t *testing.T) {
+	block := func(where string) string {
+		return strings.Replace(overTwoTables(""), "{}", "\n    op: filter\n    input: a\n    where: "+where+"\n", 1)
+	}
+	for text, want := range map[string]string{
+		overTwoTables("op: join, left: a, right: b, on: k"):              `did you mean "keys"?`,
+		overTwoTables("op: join, left: a, right: b, keys: k, how: a"):    `did you mean "type"?`,
+		overTwoTables("op: sort, input: a, order_by: k"):                 `did you mean "sort_by"?`,
+		overTwoTables("op: sort, input: a, sort_by: k desc NULLS FIRST"): "nulls always sort last",
+		overTwoTables("op: aggregate, input: a, keys: round(x)"):         "compute an expression in a map first",
+
+		block(`"k" > 1`): "put single quotes around the whole expression",
+		block(`"k" = 1`): "put single quotes around the whole expression",
+		block(`'1' > k`): "put double quotes around all of it",
+	} {
+		if _, err := plan.Parse("p.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s\ngot %v, want %q", text, err, want)
+		}
+	}
+	parse(t, block(`'"k" > 1'`))
+}

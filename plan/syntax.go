@@ -53,10 +53,39 @@ func (s *syntax) recordOf(kind Kind) *document.Record[Def] {
 		elsewhere := slices.ContainsFunc(s.keys, func(k operatorKey) bool { return k.Name == name })
 		if elsewhere {
 			v.Key().Fail(insteadOf(name, record), "%s %q takes no %q", kind, d.ID, name)
+		} else if ours := ourWord(name); record.Find(ours) >= 0 {
+			v.Key().Fail(`did you mean "`+ours+`"?`, "unknown key %q", name)
+			return true
 		}
 		return elsewhere
 	}
 	return record
+}
+
+// ourWord leads from a key as SQL and data frame libraries call it to ours, or else to "".
+func ourWord(name string) string {
+	switch name {
+	case "on", "using", "by", "group_by":
+		return "keys"
+	case "left_on":
+		return "left_keys"
+	case "right_on":
+		return "right_keys"
+	case "how":
+		return "type"
+	case "order_by":
+		return "sort_by"
+	case "condition", "predicate", "filter":
+		return "where"
+	case "schema":
+		return "fields"
+	case "file":
+		return "path"
+	case "from":
+		return "input"
+	default:
+		return ""
+	}
 }
 
 // insteadOf proposes what a kind takes in the place of another kind's key.

@@ -19,6 +19,7 @@ var syntaxErrors = []struct{ problem, text, fix string }{
 	{"did not find expected ',' or '}'", `YAML expects "," or "}" here`, "close the { before it, or " + quoteIt},
 	{"did not find expected ',' or ']'", `YAML expects "," or "]" here`, "close the [ before it, or " + quoteIt},
 	{"did not find expected key", "YAML expects a key here", "check the indentation; " + quoteIt},
+	{"did not find expected comment or line break", "YAML takes this > or | for the start of a block of text", quoteIt},
 	{"did not find expected alphabetic or numeric", "YAML takes a leading * or & for an alias or anchor", `put it in quotes, as in "*"`},
 	{"did not find expected whitespace or line break", `YAML takes a leading "!" for a tag`, notFix},
 	{"invalid leading UTF-8", notText, saveAsText},
@@ -46,11 +47,23 @@ func (d *document) syntaxError(decoder *yaml.Decoder, err error) {
 	}
 	for _, known := range syntaxErrors {
 		if strings.HasPrefix(problem, known.problem) {
+			if strings.Contains(known.fix, quoteIt) && d.followsQuotedName(at) {
+				known.text, known.fix = "YAML ends the value at its closing quote", "put single quotes around the whole expression, and double those inside it"
+			}
 			d.fail(at, known.fix, known.text)
 			return
 		}
 	}
 	d.fail(at, "", "invalid YAML: "+problem)
+}
+
+// followsQuotedName reports whether the value on the line of a syntax error begins with a "quoted name",
+// which more double quotes would not mend.
+func (d *document) followsQuotedName(at diag.Span) bool {
+	key, value, _ := strings.Cut(d.file.Line(at.Line), ": ")
+	name, rest, closed := strings.Cut(strings.TrimPrefix(value, `"`), `"`)
+	return strings.HasPrefix(value, `"`) && closed && strings.TrimSpace(rest) != "" &&
+		!strings.ContainsAny(key, "{[") && int(at.Column) > utf8.RuneCountInString(key+name)
 }
 
 // pastingSlip looks on the line of a syntax error, and the one above, for what comes with pasted text.

@@ -29,6 +29,12 @@ func TestMessages(t *testing.T) {
 	}
 }
 
+func TestListedNamesStayOnOneLine(t *testing.T) {
+	if got, want := diag.SuggestOrList("total", []string{"a\nb", "c\nd"}), "expected a b or c d"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestSuggest(t *testing.T) {
 	for word, want := range map[string]string{
 		"custmer": `did you mean "customer"?`, "ID": `did you mean "id"?`, "jion": `did you mean "join"?`, "x": "", "total": "",

@@ -45,9 +45,9 @@ func SuggestOrList(word string, candidates []string) string {
 	case last < 0 || last >= maxListed:
 		return ""
 	case last == 0:
-		return "expected " + names[0]
+		return "expected " + Printable(names[0])
 	default:
-		return "expected " + strings.Join(names[:last], ", ") + " or " + names[last]
+		return "expected " + Printable(strings.Join(names[:last], ", ")+" or "+names[last])
 	}
 }
 
