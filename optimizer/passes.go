@@ -104,7 +104,7 @@ func shareMemory(c *compilation) error {
 	return nil
 }
 
-func postPassName(c *compilation) string { return cmp.Or(c.program.PostPass, "default") }
+func postPassName(c *compilation) string { return cmp.Or(c.program.PostPass, postpass.DefaultName) }
 
 func runPostPass(c *compilation) error {
 	name := postPassName(c)
@@ -126,7 +126,7 @@ func verify(c *compilation) error {
 	if err == nil {
 		return nil
 	}
-	if name := postPassName(c); name != "default" {
+	if name := postPassName(c); name != postpass.DefaultName {
 		return fmt.Errorf("the plan is not valid after post pass %q: %w", name, err)
 	}
 	return fmt.Errorf("a bug in dagc, please report it with the program: %w", err)

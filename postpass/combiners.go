@@ -17,36 +17,43 @@ func (f *finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel)
 	if reader.Role == dag.Unite {
 		target = reader.Finisher
 	}
+	// A combiner runs as often as its input does, unless it reads its target's side inputs.
 	like := from
 	if len(target.Needs) > 0 {
 		like = target
 	}
-	keys := target.Op.Keys[0]
 	node := f.nodes.New()
 	node.Operator = target.Op.Combiner(suffixed(target.Op.ID, ".combine", side), from.Fields())
 	node.Parallelism, node.Of = c.From.Parallelism, f.made(target)
 	node.Estimate = cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, node.Parallelism)
 	node.Inputs, node.Broadcast = f.channels.Take(1), f.sideInputs(target, node)
 	f.channel(&node.Inputs[0], &dag.Edge{From: from, Ship: plan.Forward}, like.Loop)
-
-	grouped, hint := from.Ordering.Groups(&from.Out, keys, nil), target.Hints().Combine
-	switch {
-	case len(keys) == 0:
-		node.Strategy = plan.All
-	case hint == plan.CombineSort || hint != plan.CombineHash && (grouped || target.Op.Kind == plan.GroupReduce):
-		if node.Strategy = plan.SortedGroup; !grouped {
-			node.Inputs[0].Local, node.Inputs[0].Order = physical.Sort, field.Ascending(keys)
-		}
-	default:
-		node.Strategy = plan.HashGroup
-	}
+	chooseCombining(node, from, target)
 	f.place(node, like)
 
-	if c.From, c.Temp = node, physical.NoTemp; like.Loop != reader.Loop {
+	c.From, c.Temp = node, physical.NoTemp
+	if like.Loop != reader.Loop {
 		c.Temp = physical.Cache
 	}
-	nameOwnKeys(c, &from.Out, keys)
+	nameOwnKeys(c, &from.Out, target.Op.Keys[0])
 	onPartialRows(c, target.Op)
+}
+
+// chooseCombining gives a combiner its strategy, and the sort that it needs.
+func chooseCombining(combiner *physical.Node, from, target *dag.Node) {
+	keys, hint := target.Op.Keys[0], target.Hints().Combine
+	grouped := from.Ordering.Groups(&from.Out, keys, nil)
+	switch {
+	case len(keys) == 0:
+		combiner.Strategy = plan.All
+	case hint == plan.CombineSort || hint != plan.CombineHash && (grouped || target.Op.Kind == plan.GroupReduce):
+		combiner.Strategy = plan.SortedGroup
+		if !grouped {
+			combiner.Inputs[0].Local, combiner.Inputs[0].Order = physical.Sort, field.Ascending(keys)
+		}
+	default:
+		combiner.Strategy = plan.HashGroup
+	}
 }
 
 // onPartialRows restates a channel's columns for the partial rows of an aggregate, which begin with its keys.

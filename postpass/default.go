@@ -11,38 +11,57 @@ import (
 // can build its comparators: the keys that it groups or joins on, then the order that it needs.
 // A merge's keys stand in the order and direction that its inputs are sorted in.
 func Default(p *physical.OptimizedPlan) error {
-	var comparators slab.Slab[physical.Comparator]
-	var lists slab.Slab[[]physical.Comparator]
-	var merges map[*physical.Node][2]field.Order
+	r := resolver{plan: p}
 	for _, n := range p.Nodes {
-		if len(n.Keys[0])+len(n.SortBy[0]) == 0 || n.Kind.Head() || n.Kind.Iterates() || n.Kind == plan.Partition {
+		if !compares(n) {
 			continue
 		}
-		n.Comparators = lists.Take(len(n.Inputs))
+		n.Comparators = r.lists.Take(len(n.Inputs))
 		for side := range n.Inputs {
-			c, keys := &n.Inputs[side], n.InputKeys(side)
-			list := comparators.Take(len(keys) + len(n.SortBy[side]))[:0]
-			add := func(order ...field.SortKey) {
-				for _, key := range order {
-					list = append(list, physical.Comparator{Position: key.Col, Type: c.From.Fields[key.Col].Type, Desc: key.Desc})
-				}
-			}
-			switch {
-			case n.Strategy != plan.Merge:
-				for _, key := range keys {
-					add(field.SortKey{Col: key})
-				}
-			case n.Inputs[plan.Left].Local != physical.NoLocal && n.Inputs[plan.Right].Local != physical.NoLocal:
-				add(c.Order[:len(keys)]...)
-			default:
-				if merges == nil {
-					merges = p.MergeOrders()
-				}
-				add(merges[n][side]...)
-			}
-			add(n.SortBy[side]...)
-			n.Comparators[side] = list
+			n.Comparators[side] = r.resolve(n, side)
 		}
 	}
 	return nil
+}
+
+// compares reports whether a node has keys that its strategy looks at, and not only its channels.
+func compares(n *physical.Node) bool {
+	return len(n.Keys[0])+len(n.SortBy[0]) > 0 && !n.Kind.Head() && !n.Kind.Iterates() && n.Kind != plan.Partition
+}
+
+type resolver struct {
+	plan        *physical.OptimizedPlan
+	comparators slab.Slab[physical.Comparator]
+	lists       slab.Slab[[]physical.Comparator]
+	merges      map[*physical.Node][2]field.Order
+}
+
+func (r *resolver) resolve(n *physical.Node, side int) []physical.Comparator {
+	fields, keys := n.Inputs[side].From.Fields, n.InputKeys(side)
+	list := r.comparators.Take(len(keys) + len(n.SortBy[side]))[:0]
+	add := func(order ...field.SortKey) {
+		for _, key := range order {
+			list = append(list, physical.Comparator{Position: key.Col, Type: fields[key.Col].Type, Desc: key.Desc})
+		}
+	}
+	if n.Strategy == plan.Merge {
+		add(r.mergeOrder(n, side)...)
+	} else {
+		for _, key := range keys {
+			add(field.SortKey{Col: key})
+		}
+	}
+	add(n.SortBy[side]...)
+	return list
+}
+
+// mergeOrder reads the order off the channels where both sort, since to derive it takes a pass over the plan.
+func (r *resolver) mergeOrder(n *physical.Node, side int) field.Order {
+	if n.Inputs[plan.Left].Local != physical.NoLocal && n.Inputs[plan.Right].Local != physical.NoLocal {
+		return n.Inputs[side].Order[:len(n.Keys[side])]
+	}
+	if r.merges == nil {
+		r.merges = r.plan.MergeOrders()
+	}
+	return r.merges[n][side]
 }

@@ -12,7 +12,7 @@ func ShareMemory(p *physical.OptimizedPlan) (consumers int) {
 	for _, n := range p.Nodes {
 		if held, holds := n.Holds(); holds {
 			// More than a slot spills anyway.
-			n.Memory = min(held, slot) + leastMemory
+			n.Memory = min(held.Bytes, slot) + leastMemory
 			total += n.Memory
 			consumers++
 		}

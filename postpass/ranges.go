@@ -11,7 +11,7 @@ import (
 // samplesPerRange is how many keys are drawn for each task that is to get a range.
 const samplesPerRange = 1000
 
-// PartitionRanges adds the nodes that find the split points of each range channel, and returns their number.
+// PartitionRanges adds the nodes that find the split points of each range channel, and returns the number of samples.
 func PartitionRanges(p *physical.OptimizedPlan) (added int) {
 	if !slices.ContainsFunc(p.Nodes, func(n *physical.Node) bool { return toSample(n) != nil }) {
 		return 0
@@ -53,6 +53,7 @@ func toSample(n *physical.Node) (sampled *physical.Channel) {
 	return sampled
 }
 
+// depth counts the loops whose rounds a node follows.
 func depth(n *physical.Node) (loops int) {
 	for ; n.Dynamic; n = n.Iteration {
 		loops++

@@ -15,10 +15,13 @@ import (
 // replaces one with a changed copy.
 type PostPass func(*physical.OptimizedPlan) error
 
+// DefaultName names the pass of a program that names none.
+const DefaultName = "default"
+
 var registry = struct {
 	sync.RWMutex
 	passes map[string]PostPass
-}{passes: map[string]PostPass{"default": Default}}
+}{passes: map[string]PostPass{DefaultName: Default}}
 
 // Register makes a pass available to programs as `post_pass: name`. It panics if the name is taken.
 func Register(name string, pass PostPass) {

@@ -84,11 +84,10 @@ func appendLinks(links []Link, n *physical.Node) []Link {
 
 // roleOf classifies the channel at a position of Node.Channels.
 func roleOf(n *physical.Node, position int, c *physical.Channel) Role {
-	side, builds := n.Strategy.BuildSide()
 	switch {
 	case position >= len(n.Inputs)+len(n.Broadcast):
 		return Feedback
-	case position >= len(n.Inputs), builds && position == side, c.From.Kind == plan.SolutionSet:
+	case position >= len(n.Inputs), n.Builds(position), c.From.Kind == plan.SolutionSet:
 		return Build
 	case c.Temp == physical.Cache:
 		return Cached

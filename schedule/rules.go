@@ -24,12 +24,11 @@ const (
 	OneLoop
 )
 
-// Rules names the rules.
-var Rules = enum.Names[Rule]{
+var ruleNames = enum.Names[Rule]{
 	"", "reader_first", "build_first", "boundaries_first", "union_in_turn", "absorbed_first", "in_step", "one_loop",
 }
 
-func (r Rule) String() string { return Rules[r] }
+func (r Rule) String() string { return ruleNames[r] }
 
 // Reason is a rule, and the node at which it applies.
 type Reason struct {

@@ -56,7 +56,7 @@ func origin(n *physical.Node) string {
 		return "a loop's head is taken to stay as large as its first input"
 	case n.Kind == plan.Combine:
 		return "each task yields at most what " + phrase.Quoted(n.Of.ID) + " does, and no more than it reads"
-	case n.Kind == plan.Sample || n.Kind == plan.Boundaries:
+	case n.FindsRanges():
 		return "a sample has a fixed size"
 	case basis >= physical.Sampled && n.Stats == nil && len(n.Inputs) > 0:
 		return derivation(n)

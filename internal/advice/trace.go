@@ -3,7 +3,6 @@ package advice
 import (
 	"slices"
 
-	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
@@ -44,7 +43,7 @@ func (t *tracer) node(n *physical.Node, keys []field.Col, gaps []gap) {
 	case plan.SolutionSet, plan.DeltaIteration:
 		t.end(n.Keys[0], keys, gaps)
 	case plan.PartialSolution, plan.Workset:
-		t.byName(n, phrase.Initial(n), keys, gaps)
+		t.byName(n, n.Initial(), keys, gaps)
 		t.byName(n, n.Iteration.Feedback.Next, keys, gaps)
 	case plan.BulkIteration:
 		t.byName(n, n.Feedback.Next, keys, gaps)

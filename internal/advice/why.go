@@ -100,7 +100,7 @@ func shipReason(arc phrase.Arc, side int) string {
 	n := arc.To
 	keyed := side < min(len(n.Inputs), 2) && len(n.Keys[side]) > 0 && (n.Kind.Groups() || n.Kind.Pairs())
 	switch {
-	case side >= len(n.Inputs) || n.Kind == plan.Partition || n.Kind == plan.Sample || n.Kind == plan.Boundaries:
+	case side >= len(n.Inputs) || n.Kind == plan.Partition || n.FindsRanges():
 		return ""
 	case side < 2 && n.Hints != nil && n.Hints.Ship[side] != 0:
 		return "A hint asks for this."

@@ -96,7 +96,7 @@ const badMiss = 2
 // worstFirst orders nodes by their misses. Of equal ones the earliest comes first, since the others follow from it.
 func (a *Actuals) worstFirst(p *physical.OptimizedPlan) []*physical.Node {
 	nodes := slices.DeleteFunc(slices.Clone(p.Nodes), func(n *physical.Node) bool {
-		return a.miss(n) < badMiss || n.Kind == plan.Sink || n.Kind == plan.Sample || n.Kind == plan.Boundaries
+		return a.miss(n) < badMiss || n.Kind == plan.Sink || n.FindsRanges()
 	})
 	slices.SortStableFunc(nodes, func(x, y *physical.Node) int { return cmp.Compare(a.miss(y), a.miss(x)) })
 	return nodes

@@ -8,10 +8,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/emicklei/dot"
+
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/explain/phrase"
 	"github.com/dagc/dagc/plan/physical"
-	"github.com/emicklei/dot"
 )
 
 // DOT writes the plan for Graphviz: strategies on nodes, shipping on edges, and loops as clusters.
@@ -24,7 +25,7 @@ func (r Report) DOT(w io.Writer) error {
 	clusters := map[*physical.Node]*dot.Graph{nil: root}
 	for _, n := range slices.Backward(r.Plan.Nodes) {
 		if n.Kind.Iterates() {
-			clusters[n] = clusters[loopOutside(n)].Subgraph(dotKey(n), dot.ClusterOption{})
+			clusters[n] = clusters[n.Follows()].Subgraph(dotKey(n), dot.ClusterOption{})
 			clusters[n].Attrs("label", dotLabel(loopTitle(n)), "labeljust", "l", "fontname", font,
 				"style", "rounded,dashed", "color", "#7a4fc9", "fontcolor", "#7a4fc9")
 		}

@@ -133,7 +133,7 @@ func (c *canvas) group(p part) int {
 	if p.stage != nil {
 		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{"Stage " + c.staging.number(p.stage)}}
 	} else {
-		parent, shown = c.group(part{loop: loopOutside(p.loop)}), page.Box{Style: "loop", Lines: []string{loopTitle(p.loop)}}
+		parent, shown = c.group(part{loop: p.loop.Follows()}), page.Box{Style: "loop", Lines: []string{loopTitle(p.loop)}}
 	}
 	c.groups[p] = c.add(parent, widthOf(shown.Lines)+20, 0, shown)
 	return c.groups[p]

@@ -92,7 +92,7 @@ func timeline(s staging) page.Timeline {
 		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
 	}
 	basis := "the estimates"
-	if slices.ContainsFunc(s.Plan.Nodes, func(n *physical.Node) bool { return !n.Estimate.Known() }) {
+	if s.Plan.Guesses() {
 		basis = "guessed sizes"
 	}
 	t := page.Timeline{

@@ -40,25 +40,13 @@ func (m *memory) add(n *physical.Node) {
 	held, holds := n.Holds()
 	switch {
 	case !holds:
-	case holdsGuess(n):
+	case held.Guessed:
 		m.unknown = true
-	case held > m.mostBytes:
-		m.bytes, m.most, m.mostBytes = m.bytes+held, n, held
+	case held.Bytes > m.mostBytes:
+		m.bytes, m.most, m.mostBytes = m.bytes+held.Bytes, n, held.Bytes
 	default:
-		m.bytes += held
+		m.bytes += held.Bytes
 	}
-}
-
-// holdsGuess reports whether any of what a node holds is of unknown size.
-func holdsGuess(n *physical.Node) bool {
-	build, builds := n.Strategy.BuildSide()
-	for c := range n.Channels() {
-		held := c.Name != "" || c.Local != physical.NoLocal || c.Temp != physical.NoTemp || builds && c == &n.Inputs[build]
-		if held && !c.From.Estimate.Known() {
-			return true
-		}
-	}
-	return (n.Strategy == plan.HashGroup || n.Kind.Iterates()) && !n.Estimate.Known()
 }
 
 func (m memory) describe(cluster plan.Cluster) string {

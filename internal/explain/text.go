@@ -2,6 +2,7 @@ package explain
 
 import (
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/internal/display"
@@ -38,22 +39,13 @@ func (r Report) Why(w io.Writer, color display.Color, id string) error {
 func (r Report) legend() string {
 	legend := "A stage's operators run together in each of its tasks. ← marks an input; without one, " +
 		"an operator reads the one above it. Rows and size are its output"
-	if loops(r.Plan) {
+	if slices.ContainsFunc(r.Plan.Nodes, func(n *physical.Node) bool { return n.Dynamic }) {
 		legend += ", in a loop that of one round"
 	}
 	if r.Actuals != nil {
 		return legend + ". Skew is the busiest task's rows over the mean."
 	}
 	return legend + ". For an operator in full, and the reasons for its plan: dagc explain --why ID"
-}
-
-func loops(p *physical.OptimizedPlan) bool {
-	for _, n := range p.Nodes {
-		if n.Dynamic {
-			return true
-		}
-	}
-	return false
 }
 
 type text struct {

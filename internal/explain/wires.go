@@ -35,7 +35,7 @@ func (r Report) wires() []wire {
 	heads := map[*physical.Channel]*physical.Node{}
 	for _, n := range r.Plan.Nodes {
 		if n.Kind.Head() {
-			heads[phrase.Initial(n)] = n
+			heads[n.Initial()] = n
 			wires = append(wires, wire{from: n.Iteration, to: n, style: feedback})
 		}
 		for _, arc := range phrase.ArcsInto(n) {
@@ -105,13 +105,5 @@ func loopAround(n *physical.Node) *physical.Node {
 	if n.Kind.Iterates() {
 		return n
 	}
-	return loopOutside(n)
-}
-
-// loopOutside returns the iteration in whose rounds a node runs, or nil.
-func loopOutside(n *physical.Node) *physical.Node {
-	if n.Dynamic {
-		return n.Iteration
-	}
-	return nil
+	return n.Follows()
 }

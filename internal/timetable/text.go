@@ -201,7 +201,7 @@ func (p *printer) comparison(simulated results) {
 	if !slices.ContainsFunc(simulated[schedule.Phased].Stages, func(s sim.Span) bool { return s.QueuesFull > 0 }) {
 		p.paragraph("", "No source has more splits than the workers' queues hold, so phased holds no stage back.")
 	}
-	if slices.ContainsFunc(p.Plan.Nodes, func(n *physical.Node) bool { return !n.Estimate.Known() }) {
+	if p.Plan.Guesses() {
 		p.paragraph("", "Some sizes are unknown, and a large guess stands in for them. Give the sources `stats` for better figures.")
 	}
 }

@@ -31,9 +31,12 @@ func (c *Channel) Absorbs() bool { return c.Materialized() || c.Local != NoLocal
 // Materialized reports whether the channel stores its rows as they leave the producer.
 func (c *Channel) Materialized() bool { return c.Exchange == Batch || c.Temp != NoTemp }
 
-// NetworkBytes is what the channel ships to its reader over all rounds. Samples count as nothing.
+// Ships reports whether the channel's bytes count as crossing the network. Those of samples do not.
+func (c *Channel) Ships() bool { return c.Ship != plan.Forward && !c.From.FindsRanges() }
+
+// NetworkBytes is what the channel ships to its reader over all rounds.
 func (c *Channel) NetworkBytes(reader *Node) float64 {
-	if c.Ship == plan.Forward || c.From.Kind == plan.Sample || c.From.Kind == plan.Boundaries {
+	if !c.Ships() {
 		return 0
 	}
 	bytes := c.From.Estimate.Bytes * c.From.Rounds()

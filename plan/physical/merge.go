@@ -8,7 +8,8 @@ import (
 )
 
 // MergeOrders returns how the keys of each merge's inputs are sorted. That need not be as they are listed,
-// nor ascending, since a merge takes any order that both sides have. Where the plan is at fault, it is both.
+// nor ascending, since a merge takes any order that both sides have. For a plan that
+// Verify rejects, they are ascending as listed.
 func (p *OptimizedPlan) MergeOrders() map[*Node][2]field.Order {
 	var v *verifier
 	orders := map[*Node][2]field.Order{}

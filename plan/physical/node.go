@@ -3,7 +3,6 @@ package physical
 import (
 	"iter"
 
-	"github.com/dagc/dagc/internal/enum"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -81,6 +80,32 @@ func (n *Node) channel(i int) *Channel {
 	return [...]*Channel{n.Feedback.Delta, n.Feedback.Next, n.Feedback.UntilEmpty}[i-len(n.Broadcast)]
 }
 
+// Builds reports whether the strategy stores an input before it reads the other.
+func (n *Node) Builds(side int) bool {
+	built, builds := n.Strategy.BuildSide()
+	return builds && side == built
+}
+
+// FindsRanges reports whether the node is a sample or boundaries, which only serve a range channel.
+func (n *Node) FindsRanges() bool { return n.Kind == plan.Sample || n.Kind == plan.Boundaries }
+
+// Follows returns the iteration in whose every round the node runs, or nil.
+func (n *Node) Follows() *Node {
+	if n.Dynamic {
+		return n.Iteration
+	}
+	return nil
+}
+
+// Initial returns the channel that fills a loop's head before the first round.
+func (n *Node) Initial() *Channel {
+	inputs := n.Iteration.Inputs
+	if n.Kind == plan.SolutionSet {
+		return &inputs[0]
+	}
+	return &inputs[len(inputs)-1]
+}
+
 // MaxRounds caps the rounds of nested loops, so that costs stay finite.
 const MaxRounds = 1e100
 
@@ -94,40 +119,15 @@ func (n *Node) Rounds() float64 {
 }
 
 // Partial reports whether the node's rows come from combines, and are not yet finished.
-func (n *Node) Partial() bool {
+func (n *Node) Partial() bool { return n.firstOrigin().Kind == plan.Combine }
+
+// finisher returns the node for which partial rows were combined, or nil.
+func (n *Node) finisher() *Node { return n.firstOrigin().Of }
+
+// firstOrigin looks through unions to their first input.
+func (n *Node) firstOrigin() *Node {
 	for n.Kind == plan.Union {
 		n = n.Inputs[0].From
 	}
-	return n.Kind == plan.Combine
+	return n
 }
-
-// Estimate is the expected size of a node's output, in one round.
-type Estimate struct {
-	Rows, Bytes float64
-	Basis       Basis
-}
-
-// Basis is where an estimate came from.
-type Basis uint8
-
-// The bases of an estimate.
-const (
-	// Guessed rests on a source of unknown size. The figures are a large guess, and are saved as null.
-	Guessed Basis = iota
-	// Assumed applies a rule of thumb to inputs of known size.
-	Assumed
-	// Derived follows from the inputs' sizes and column statistics.
-	Derived
-	// Sampled was read off the source's file.
-	Sampled
-	// Stated is the program's own figure.
-	Stated
-)
-
-// Bases names the bases of an estimate.
-var Bases = enum.Names[Basis]{"guessed", "assumed", "derived", "sampled", "stated"}
-
-func (b Basis) String() string { return Bases[b] }
-
-// Known reports whether the estimate rests on any real size.
-func (e Estimate) Known() bool { return e.Basis != Guessed }

@@ -2,6 +2,8 @@
 package physical
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 )
@@ -23,6 +25,11 @@ type OptimizedPlan struct {
 	Dir string
 	// Warnings are the compiler's. They are not saved.
 	Warnings diag.List
+}
+
+// Guesses reports whether any of the plan's sizes is unknown.
+func (p *OptimizedPlan) Guesses() bool {
+	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return !n.Estimate.Known() })
 }
 
 // Rewrite records one use of a rule.

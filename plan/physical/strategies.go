@@ -47,7 +47,7 @@ func Strategies(op *plan.Operator, readsSolutionSet bool) []plan.Strategy {
 
 // Dams reports whether the node takes all of its input before it emits anything.
 func (n *Node) Dams() bool {
-	if n.Kind == plan.Sample || n.Kind == plan.Boundaries || n.Kind.Iterates() {
+	if n.FindsRanges() || n.Kind.Iterates() {
 		return true
 	}
 	return n.Kind.Groups() && n.Kind != plan.GroupReduce && n.Strategy != plan.SortedGroup
@@ -63,31 +63,4 @@ func (n *Node) InputKeys(side int) []field.Col {
 		keys[i] = field.Col(i)
 	}
 	return keys
-}
-
-// Holds returns the bytes that one task would keep in memory if nothing spilled: its tables, sorts,
-// side inputs and caches. holds is false for a node that only streams.
-func (n *Node) Holds() (bytes float64, holds bool) {
-	built, builds := n.Strategy.BuildSide()
-	tasks := float64(n.Parallelism)
-	for i := range len(n.Inputs) + len(n.Broadcast) {
-		c := n.channel(i)
-		if c.Local == NoLocal && c.Temp == NoTemp && i < len(n.Inputs) && (!builds || i != built) {
-			continue
-		}
-		if holds = true; c.From.everywhere() || c.Ship == plan.Broadcast {
-			bytes += c.From.Estimate.Bytes
-		} else {
-			bytes += c.From.Estimate.Bytes / tasks
-		}
-	}
-	if n.Strategy == plan.HashGroup || n.Kind.Iterates() {
-		return bytes + n.Estimate.Bytes/tasks, true
-	}
-	return bytes, holds
-}
-
-// everywhere reports whether each task has all of the node's rows, as far as the node itself shows.
-func (n *Node) everywhere() bool {
-	return n.Layout != nil && n.Layout.Replicated || n.Kind == plan.Union && n.Inputs[0].Ship == plan.Broadcast
 }

@@ -86,6 +86,7 @@ func (v *verifier) release() {
 	verifiers.Put(v)
 }
 
+// need records the first fault.
 func (v *verifier) need(holds bool, n *Node, fault string) {
 	if !holds && v.fault == nil {
 		v.fault = &Fault{n, fault}
@@ -110,70 +111,6 @@ func (v *verifier) node(n *Node) {
 		v.iteration(n, out)
 	default:
 		v.operator(n, out)
-	}
-}
-
-// checkChoices checks a node against its own definition.
-func (v *verifier) checkChoices(n *Node) {
-	probes := false
-	for i := range n.Inputs {
-		c := &n.Inputs[i]
-		if c.From.Kind == plan.SolutionSet {
-			probes = true
-			v.need(c.Ship == plan.Forward && !c.Absorbs(), n, "moves the solution set")
-		}
-		if c.From.Kind == plan.Combine || c.From.Kind == plan.Union && c.From.Partial() {
-			v.need(n.Kind == plan.Union || n.Kind == plan.Sample || n == c.From.finisher(), n, "reads rows that a combiner has not finished")
-		}
-	}
-	v.need(slices.Contains(Strategies(n.Operator, probes), n.Strategy), n, "cannot run its strategy")
-	v.need(n.Parallelism == 1 || n.Kind == plan.Combine || !n.Gathers(), n, "must end in one task")
-	v.need(n.Kind != plan.Combine || n.Of.Combinable && len(n.Broadcast) == len(n.Of.Broadcast), n, "cannot combine for its target")
-	if hints := n.Hints; hints != nil {
-		for side := range min(len(n.Inputs), len(hints.Ship)) {
-			v.need(hints.Ship[side] == 0 || hints.Ship[side] == n.Inputs[side].Ship, n, "does not ship as hinted")
-		}
-		v.need(hints.Strategy == 0 || hints.Strategy == n.Strategy, n, "does not run its hinted strategy")
-		v.need(hints.Combine == 0 || !n.Combinable || (hints.Combine == plan.CombineNone) != n.Inputs[0].From.Partial(), n,
-			"does not combine as hinted")
-	}
-}
-
-// finisher returns the node for which partial rows were combined.
-func (n *Node) finisher() *Node {
-	for n.Kind == plan.Union {
-		n = n.Inputs[0].From
-	}
-	return n.Of
-}
-
-// Follows returns the iteration in whose every round the node runs, or nil.
-func (n *Node) Follows() *Node {
-	if n.Dynamic {
-		return n.Iteration
-	}
-	return nil
-}
-
-// checkRounds checks that whatever a node reads in every round is there in every round.
-func (v *verifier) checkRounds(n *Node) {
-	built, builds := n.Strategy.BuildSide()
-	for i := range n.Inputs {
-		inTable := n.Cached && builds && i == built
-		v.checkKept(n, &n.Inputs[i], n.Follows(), inTable)
-		v.need(!inTable || n.Inputs[i].From.Follows() != n.Follows(), n, "keeps a hash table of rows that change")
-	}
-	for i := range n.Broadcast {
-		v.checkKept(n, &n.Broadcast[i], n.Follows(), false)
-	}
-}
-
-func (v *verifier) checkKept(n *Node, c *Channel, loop *Node, inTable bool) {
-	if c.From.Follows() == loop {
-		v.need(c.Temp != Cache, n, "caches rows that change")
-	} else {
-		v.need(loop != nil, n, "runs once, but reads what changes in every round")
-		v.need(c.Temp == Cache || inTable || c.From.Kind == plan.SolutionSet, n, "has a static input that is not cached")
 	}
 }
 

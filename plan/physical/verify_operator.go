@@ -23,7 +23,7 @@ func (v *verifier) operator(n *Node, out *known) {
 		v.deliver(n, &n.Inputs[side], in)
 		flow.In[side], orderings[side], replicated = &in.facts, in.ordering, replicated && in.replicated
 	}
-	if n.Kind == plan.Sample || n.Kind == plan.Boundaries {
+	if n.FindsRanges() {
 		*out = known{}
 		return
 	}
@@ -96,18 +96,23 @@ func (v *verifier) followSort(n *Node, in, out *known) {
 		return
 	}
 	c, givenUp := &n.Inputs[0], n.Hints != nil && n.Hints.Ship[0] == plan.Rebalance
-	if in.total == nil && !in.scrambled || givenUp || !n.Kind.RecordWise() && (n.Kind != plan.Sink || len(n.SortBy[0]) > 0) {
+	fromSort := in.total != nil || in.scrambled
+	passesOn := n.Kind.RecordWise() || n.Kind == plan.Sink && len(n.SortBy[0]) == 0
+	if !fromSort || !passesOn || givenUp {
 		return
 	}
-	tasks := int32(n.Parallelism)
-	out.scrambled = in.scrambled || c.Ship != plan.Forward &&
-		(!in.ordering.SortedBy(&in.facts, in.total, 0) || !in.has(v.table.Range(&in.facts, in.total, tasks)))
+	out.scrambled = in.scrambled || c.Ship != plan.Forward && !v.inTotalOrder(in, n.Parallelism)
 	v.need(n.Kind != plan.Sink || !out.scrambled, n, "loses the order of the sort before it")
 	if n.Opaque() {
 		out.scrambled = false // nothing is promised of what it makes
 	} else if !out.scrambled && len(out.ordering.Order) >= len(in.total) {
 		out.total = out.ordering.Order[:len(in.total)]
 	}
+}
+
+// inTotalOrder reports whether rows that were shipped lie as their sort left them.
+func (v *verifier) inTotalOrder(in *known, tasks int) bool {
+	return in.ordering.SortedBy(&in.facts, in.total, 0) && in.has(v.table.Range(&in.facts, in.total, int32(tasks)))
 }
 
 func (v *verifier) checkPair(n *Node, orderings [2]props.Ordering) {

@@ -44,12 +44,14 @@ type turn struct {
 	blocked, endless vertex
 }
 
+// stall is the edge from "the channel is not read" to "its producer cannot emit".
 type stall struct {
 	edge    int32
 	channel *Channel
 	reader  *Node
 }
 
+// wait is the edge from "what is awaited cannot end" to "the reader's other input is not read".
 type wait struct {
 	edge            int32
 	reader, awaited *Node
@@ -57,7 +59,7 @@ type wait struct {
 
 // newWaitGraph returns nil for a plan that plainly cannot deadlock.
 func newWaitGraph(p *OptimizedPlan, uncut *Channel) *waitGraph {
-	if !slices.ContainsFunc(p.Nodes, (*Node).waits) {
+	if !slices.ContainsFunc(p.Nodes, (*Node).mayWait) {
 		return nil
 	}
 	nodes, forks := make([]waitingNode, len(p.Nodes)), false
@@ -86,7 +88,8 @@ func newWaitGraph(p *OptimizedPlan, uncut *Channel) *waitGraph {
 	return w
 }
 
-func (n *Node) waits() bool {
+// mayWait reports whether the node might leave one input unread for the sake of another.
+func (n *Node) mayWait() bool {
 	return len(n.Broadcast) > 0 || n.Kind.Pairs() || n.Kind == plan.Boundaries
 }
 
@@ -99,22 +102,29 @@ func (w *waitGraph) edge(from, to vertex) int32 {
 	return w.builder.AddEdge(int32(from-1), int32(to-1))
 }
 
-// either returns a vertex that follows from both, or with reversed edges one that both follow from.
-func (w *waitGraph) either(a, b vertex, reversed bool) vertex {
+// effectOf returns a vertex that follows from either of two.
+func (w *waitGraph) effectOf(a, b vertex) vertex {
 	if a == 0 || b == 0 {
-		return a | b
+		return max(a, b)
 	}
-	joint := w.vertex()
-	for _, v := range [...]vertex{a, b} {
-		if reversed {
-			w.edge(joint, v)
-		} else {
-			w.edge(v, joint)
-		}
-	}
-	return joint
+	effect := w.vertex()
+	w.edge(a, effect)
+	w.edge(b, effect)
+	return effect
 }
 
+// causeOf returns a vertex that both of two follow from.
+func (w *waitGraph) causeOf(a, b vertex) vertex {
+	if a == 0 || b == 0 {
+		return max(a, b)
+	}
+	cause := w.vertex()
+	w.edge(cause, a)
+	w.edge(cause, b)
+	return cause
+}
+
+// add adds what keeps a node from ending, and from reading each input.
 func (w *waitGraph) add(n *Node) {
 	own := &w.nodes[n.Index]
 	var buffer [4]end
@@ -127,9 +137,9 @@ func (w *waitGraph) add(n *Node) {
 			w.edge(from.unfinished, e.endless)
 			w.turns = append(w.turns, turn{fork: c.From, endless: e.endless})
 		}
-		own.unfinished = w.either(own.unfinished, e.endless, false)
+		own.unfinished = w.effectOf(own.unfinished, e.endless)
 		if c.Boundaries != nil {
-			own.unfinished = w.either(own.unfinished, w.nodes[c.Boundaries.Index].unfinished, false)
+			own.unfinished = w.effectOf(own.unfinished, w.nodes[c.Boundaries.Index].unfinished)
 		}
 		ends = append(ends, e)
 	}
@@ -149,10 +159,11 @@ type end struct {
 func (w *waitGraph) addInput(n *Node, side int, ends []end) {
 	c := ends[side].channel
 	from := &w.nodes[c.From.Index]
-	built, builds := n.Strategy.BuildSide()
 	materialized := c.Materialized() && c != w.uncut
-	streams := !materialized && c.Local == NoLocal && (!builds || side != built)
-	if from.stalled == 0 && from.readers < 2 || materialized || !streams && c.Boundaries == nil {
+	streams := !materialized && c.Local == NoLocal && !n.Builds(side)
+	mayBeUnread := streams || !materialized && c.Boundaries != nil
+	stallsFork := from.stalled != 0 || from.readers > 1
+	if !mayBeUnread || !stallsFork {
 		return
 	}
 	unread, blocked := w.vertex(), from.stalled
@@ -177,19 +188,20 @@ func (w *waitGraph) addInput(n *Node, side int, ends []end) {
 	for _, e := range ends[len(n.Inputs):][:len(n.Broadcast)] {
 		await(e.channel.From, e.endless)
 	}
-	if builds || n.Strategy == plan.Merge {
+	if n.Builds(1-side) || n.Strategy == plan.Merge {
 		await(ends[1-side].channel.From, ends[1-side].endless)
 	}
 	if own := &w.nodes[n.Index]; !n.Dams() {
-		own.stalled = w.either(own.stalled, unread, true)
+		own.stalled = w.causeOf(own.stalled, unread)
 	}
 }
 
+// linkTurns leads from each turn to the earlier ones of its fork.
 func (w *waitGraph) linkTurns() {
 	for _, t := range w.turns {
 		fork := &w.nodes[t.fork.Index]
 		w.edge(t.blocked, fork.others)
-		fork.others = w.either(fork.others, t.endless, true)
+		fork.others = w.causeOf(fork.others, t.endless)
 	}
 	for _, t := range w.turns {
 		w.nodes[t.fork.Index].others = 0

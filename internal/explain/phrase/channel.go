@@ -50,11 +50,6 @@ func role(n *physical.Node, position int, c *physical.Channel) string {
 // Ends names the two nodes: "orders → with_nation".
 func (a Arc) Ends() string { return Name(a.From.ID) + " → " + Name(a.To.ID) }
 
-// Ships reports whether the channel's bytes count as crossing the network.
-func (a Arc) Ships() bool {
-	return a.Ship != plan.Forward && a.From.Kind != plan.Sample && a.From.Kind != plan.Boundaries
-}
-
 // Unknown reports whether the channel ships an amount that is only a guess.
 func (a Arc) Unknown() bool { return a.Ships() && !a.From.Estimate.Known() }
 

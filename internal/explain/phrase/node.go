@@ -48,17 +48,8 @@ func action(n *physical.Node) string {
 	}
 }
 
-// Initial returns the channel that fills a loop's head before the first round.
-func Initial(head *physical.Node) *physical.Channel {
-	inputs := head.Iteration.Inputs
-	if head.Kind == plan.SolutionSet {
-		return &inputs[0]
-	}
-	return &inputs[len(inputs)-1]
-}
-
 func refill(head *physical.Node) string {
-	first, feedback := "first "+Name(Initial(head).From.ID), head.Iteration.Feedback
+	first, feedback := "first "+Name(head.Initial().From.ID), head.Iteration.Feedback
 	if head.Kind == plan.SolutionSet {
 		return first + ", updated by each round's " + Name(feedback.Delta.From.ID)
 	}
