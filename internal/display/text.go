@@ -39,6 +39,9 @@ func plain(text string) bool {
 	return true
 }
 
+// DOT keeps a label of safe text as it is. The library escapes quotes and backslashes, but Graphviz also reads entities.
+func DOT(label string) string { return strings.ReplaceAll(label, "&", "&amp;") }
+
 // columns measures text the same way in every locale, so that output does not depend on the machine.
 var columns = runewidth.Condition{StrictEmojiNeutral: true}
 

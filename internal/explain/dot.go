@@ -63,7 +63,5 @@ func (r Report) DOT(w io.Writer) error {
 // dotKey sorts in plan order, which is then the order of the output.
 func dotKey(n *physical.Node) string { return fmt.Sprintf("%08d", n.Index) }
 
-// dotLabel keeps lines as they are. The library escapes quotes and backslashes, but Graphviz also reads entities.
-func dotLabel(lines ...string) string {
-	return strings.ReplaceAll(" "+strings.Join(lines, " \n ")+" ", "&", "&amp;")
-}
+// dotLabel pads each line, so that it keeps clear of its edge.
+func dotLabel(lines ...string) string { return display.DOT(" " + strings.Join(lines, " \n ") + " ") }

@@ -21,14 +21,14 @@ const (
 // WriteDOT draws the stages, with a box around each phase of the phased policy. Stored exchanges are dashed.
 func (t *Timetable) WriteDOT(w io.Writer) error {
 	g := dot.NewGraph(dot.Directed)
-	g.Attrs("label", display.Safe(t.Plan.Name), "labelloc", "t", "fontname", font)
+	g.Attrs("label", display.DOT(display.Safe(t.Plan.Name)), "labelloc", "t", "fontname", font)
 	nodes := make([]dot.Node, len(t.Stages))
 	for _, phase := range t.Phases {
 		box := g.Subgraph(t.key(phase.Index), dot.ClusterOption{})
 		box.Attrs("label", t.phaseLabel(phase), "labeljust", "l", "fontname", font, "fontsize", "10",
 			"style", "rounded,filled", "color", "gray60", "fillcolor", "gray95")
 		for _, stage := range phase.Stages {
-			nodes[stage.Index] = box.Node(t.key(stage.Index)).Box().Label(stageLabel(stage)).
+			nodes[stage.Index] = box.Node(t.key(stage.Index)).Box().Label(display.DOT(stageLabel(stage))).
 				Attr("fontname", font).Attr("fontsize", "11").Attr("style", "filled").Attr("fillcolor", "white")
 		}
 	}
