@@ -17,55 +17,63 @@ func broadcastSide(n *physical.Node) int {
 // flip finds the size of an input at which a join would begin or cease to broadcast it.
 func (a *Advisor) flip(n *physical.Node) phrase.Section {
 	section := phrase.Section{Title: "When the choice would change"}
-	written := a.rewritten().find(n.ID)
-	if n.Kind != plan.Join && n.Kind != plan.Cross || n.Hints != nil || written == nil || n.Strategy == plan.ProbeSolutionSet {
+	mayBroadcast := (n.Kind == plan.Join || n.Kind == plan.Cross) && n.Strategy != plan.ProbeSolutionSet
+	if !mayBroadcast || n.Hints != nil || a.rewritten().find(n.ID) == nil {
 		return section
 	}
-	side, is := broadcastSide(n), true
+	side := broadcastSide(n)
 	if side < 0 {
-		side, is = likelierSide(n), false
+		side = likelierSide(n)
 	}
-	if side < 0 {
-		return section
+	if side >= 0 {
+		from := n.Inputs[side].From
+		section.AddAbout(from, "", phrase.Quoted(from.ID)+" "+a.turningPoint(n, side)+" (now: "+phrase.Amount(from.Estimate)+").")
 	}
-	from, input := n.Inputs[side].From, a.rewritten().Nodes[written.Inputs[side]].Operator
+	return section
+}
+
+// turningPoint says at which sizes a side is broadcast.
+func (a *Advisor) turningPoint(n *physical.Node, side int) string {
+	from, slot := n.Inputs[side].From, a.plan.Cluster.SlotMemory()
 	width := from.Fields.Width()
 	if from.Estimate.Known() && from.Estimate.Rows > 0 {
 		width = from.Estimate.Bytes / from.Estimate.Rows
 	}
-	broadcasts := func(bytes float64) bool {
-		changed, err := a.rewritten().compile(withStats(input, func(s *plan.Stats) {
-			s.Rows, s.Size = plan.Known(bytes/width), plan.Known(bytes)
-		}))
-		return err == nil && slices.ContainsFunc(changed.Nodes, func(m *physical.Node) bool { return m.ID == n.ID && broadcastSide(m) == side })
-	}
+	broadcasts := func(bytes float64) bool { return a.broadcastsAt(n.ID, side, bytes/width, bytes) }
 
 	// Nothing larger than a slot is broadcast by choice.
-	low, high := width, 2*a.plan.Cluster.SlotMemory()
-	if is {
-		low = max(from.Estimate.Bytes, 1)
-	} else if from.Estimate.Known() {
-		high = min(high, from.Estimate.Bytes)
-	}
-	name, now := phrase.Quoted(from.ID), " (now: "+phrase.Amount(from.Estimate)+")"
-	switch {
-	case is && (low >= high || broadcasts(high)):
-		section.AddAbout(from, "", name+" is broadcast even if it outgrows a slot, for want of another way"+now+".")
-	case !is && (low >= high || !broadcasts(low)):
-		section.AddAbout(from, "", name+" would not be broadcast even if it had one row"+now+".")
-	default:
-		bytes := bisect(low, high, broadcasts)
-		limit := phrase.Amount(physical.Estimate{Rows: bytes / width, Bytes: bytes, Basis: physical.Stated})
-		verb := " would be broadcast below about "
-		if is {
-			verb = " would no longer be broadcast above about "
+	low, high, verb := width, 2*slot, "would be broadcast below about "
+	if side == broadcastSide(n) {
+		low, verb = max(from.Estimate.Bytes, 1), "would no longer be broadcast above about "
+		if low >= high || broadcasts(high) {
+			return "is broadcast even if it outgrows a slot, for want of another way"
 		}
-		if math.Abs(bytes/a.plan.Cluster.SlotMemory()-1) < 2*precision {
-			limit += ", which fills a slot"
+	} else {
+		if from.Estimate.Known() {
+			high = min(high, from.Estimate.Bytes)
 		}
-		section.AddAbout(from, "", name+verb+limit+now+".")
+		if low >= high || !broadcasts(low) {
+			return "would not be broadcast even if it had one row"
+		}
 	}
-	return section
+	bytes := bisect(low, high, broadcasts)
+	limit := phrase.Amount(physical.Estimate{Rows: bytes / width, Bytes: bytes, Basis: physical.Stated})
+	if math.Abs(bytes/slot-1) < 2*precision {
+		limit += ", which fills a slot"
+	}
+	return verb + limit
+}
+
+// broadcastsAt reports whether an operator would broadcast a side of the given size.
+func (a *Advisor) broadcastsAt(id string, side int, rows, bytes float64) bool {
+	program := a.rewritten()
+	input := program.Nodes[program.find(id).Inputs[side]].Operator
+	changed, err := program.compile(withStats(input, func(s *plan.Stats) { s.Rows, s.Size = plan.Known(rows), plan.Known(bytes) }))
+	if err != nil {
+		return false
+	}
+	n := phrase.Find(changed, id)
+	return n != nil && broadcastSide(n) == side
 }
 
 // likelierSide returns the smaller of the inputs that a join could broadcast, or -1. An unknown one may be small.

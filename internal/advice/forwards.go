@@ -24,11 +24,12 @@ func (a *Advisor) missingForwards() []candidate {
 			if !likely {
 				promise *= unlikely
 			}
-			if place, seen := places[signature(gaps)]; seen {
+			key := signature(gaps)
+			if place, seen := places[key]; seen {
 				candidates[place].promise += promise
 				return
 			}
-			places[signature(gaps)] = len(candidates)
+			places[key] = len(candidates)
 			candidates = append(candidates, candidate{
 				topic: topic{gaps[0].node.ID, "forwards"}, promise: promise, prepare: func() change { return a.closing(gaps) },
 			})
