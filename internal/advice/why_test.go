@@ -40,6 +40,7 @@ func TestWhyNamesTheReason(t *testing.T) {
 	for _, c := range []struct{ rows, more, want string }{
 		{"64M", "", "Ruled out, since 1.02 GB do not fit in a slot of 1 GB"},
 		{"1M", "", "which fills a slot (now: 1M rows, 16 MB)"},
+		{"10, size: 0", "", "above about 62.4M rows"},
 		{"1M", "hints: {right_ship: hash}", "Ruled out by the operator's hints. To get it, remove the hints."},
 		{"1M", "type: left", "impossible | `left_ship: broadcast`: "},
 	} {
