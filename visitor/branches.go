@@ -22,8 +22,8 @@ func FindBranches(g *dag.Graph) {
 		return
 	}
 	// Last first, so that the earliest is taken first.
-	for i := len(g.Nodes) - 1; i >= 0; i-- {
-		if n := g.Nodes[i]; junction(n) && n.Readers < 2 && b.junctions[i].waits == 0 {
+	for i, n := range slices.Backward(g.Nodes) {
+		if junction(n) && n.Readers < 2 && b.junctions[i].waits == 0 {
 			b.ready = append(b.ready, n)
 		}
 	}

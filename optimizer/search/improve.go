@@ -47,8 +47,9 @@ func (s *Search) choices() (c choices) {
 }
 
 func (c choices) restore(g *dag.Graph) {
+	edges := c.edges
 	for i, n := range g.Nodes {
 		n.Partitioning = c.partitionings[i]
-		c.edges = c.edges[copy(n.Inputs, c.edges):]
+		edges = edges[copy(n.Inputs, edges):]
 	}
 }

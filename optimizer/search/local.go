@@ -83,7 +83,7 @@ func (l *local) choose(options []plan.Strategy) {
 		}
 	}
 	if l.Role == dag.Produce || l.have[0].Known() || l.have[1].Known() {
-		l.Node.Ordering = l.Flow.Ordering(l.Strategy, l.have)
+		l.Ordering = l.Flow.Ordering(l.Strategy, l.have)
 	}
 }
 

@@ -58,8 +58,8 @@ func (s *Search) mostSaved(f *frontier, own, other code) float64 {
 
 // forgetSettled closes each output on whose state all rows agree, and commits a last row.
 func (s *Search) forgetSettled(f *frontier) {
-	for slot := len(f.open) - 1; slot >= 0; slot-- {
-		out := &s.outputs[f.open[slot].ID]
+	for slot, n := range slices.Backward(f.open) {
+		out := &s.outputs[n.ID]
 		out.alive = 0
 		for i := range f.rows {
 			out.alive |= 1 << f.rows[i].code.state(slot)

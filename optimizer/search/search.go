@@ -72,7 +72,8 @@ const maxStates = 32
 
 // all yields the positions in the set.
 func (s set) all(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros32(uint32(s))); s &= s - 1 {
+	for s != 0 && yield(bits.TrailingZeros32(uint32(s))) {
+		s &= s - 1
 	}
 }
 

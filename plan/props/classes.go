@@ -1,6 +1,8 @@
 package props
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -10,15 +12,10 @@ import (
 type origin int32
 
 func (f *Flow) origin(side int, col field.Col) origin {
-	if !f.MayCombine {
-		return origin(f.In[side].Class(col))*2 + origin(side)
+	if f.MayCombine && !slices.Contains(f.Op.Keys[0], col) {
+		return origin(col)*2 + 1 // no longer known to equal any other
 	}
-	for _, key := range f.Op.Keys[0] {
-		if key == col {
-			return origin(f.In[0].Class(col)) * 2
-		}
-	}
-	return origin(col)*2 + 1 // no longer known to equal any other
+	return origin(f.In[side].Class(col))*2 + origin(side)
 }
 
 // originOf returns where an output column comes from, or -1.
