@@ -23,6 +23,10 @@ test-race:
 test-browser:
 	go test -tags browser ./internal/explain/...
 
+# Needs Java 17, and micromamba or FLINK_HOME.
+test-flink:
+	internal/flink/with-cluster go test -tags flink -count=1 -timeout 30m ./internal/flink
+
 golden:
 	go test ./cmd/dagc ./optimizer/rewrite -update
 
