@@ -3,6 +3,7 @@ package expr
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 )
@@ -117,6 +118,10 @@ func (l *lexer) measure(start int) (tokenKind, int) {
 	case first == '"':
 		return quotedToken, l.quotedLength(start)
 	case digits(strings.TrimPrefix(rest, ".")) > 0:
+		if date := rest[:min(len(rest), len(time.DateOnly))]; isDate(date) {
+			l.failWith(span{start, start + len(date)}, fmt.Sprintf("write DATE '%s', or put spaces around each minus", date),
+				"this looks like a date, but is a subtraction")
+		}
 		length := numberLength(rest)
 		if suffix := wordLength(rest[length:]); suffix > 0 {
 			l.fail(span{start, start + length + suffix}, "%q is not a number", rest[:length+suffix])
@@ -132,7 +137,10 @@ func (l *lexer) measure(start int) (tokenKind, int) {
 		l.failWith(span{start, start + 2}, "use a YAML comment outside it", "an expression cannot hold a comment")
 	}
 	if !strings.ContainsRune("+-*/%<>=(),.", first) {
-		fix := map[rune]string{'&': "write AND", '|': "write OR", '!': "write NOT", '`': `quote a name with "`}[first]
+		fix := map[rune]string{
+			'&': "write AND", '|': "write OR", '!': "write NOT", '`': `quote a name with "`,
+			'‘': "write a straight '", '’': "write a straight '", '“': `write a straight "`, '”': `write a straight "`,
+		}[first]
 		l.failWith(span{start, start + size}, fix, "unexpected %q", first)
 	}
 	return symbolToken, 1
@@ -150,6 +158,10 @@ func (l *lexer) quotedLength(start int) int {
 	}
 	l.raise(span{start, len(l.text)}, &Error{Text: fmt.Sprintf("this %c is never closed", quote), Cut: true})
 	return 0
+}
+
+func isDate(s string) bool {
+	return len(s) == len(time.DateOnly) && digits(s) == 4 && s[4] == '-' && digits(s[5:]) == 2 && s[7] == '-' && digits(s[8:]) == 2
 }
 
 func isWordPart(r rune) bool {

@@ -50,8 +50,15 @@ func (p *parser) items() []Item {
 	}
 	p.lexer = before
 	e := p.value()
-	if p.accept("as") {
-		return []Item{{p.name().text, e}}
+	named := p.accept("as")
+	if named {
+		p.lastField = Item{p.name().text, e}
+	}
+	switch {
+	case p.at(","):
+		p.failWith(p.token.span, "write a list in brackets, as in [a, b]", "an entry of a select is one output")
+	case !named && p.token.kind == wordToken:
+		p.failWith(p.token.span, "put AS before an output's name", "expected an operator or AS, but found %s", p.token)
 	}
 	if e != p.lastField.Expr && p.token.kind == endToken {
 		p.failWith(p.since(before.token.start), "add AS and a name", "this output has no name")

@@ -71,8 +71,10 @@ func TestErrorsMarkTheirCause(t *testing.T) {
 		"s = 'a":                "'a|this ' is never closed",
 		"1 < i < 3":             "<|comparisons cannot be chained",
 		"sum(i) + 1":            "sum|sum is an aggregate function",
-		"lenth(s)":             `lenth|there is no function "lenth": did you mean "length"?`,
+		"lenth(s)":              `lenth|there is no function "lenth": did you mean "length"?`,
 		"upper(i)":              "upper(i)|argument 1 of upper must be a string, not an int",
+		"2024-01-01":            "2024-01-01|this looks like a date",
+		"s = ‘a’":               "‘|unexpected '‘': write a straight '",
 		"i --1":                 "--|an expression cannot hold a comment",
 		"left.i":                "left|this operator has only one input",
 		"i > 10k":               `10k|"10k" is not a number`,
@@ -97,6 +99,7 @@ func TestSelectItemsOfJoins(t *testing.T) {
 		{[2]bool{true, true}, "*", "b=left.b i=coalesce(left.i, right.i) n=right.n"},
 		{[2]bool{true, true}, "right.*", "i=right.i n=right.n"},
 		{[2]bool{}, "right.i + n AS sum", "sum=right.i + right.n"},
+		{[2]bool{}, "n AS m, b", "an entry of a select is one output: write a list in brackets, as in [a, b]"},
 		{[2]bool{}, "1 + n", "this output has no name: add AS and a name"},
 	} {
 		scope := OverPair(testFields[:2], testFields[1:3])

@@ -127,16 +127,22 @@ func (s Scope) resolve(side int, name string) (Item, *Error) {
 
 // resolveLoosely ignores letter case, as SQL does, where that leaves no doubt.
 func (s Scope) resolveLoosely(side int, name string) (Item, *Error) {
-	var names []string
+	var visible [2]field.Schema
+	var alike []string
 	for i, input := range s.Inputs {
 		if side == i || (side == anySide && (i == 0 || !s.LeftOnly)) {
-			names = append(names, input.Names()...)
+			visible[i] = input
+		}
+		for _, f := range visible[i] {
+			if len(f.Name) == len(name) && strings.EqualFold(f.Name, name) && !slices.Contains(alike, f.Name) {
+				alike = append(alike, f.Name)
+			}
 		}
 	}
-	alike := slices.Compact(slices.DeleteFunc(slices.Clone(names), func(n string) bool { return !strings.EqualFold(n, name) }))
 	if len(alike) == 1 {
 		return s.resolve(side, alike[0])
 	}
+	names := slices.Concat(visible[:]...).Names()
 	err := &Error{Text: fmt.Sprintf("there is no field %q", name), Fix: diag.Suggest(name, names)}
 	if side != anySide {
 		err.Text += " on the " + sideNames[side]
