@@ -26,6 +26,11 @@ func TestInferredFields(t *testing.T) {
 		"a,b\n1,2.5\n2,n/a\n":                                           `"n/a" stands among values of type double`,
 		"a,b\n\u22121.5,NA\n2,EU\n":                                     "[{a double} {b string}]",
 		"a,b\n1,31 Jan 2024\n":                                          "`date_format: D MMM YYYY`",
+		"a,\"b\nc\"\n1,2\n3,4\n":                                        "[{a long} {b\nc long}]",
+		"a;b\nx;1,5\n":                                                  "set `delimiter: \";\"`",
+		"a,b\nx,2,\ny,4,\n":                                             "t.csv:2: the header has 2 cells, and this row has 3",
+		"a,b\n1,2,3\n4,5,6\n":                                           "t.csv:2: the header has 2 cells, and this row has 3",
+		"a\n9007199254740993\n0.5\n":                                    "[{a string}]",
 		"a,a\n1,2\n":                                                    `more than one column is named "a"`,
 	} {
 		fields, _, err := Inspector{}.Inspect(folder(t, map[string]string{"t.csv": text}), &plan.File{Path: "t.csv"}, nil)

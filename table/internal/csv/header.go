@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -64,25 +65,23 @@ func (f *File) lackingKey(fields field.Schema) error {
 	if f.dialect.Delimiter == 0 || fields != nil {
 		delimiters = append(delimiters, ",", ";", "\t", "|")
 	}
+	best, skip := "", len(lines)
 	for _, delimiter := range delimiters {
-		skip := findHeader(lines, &syntax{delimiter: []byte(delimiter), newline: f.newline}, fields)
-		if skip < 0 {
-			continue
+		if at := findHeader(lines, &syntax{delimiter: []byte(delimiter), newline: f.newline}, fields); 0 <= at && at < skip {
+			best, skip = delimiter, at
 		}
-		var keys []string
-		if delimiter != string(f.delimiter) {
-			keys = append(keys, fmt.Sprintf("`delimiter: %q`", delimiter))
-		}
-		if slices.ContainsFunc(lines[:skip], func(line []byte) bool { return !f.blank(line) }) {
-			keys = append(keys, fmt.Sprintf("`skip_rows: %d`", f.dialect.SkipRows+skip))
-		}
-		if keys == nil {
-			return nil
-		}
-		return fmt.Errorf("%s:%d: to read this line as the header, set %s",
-			f.path, f.dialect.SkipRows+skip+1, strings.Join(keys, " and "))
 	}
-	return nil
+	var keys []string
+	if best != string(f.delimiter) {
+		keys = append(keys, fmt.Sprintf("`delimiter: %q`", best))
+	}
+	if slices.ContainsFunc(lines[:skip], func(line []byte) bool { return !f.blank(line) }) {
+		keys = append(keys, fmt.Sprintf("`skip_rows: %d`", f.dialect.SkipRows+skip))
+	}
+	if best == "" || keys == nil {
+		return nil
+	}
+	return fmt.Errorf("%s:%d: to read this line as the header, set %s", f.path, f.dialect.SkipRows+skip+1, strings.Join(keys, " and "))
 }
 
 // firstLines returns the lines among which a header may be.
@@ -100,14 +99,7 @@ func (f *File) firstLines() (lines [][]byte) {
 
 // findHeader returns the index of the line that is the header under a syntax, or -1.
 func findHeader(lines [][]byte, s *syntax, fields field.Schema) int {
-	rows := make([][]string, len(lines))
-	for i, line := range lines {
-		if cells, _, err := s.row(line, 0, nil); err == nil && !s.blank(line) {
-			for _, c := range cells {
-				rows[i] = append(rows[i], strings.TrimSpace(string(line[c.start:c.end])))
-			}
-		}
-	}
+	rows := s.rowsOf(lines)
 	if fields != nil {
 		return slices.IndexFunc(rows, func(row []string) bool {
 			_, err := names.Match(row, fields)
@@ -119,9 +111,35 @@ func findHeader(lines [][]byte, s *syntax, fields field.Schema) int {
 		most = max(most, filled(row))
 	}
 	// A title is narrower than the table, or a spreadsheet has padded it with empty cells.
-	return slices.IndexFunc(rows, func(row []string) bool {
-		return width > 1 && len(row) == width && (2*filled(row) > most || filled(row) == most-1)
+	at := slices.IndexFunc(rows, func(row []string) bool {
+		n := filled(row)
+		return width > 1 && ((n > 1 && n == most) || (len(row) == width && (2*n > most || n == most-1)))
 	})
+	if at > 0 && rows[at][0] != "" && strings.Trim(rows[at][0], "0123456789+-.,/: ") == "" {
+		return -1 // it starts with a number or a date, so it is data
+	}
+	return at
+}
+
+// rowsOf returns the cells of the row that starts on each line, or nil where no sound one does.
+func (s *syntax) rowsOf(lines [][]byte) [][]string {
+	rows := make([][]string, len(lines))
+	for i := 0; i < len(lines); i++ {
+		text, last := lines[i], i
+		cells, _, err := s.row(text, 0, nil)
+		for errors.Is(err, errOpenQuote) && last+1 < len(lines) {
+			last++
+			text = slices.Concat(text, lines[last])
+			cells, _, err = s.row(text, 0, nil)
+		}
+		if err == nil && !s.blank(text) {
+			for _, c := range cells {
+				rows[i] = append(rows[i], strings.TrimSpace(string(text[c.start:c.end])))
+			}
+			i = last
+		}
+	}
+	return rows
 }
 
 // usualWidth is the commonest number of cells, the greater one of equals.

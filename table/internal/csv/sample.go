@@ -3,6 +3,7 @@ package csv
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -112,7 +113,9 @@ func (n *notation) infer(texts []string) (field.Type, error) {
 			break
 		}
 	}
-	if t != field.String {
+	if t == field.Double && slices.ContainsFunc(texts, losesDigits) {
+		return field.String, nil
+	} else if t != field.String {
 		return t, nil
 	}
 	if at := slices.IndexFunc(texts, meansNull); at >= 0 {
@@ -127,6 +130,15 @@ func (n *notation) infer(texts []string) (field.Type, error) {
 		}
 	}
 	return t, nil
+}
+
+// losesDigits reports whether text is a whole number that no double equals.
+func losesDigits(text string) bool {
+	if len(text) < len("9007199254740993") {
+		return false
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	return err == nil && strconv.FormatFloat(float64(n), 'f', 0, 64) != strconv.FormatInt(n, 10)
 }
 
 // foreign names the key that would make all texts values of a type, where some are none without it.
