@@ -25,7 +25,7 @@ type Estimate struct {
 	origin float64
 	// plain is what Columns made up where columns is nil, so that the readers of a wide row share it.
 	plain []Column
-	op     *plan.Operator
+	op    *plan.Operator
 }
 
 // Of estimates an operator's output from its inputs'. A head's input is its initial one, and an

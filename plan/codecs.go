@@ -90,9 +90,18 @@ func sqlCodec() document.Codec[string] {
 			v.Expected("an expression")
 		} else if v.Mangled() {
 			*text = ""
+		} else if v.IsSingleQuoted() && zeroPadded(*text) {
+			v.Fail(`for a string, write "'`+*text+`'"`, "YAML removes these quotes, which leaves a number")
+			*text = ""
 		}
 	}
 	return codec
+}
+
+// zeroPadded reports whether a text is a code such as 007. Tools that write YAML put quotes around
+// numbers too, so only the zeros tell that a string was meant.
+func zeroPadded(text string) bool {
+	return len(text) > 1 && text[0] == '0' && strings.Trim(text, "0123456789") == ""
 }
 
 func namedItems(text document.Codec[string]) document.Codec[[]Item] {

@@ -96,10 +96,18 @@ func TestHabitsFromSQLGetTheirFix(t *testing.T) {
 		block(`"k" > 1`): "put single quotes around the whole expression",
 		block(`"k" = 1`): "put single quotes around the whole expression",
 		block(`'1' > k`): "put double quotes around all of it",
+
+		block("k > 0\n    AND x > 1"): "if it continues a value, indent it further",
+
+		overTwoTables("op: map, input: b, select: {code: '007'}"):               `for a string, write "'007'"`,
+		overTwoTables("op: map, input: b, select: [y || '?' AS z]"):             "put double quotes around all of it",
+		overTwoTables("op: filter, input: b, where: y = 'no #1'") + "\nname: p": `YAML takes " #" for a comment`,
+		overTwoTables("op: filter, input: b, where: y = 'no #1'") + "\n":        `YAML takes " #" for a comment`,
 	} {
 		if _, err := plan.Parse("p.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngot %v, want %q", text, err, want)
 		}
 	}
 	parse(t, block(`'"k" > 1'`))
+	parse(t, overTwoTables("op: map, input: b, select: {zero: '0', half: '0.5', ten: '10'}"))
 }

@@ -113,12 +113,11 @@ func (v Value) Mangled() bool {
 	end := file.Offset(v.SpanIn(len(v.Raw()), 0))
 	rest := strings.TrimLeft(file.Text[end:], " \t")
 	at := file.Cursor().Seek(len(file.Text) - len(rest))
-	const fix = "put double quotes around the whole expression"
 	switch {
 	case strings.HasPrefix(rest, ","):
-		v.doc.fail(at, fix, "inside { } or [ ], YAML splits an unquoted expression at this comma")
+		v.doc.fail(at, quoteAll, "inside { } or [ ], YAML splits an unquoted expression at this comma")
 	case strings.HasPrefix(rest, "#") && quote:
-		v.doc.fail(at, fix, `YAML takes " #" for a comment, and cuts the expression here`)
+		v.doc.fail(at, quoteAll, cutByComment)
 	default:
 		return false
 	}

@@ -20,6 +20,8 @@ var syntaxErrors = []struct{ problem, text, fix string }{
 	{"did not find expected ',' or ']'", `YAML expects "," or "]" here`, "close the [ before it, or " + quoteIt},
 	{"did not find expected key", "YAML expects a key here", "check the indentation; " + quoteIt},
 	{"did not find expected comment or line break", "YAML takes this > or | for the start of a block of text", quoteIt},
+	{"found unexpected end of stream", "YAML finds no end to the quoted text that begins here", "close the quote, or " + quoteIt},
+	{"could not find expected ':'", `YAML takes this line for a key, and finds no ": " after it`, "if it continues a value, indent it further"},
 	{"did not find expected alphabetic or numeric", "YAML takes a leading * or & for an alias or anchor", `put it in quotes, as in "*"`},
 	{"did not find expected whitespace or line break", `YAML takes a leading "!" for a tag`, notFix},
 	{"invalid leading UTF-8", notText, saveAsText},
@@ -30,10 +32,12 @@ var syntaxErrors = []struct{ problem, text, fix string }{
 }
 
 const (
-	notText    = "the file is not UTF-8 text"
-	saveAsText = "save the file as UTF-8"
-	notFix     = "write NOT, or put the value in quotes"
-	tooDeep    = "lists and mappings nest more than 100 deep"
+	notText      = "the file is not UTF-8 text"
+	saveAsText   = "save the file as UTF-8"
+	notFix       = "write NOT, or put the value in quotes"
+	quoteAll     = "put double quotes around the whole expression"
+	cutByComment = `YAML takes " #" for a comment, and cuts the expression here`
+	tooDeep      = "lists and mappings nest more than 100 deep"
 )
 
 func (d *document) syntaxError(decoder *yaml.Decoder, err error) {
@@ -42,7 +46,7 @@ func (d *document) syntaxError(decoder *yaml.Decoder, err error) {
 		_, problem, _ = strings.Cut(problem, ": ")
 	}
 	at := d.whereStopped(decoder, problem)
-	if d.pastingSlip(at) {
+	if d.pastingSlip(at) || d.commentInString(at) {
 		return
 	}
 	for _, known := range syntaxErrors {
@@ -85,6 +89,20 @@ func (d *document) pastingSlip(at diag.Span) bool {
 		return true
 	}
 	return false
+}
+
+// commentInString looks on the line above a syntax error for an SQL string with " #" in it,
+// whose comment has swallowed a closing } or ].
+func (d *document) commentInString(at diag.Span) bool {
+	above := max(at.Line-1, 1)
+	before, comment, _ := strings.Cut(d.file.Line(above), " #")
+	_, quote := unclosed(before)
+	_, swallowed, _ := strings.Cut(comment, "'")
+	if !quote || !strings.ContainsAny(swallowed, "}]") {
+		return false
+	}
+	d.fail(diag.Span{Line: above, Column: int32(utf8.RuneCountInString(before)) + 2}, quoteAll, cutByComment)
+	return true
 }
 
 // whereStopped looks into the decoder, whose errors have no column and often name the line on which
