@@ -80,7 +80,7 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 // listens reports whether a node has any choice that its readers' wants could steer.
 func listens(n *dag.Node) bool { return n.Role != dag.Produce && n.Role != dag.Place }
 
-func couldProvide(n *dag.Node, p props.Partitioning) bool {
+func couldProvide(n *dag.Node, p *props.Partitioning) bool {
 	switch {
 	case n.Role != dag.Unite:
 		return p.Keyed() && !p.Partial && p.Tasks == n.Tasks && listens(n)
@@ -95,8 +95,8 @@ func couldProvide(n *dag.Node, p props.Partitioning) bool {
 
 // ask adds to what is wanted of a node, if it could ever provide it.
 func (v *interests) ask(n *dag.Node, want dag.Want) {
-	want.Partitioning = want.Normal()
-	if !couldProvide(n, want.Partitioning) {
+	want.Normalize()
+	if !couldProvide(n, &want.Partitioning) {
 		return
 	}
 	for i := range n.Wants {

@@ -108,7 +108,7 @@ func (s *Search) offerMoves(n *dag.Node) {
 // node is held to another state or has too many, is theirs to fill in all the same.
 func (s *Search) add(out props.Partitioning) *move {
 	o := &s.offer
-	out = out.Normal()
+	out.Normalize()
 	if s.held != nil && s.held[o.ID] && len(s.errors) == 0 && out != o.Partitioning {
 		return &move{}
 	}

@@ -25,21 +25,20 @@ func (s *Search) offerCommon() {
 			state := in.states[i]
 			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
 			risky := state.Scheme == props.Unknown && s.lastTry
-			if !risky && (anywhere || state.Tasks == o.Tasks) {
-				s.carryOn(side, state)
+			if risky || !anywhere && state.Tasks != o.Tasks {
+				continue
+			}
+			s.tryCommon(s.down(side, state))
+			if state.Keyed() && o.In[side].HasEqual() {
+				s.tryEqualFields(side, state)
 			}
 		}
 	}
 }
 
-// carryOn lists the moves that give all inputs the partitioning which one has already.
-func (s *Search) carryOn(side int, state props.Partitioning) {
+// tryEqualFields lists the other ways to carry an input's partitioning on, by fields that are equal in it alone.
+func (s *Search) tryEqualFields(side int, state props.Partitioning) {
 	o := &s.offer
-	s.tryCommon(s.down(side, state))
-	if !state.Keyed() || !o.In[side].HasEqual() {
-		return
-	}
-	// Fields that are equal in one input only are different ways to carry its partitioning on.
 	for _, want := range o.Wants {
 		if up, _ := s.table.Up(&o.Flow, side, want.Partitioning); up.Keys == state.Keys {
 			s.tryCommon(props.Partitioning{Scheme: state.Scheme, Tasks: state.Tasks, Func: state.Func, Keys: want.Keys})

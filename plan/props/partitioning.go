@@ -47,12 +47,11 @@ func Anyhow(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
 // Everywhere is the partitioning in which each task has all rows.
 func Everywhere(tasks int32) Partitioning { return Partitioning{Scheme: Replicated, Tasks: tasks} }
 
-// Normal forgets the scheme of a single task, where all schemes come to the same.
-func (p Partitioning) Normal() Partitioning {
+// Normalize forgets the scheme of a single task, where all schemes come to the same.
+func (p *Partitioning) Normalize() {
 	if p.Tasks == 1 {
-		return Partitioning{Tasks: 1, Partial: p.Partial}
+		*p = Partitioning{Tasks: 1, Partial: p.Partial}
 	}
-	return p
 }
 
 // Keyed reports whether rows with equal Keys share a task.
@@ -108,8 +107,11 @@ func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bo
 
 // UpUsable is Up for whoever wants p only to group its keys. usable reports that what is left still does.
 func (t *Table) UpUsable(f *Flow, side int, p Partitioning) (up Partitioning, usable bool) {
-	up, whole := t.Up(f, side, p)
-	return up, whole || up.standsInPart()
+	if !p.Keyed() {
+		return p, true
+	}
+	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col { return f.Up(side, class) })
+	return p, usable || p.standsInPart()
 }
 
 // standsInPart reports whether a partitioning that has lost some keys is still of use: a hash of the rest is.
