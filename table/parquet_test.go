@@ -33,7 +33,7 @@ func TestParquetOfAnotherWriter(t *testing.T) {
 		{"nanos", field.Timestamp, "2024-01-02 03:04:05.123456 / NULL"},
 		{"id", field.String, "00112233-4455-6677-8899-aabbccddeeff / NULL"},
 		{"text", field.String, "é / NULL"},
-		{"unsigned", field.Int, `duckdb.parquet: row 1, column "unsigned": "-1" is not a valid int`},
+		{"unsigned", field.Int, `duckdb.parquet: row 1, column "unsigned": "4294967295" is not a valid int`},
 		{"text", field.Long, `duckdb.parquet: row 1, column "text": "é" is not a valid long`},
 		{"day", field.Long, `duckdb.parquet: column "day" is a date, and cannot be read as a long`},
 		{"list", field.Long, `duckdb.parquet: column "list" is a list, map or struct, which no field type holds`},

@@ -48,12 +48,12 @@ func sinkFolders(p *physical.OptimizedPlan, strict bool) (map[*physical.Node]fol
 			path: path, marker: fmt.Sprintf("sink %q of %q\n", n.ID, p.Name),
 			staging: filepath.Join(filepath.Dir(path), fmt.Sprintf(".dagc-%016x.tmp", rand.Uint64())),
 		}
-		if err := errors.Join(f.replaceable(strict), f.apart(p, folders)); err != nil {
+		if err := f.replaceable(strict); err != nil {
 			return nil, refusal(n, "%w", err)
 		}
 		folders[n] = f
 	}
-	return folders, nil
+	return folders, apart(p, folders)
 }
 
 func (f folder) replaceable(strict bool) error {
@@ -83,29 +83,29 @@ func (f folder) replaceable(strict bool) error {
 	return nil
 }
 
-// apart checks that the folder holds no source's file, and shares nothing with another sink's.
-func (f folder) apart(p *physical.OptimizedPlan, others map[*physical.Node]folder) error {
-	within := func(path, dir string) bool {
-		return strings.HasPrefix(path+string(filepath.Separator), dir+string(filepath.Separator))
-	}
-	for sink, other := range others {
-		if within(f.path, other.path) || within(other.path, f.path) {
-			return fmt.Errorf("its folder overlaps that of sink %q", sink.ID)
+// apart checks that no sink's folder holds another's, or a source's file.
+func apart(p *physical.OptimizedPlan, folders map[*physical.Node]folder) error {
+	owners := map[string]*physical.Node{}
+	for _, n := range p.Nodes {
+		if f, isSink := folders[n]; isSink && owners[f.path] == nil {
+			owners[f.path] = n
 		}
-	}
-	own, err := os.Stat(f.path)
-	if err != nil {
-		return nil //nolint:nilerr // a folder that is not there holds nothing
 	}
 	for _, n := range p.Nodes {
-		if n.Kind != plan.Source {
-			continue
-		}
-		paths, _ := table.Paths(p.Dir, n.File) // the source reports its own faults
-		for _, path := range paths {
-			path, _ = filepath.EvalSymlinks(path)
-			if dir, err := os.Stat(filepath.Dir(path)); err == nil && os.SameFile(dir, own) {
-				return fmt.Errorf("it would replace %s, which source %q reads", path, n.ID)
+		if f, isSink := folders[n]; isSink {
+			for dir, inner := f.path, ""; dir != inner; dir, inner = filepath.Dir(dir), dir {
+				if other := owners[dir]; other != nil && other != n {
+					return refusal(n, "its folder overlaps that of sink %q", other.ID)
+				}
+			}
+		} else if n.Kind == plan.Source {
+			paths, _ := table.Paths(p.Dir, n.File) // the source reports its own faults
+			for _, path := range paths {
+				target, _ := filepath.Abs(path)
+				target, _ = filepath.EvalSymlinks(target)
+				if sink := owners[filepath.Dir(target)]; sink != nil {
+					return refusal(sink, "it would replace %s, which source %q reads", path, n.ID)
+				}
 			}
 		}
 	}

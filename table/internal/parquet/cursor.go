@@ -111,9 +111,20 @@ func (c *cursor) decodeNext(values pq.ValueReader, n int) (column.Vector, error)
 	}
 	v, faulty := c.vector(c.scratch)
 	if faulty >= 0 {
-		return v.Slice(0, faulty), fmt.Errorf("%.60q is not a valid %s", c.scratch[faulty].String(), c.Type)
+		return v.Slice(0, faulty), fmt.Errorf("%.60q is not a valid %s", c.spell(c.scratch[faulty]), c.Type)
 	}
 	return v, nil
+}
+
+func (l *leaf) spell(value pq.Value) string {
+	switch {
+	case !l.unsigned:
+		return value.String()
+	case value.Kind() == pq.Int32:
+		return fmt.Sprint(value.Uint32())
+	default:
+		return fmt.Sprint(value.Uint64())
+	}
 }
 
 func (c *cursor) close() {

@@ -73,6 +73,7 @@ type leaf struct {
 	decode decoder
 	// verbatim reports that decode would only copy.
 	verbatim bool
+	unsigned bool
 }
 
 // Header returns the names of all columns.
@@ -108,7 +109,7 @@ func (f *File) leaves(fields field.Schema) ([]leaf, error) {
 		if decode = convert(decode, has, want.Type); decode == nil && !allNull(stored) {
 			return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.path, stored.Name(), has, want.Type)
 		}
-		leaves[i] = leaf{Field: want, index: stored.Index(), decode: decode, verbatim: verbatim(stored, want.Type)}
+		leaves[i] = leaf{Field: want, index: stored.Index(), decode: decode, verbatim: verbatim(stored, want.Type), unsigned: unsigned(stored)}
 	}
 	return leaves, nil
 }

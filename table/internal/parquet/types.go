@@ -31,6 +31,11 @@ func allNull(stored *pq.Column) bool {
 	return null && stored.Leaf()
 }
 
+func unsigned(stored *pq.Column) bool {
+	integer, isInteger := annotation(stored).(*format.IntType)
+	return isInteger && !integer.IsSigned
+}
+
 // verbatim reports whether a column's numbers are stored as vectors of a type hold them.
 func verbatim(stored *pq.Column, t field.Type) bool {
 	integer, isInteger := annotation(stored).(*format.IntType)
