@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/diag"
 )
 
 // OptimizedPlan says how to run a program. It stands alone: nothing in it needs the program's text.
@@ -23,8 +22,6 @@ type OptimizedPlan struct {
 
 	// Dir is the folder that paths are relative to. It is not saved.
 	Dir string
-	// Warnings are the compiler's. They are not saved.
-	Warnings diag.List
 }
 
 // Guesses reports whether any of the plan's sizes is unknown.
