@@ -56,6 +56,7 @@ func (e *estimator) PostVisit(n *dag.Node) {
 	}
 	findGiven(&e.g.Table, n)
 	followLoops(n)
+	n.Raw = isRaw(n)
 }
 
 func (e *estimator) union(n *dag.Node) {

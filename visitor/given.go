@@ -46,3 +46,20 @@ func inheritGiven(table *props.Table, n *dag.Node) {
 		n.GivenBytes = largest // the other inputs' rows lie elsewhere
 	}
 }
+
+// isRaw reports whether a node's rows lie anyhow, and could be shipped no more cheaply before it than after.
+func isRaw(n *dag.Node) bool {
+	if n.Role == dag.Produce {
+		return n.Op.Layout == nil
+	}
+	if n.Readers != 1 || n.Role != dag.Unite && (n.Role != dag.Pass || n.Estimate.Bytes > n.Inputs[0].From.Estimate.Bytes) {
+		return false
+	}
+	for side := range n.Inputs {
+		edge := &n.Inputs[side]
+		if from := edge.From; !from.Raw || from.Tasks != n.Tasks || from.Loop != n.Loop || edge.Hint > plan.Forward {
+			return false
+		}
+	}
+	return true
+}

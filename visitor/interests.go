@@ -78,12 +78,16 @@ func (v *interests) PreVisit(n *dag.Node) bool {
 }
 
 // listens reports whether a node has any choice that its readers' wants could steer.
-func listens(n *dag.Node) bool { return n.Role != dag.Produce && n.Role != dag.Place }
+func listens(n *dag.Node) bool {
+	return n.Role != dag.Produce && n.Role != dag.Place && (!n.Raw || n.Rigid)
+}
 
 func couldProvide(n *dag.Node, p *props.Partitioning) bool {
 	switch {
+	case !listens(n):
+		return false
 	case n.Role != dag.Unite:
-		return p.Keyed() && !p.Partial && p.Tasks == n.Tasks && listens(n)
+		return p.Keyed() && !p.Partial && p.Tasks == n.Tasks
 	case p.Scheme == props.Ranged:
 		return false
 	case n.Readers > 1 && (p.Partial || p.Scheme == props.Replicated):

@@ -1,6 +1,8 @@
 package dag
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/internal/slab"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/props"
@@ -31,9 +33,20 @@ func (g *Graph) Reset(p *plan.Program) {
 	g.nodes.Reset()
 	g.edges.Reset()
 	g.wants.Reset()
-	g.nodes.Reserve(len(p.Nodes) * 5 / 4)
-	g.edges.Reserve(len(p.Nodes) * 2)
-	g.wants.Reserve(len(p.Nodes) * 2)
+	nodes, edges := len(p.Nodes), 0
+	for i := range p.Nodes {
+		n := &p.Nodes[i]
+		nodes, edges = nodes+len(n.Broadcast), edges+len(n.Inputs)+len(n.Broadcast)
+		if n.Kind == plan.Union {
+			// Its cascade, and then its flat list.
+			nodes, edges = nodes+len(n.Inputs)-2, edges+2*len(n.Inputs)
+		}
+	}
+	// The rest is for the few helpers at forks and loops.
+	g.nodes.Reserve(nodes + nodes/16 + 4)
+	g.edges.Reserve(edges + edges/16 + 8)
+	g.wants.Reserve(edges)
+	g.Nodes, g.Schedule = slices.Grow(g.Nodes, nodes), slices.Grow(g.Schedule, nodes)
 }
 
 // NewNode returns a node that is connected to nothing.

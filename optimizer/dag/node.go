@@ -72,6 +72,8 @@ type Node struct {
 	Rigid bool
 	// Replicated marks the rows of a replicated source, which every task has and none may ship.
 	Replicated bool
+	// Raw marks an output that its reader does best to ship itself.
+	Raw bool
 	// Aligned marks a union whose inputs all have its fields in its order.
 	Aligned bool
 	// Unfinished marks a step of a union's cascade that lacks some of the operator's inputs.
