@@ -8,8 +8,6 @@ import (
 	"github.com/dagc/dagc/optimizer"
 )
 
-func init() { commands = append(commands, compileCommand) }
-
 func compileCommand() *cobra.Command {
 	var (
 		in    input

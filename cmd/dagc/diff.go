@@ -13,8 +13,6 @@ import (
 	"github.com/dagc/dagc/internal/explain/diff"
 )
 
-func init() { commands = append(commands, diffCommand) }
-
 const exitGrowth = 3
 
 func diffCommand() *cobra.Command {

@@ -10,8 +10,6 @@ import (
 	"github.com/dagc/dagc/internal/explain"
 )
 
-func init() { commands = append(commands, explainCommand) }
-
 func explainCommand() *cobra.Command {
 	var (
 		in        input

@@ -9,8 +9,6 @@ import (
 	"github.com/dagc/dagc/plan/diag"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 func exportCommand() *cobra.Command {
 	const flinkSQL = "flink-sql"
 	var (

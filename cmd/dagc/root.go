@@ -11,11 +11,6 @@ import (
 	"github.com/dagc/dagc/plan/diag"
 )
 
-// commands builds the subcommands. Each one's file adds it:
-//
-//	func init() { commands = append(commands, compileCommand) }
-var commands []func() *cobra.Command
-
 // version is set by the linker for a release.
 var version string
 
@@ -54,9 +49,10 @@ and 2 for bad usage.`,
 	}
 	// With the flag defined here, cobra takes no -v for it.
 	root.Flags().Bool("version", false, "print the version")
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		compileCommand(), explainCommand(), diffCommand(), scheduleCommand(),
+		runCommand(), exportCommand(), statsCommand(), schemaCommand(),
+	)
 	return root
 }
 

@@ -20,8 +20,6 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-func init() { commands = append(commands, runCommand) }
-
 type runFlags struct {
 	input
 	output

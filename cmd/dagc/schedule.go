@@ -14,8 +14,6 @@ import (
 	"github.com/dagc/dagc/schedule/sim"
 )
 
-func init() { commands = append(commands, scheduleCommand) }
-
 type scheduleFlags struct {
 	input
 	output

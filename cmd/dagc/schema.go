@@ -6,8 +6,6 @@ import (
 	"github.com/dagc/dagc/plan"
 )
 
-func init() { commands = append(commands, schemaCommand) }
-
 func schemaCommand() *cobra.Command {
 	var out output
 	cmd := &cobra.Command{

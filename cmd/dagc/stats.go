@@ -10,8 +10,6 @@ import (
 	"github.com/dagc/dagc/table"
 )
 
-func init() { commands = append(commands, statsCommand) }
-
 func statsCommand() *cobra.Command {
 	var (
 		out   output

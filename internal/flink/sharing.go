@@ -34,7 +34,7 @@ func sharingOf(p *physical.OptimizedPlan) sharing {
 
 // leftToFlink reports whether a node only prepares or moves rows, and so has no view.
 func leftToFlink(n *physical.Node) bool {
-	return n.Kind == plan.Sample || n.Kind == plan.Boundaries || n.Kind == plan.Combine || n.Kind == plan.Partition
+	return n.FindsRanges() || n.Kind == plan.Combine || n.Kind == plan.Partition
 }
 
 // viewOf returns the node whose view stands for n.

@@ -55,7 +55,7 @@ func (s *savedNode) set(n *Node) {
 		iteration: idOf(n.Iteration), of: idOf(n.Of), memory: n.Memory, comparators: n.Comparators,
 		inputs: appendSaved(s.inputs[:0], n.Inputs), broadcast: appendSaved(s.broadcast[:0], n.Broadcast),
 	}
-	if n.Kind == plan.Sample || n.Kind == plan.Boundaries {
+	if n.FindsRanges() {
 		// Keys may repeat, and a mapping's may not. Reading derives the fields anew.
 		index := n.Fields.Index()
 		s.def.Fields = nil
