@@ -35,7 +35,7 @@ func (w Work) spills(bytes float64) bool { return bytes > w.SlotMemory*w.Tasks }
 // Of is the disk and CPU cost of running a strategy. Data that does not fit is written and read once.
 func (w Work) Of(strategy plan.Strategy, inputs []Input) (total physical.Cost) {
 	built, builds := strategy.BuildSide()
-	hashes := strategy == plan.HashBuildLeft || strategy == plan.HashBuildRight
+	hashes := strategy.HashJoins()
 	for side, in := range inputs {
 		if in.Cached && hashes && side == built {
 			in.Cached = false // the table is kept instead

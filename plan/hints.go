@@ -61,6 +61,9 @@ var Strategies = enum.Names[Strategy]{
 
 func (s Strategy) String() string { return Strategies[s] }
 
+// HashJoins reports whether the strategy builds a hash table of one input, and probes it with the other.
+func (s Strategy) HashJoins() bool { return s == HashBuildLeft || s == HashBuildRight }
+
 // BuildSide returns the input that the strategy stores before it reads the other.
 func (s Strategy) BuildSide() (side int, builds bool) {
 	switch s {

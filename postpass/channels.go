@@ -21,7 +21,7 @@ func (f *finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 	case n.Role != dag.Unite:
 		nameOwnKeys(c, &edge.From.Out, n.Op.Keys[side])
 	}
-	hashes := n.Strategy == plan.HashBuildLeft || n.Strategy == plan.HashBuildRight
+	hashes := n.Strategy.HashJoins()
 	if hashes && node.Builds(side) && c.Temp == physical.Cache {
 		c.Temp, node.Cached = physical.NoTemp, true // the table is the cache
 	}

@@ -38,7 +38,7 @@ func (r *reader) checkNode(n *Node) {
 		r.need(n.Broadcast[i].Name != "" && (i == 0 || n.Broadcast[i-1].Name < n.Broadcast[i].Name), n, "needs its side inputs named, in order")
 	}
 	r.need(len(n.Broadcast) == 0 || n.Opaque() || n.Kind == plan.Combine, n, "has side inputs, but no function")
-	r.need(!n.Cached || n.Strategy == plan.HashBuildLeft || n.Strategy == plan.HashBuildRight, n, "has no hash table to keep")
+	r.need(!n.Cached || n.Strategy.HashJoins(), n, "has no hash table to keep")
 	if f := n.Feedback; n.Kind.Iterates() {
 		delta := n.Kind == plan.DeltaIteration
 		r.need(f != nil && f.Next != nil && (f.Delta != nil) == delta && (f.UntilEmpty == nil || !delta), n, "does not have the feedback channels of its kind")
