@@ -17,18 +17,18 @@ test:
 
 # Needs a C compiler.
 test-race:
-	CGO_ENABLED=1 go test -race ./optimizer/ ./internal/engine/... ./table/...
+	CGO_ENABLED=1 go test -race ./optimizer/ ./engine/... ./table/...
 
 # Needs Chromium.
 test-browser:
-	go test -tags browser ./internal/explain/...
+	go test -tags browser ./explain/...
 
 # Needs Java 17, and micromamba or FLINK_HOME.
 test-flink:
-	internal/flink/with-cluster go test -tags flink -count=1 -timeout 30m ./internal/flink
+	cluster/flink/with-cluster go test -tags flink -count=1 -timeout 30m ./cluster/flink
 
 golden:
-	go test ./cmd/dagc ./optimizer/rewrite -update
+	go test ./cmd/dagc ./optimizer/internal/rewrite -update
 
 lint:
 	golangci-lint run --build-tags browser,flink ./...

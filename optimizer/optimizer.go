@@ -6,8 +6,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dagc/dagc/optimizer/dag"
-	"github.com/dagc/dagc/optimizer/search"
+	"github.com/dagc/dagc/internal/dag"
+	"github.com/dagc/dagc/optimizer/internal/rewrite"
+	"github.com/dagc/dagc/optimizer/internal/search"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -90,3 +91,6 @@ func (c *compilation) run() error {
 	}
 	return nil
 }
+
+// Rewrite returns the program that Compile plans, after the logical rewrites.
+func Rewrite(program *plan.Program) *plan.Program { return rewrite.Apply(program).Program }

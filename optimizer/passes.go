@@ -6,8 +6,8 @@ import (
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/optimizer/rewrite"
-	"github.com/dagc/dagc/optimizer/search"
+	"github.com/dagc/dagc/optimizer/internal/rewrite"
+	"github.com/dagc/dagc/optimizer/internal/search"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/postpass"
 	"github.com/dagc/dagc/visitor"

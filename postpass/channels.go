@@ -3,7 +3,7 @@ package postpass
 import (
 	"slices"
 
-	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"

@@ -3,8 +3,8 @@ package postpass
 import (
 	"strconv"
 
+	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/internal/slab"
-	"github.com/dagc/dagc/optimizer/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"

@@ -1,7 +1,7 @@
 package visitor
 
 import (
-	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/cost"
-	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/props"

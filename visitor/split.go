@@ -3,7 +3,7 @@ package visitor
 import (
 	"slices"
 
-	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 )

@@ -4,7 +4,7 @@ package visitor
 import (
 	"slices"
 
-	"github.com/dagc/dagc/optimizer/dag"
+	"github.com/dagc/dagc/internal/dag"
 )
 
 // Visitor is called on each node before and after that node's inputs.

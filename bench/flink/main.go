@@ -1,7 +1,7 @@
 // Command flink runs the TPC-H programs on a Flink cluster, as written and optimized, and prints their bytes and times.
 // Run it from the repository's root:
 //
-//	internal/flink/with-cluster go run ./bench/flink -data FOLDER_OF_CSV_FILES
+//	cluster/flink/with-cluster go run ./bench/flink -data FOLDER_OF_CSV_FILES
 package main
 
 import (
@@ -16,8 +16,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dagc/dagc/cluster/flink"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/flink"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 )

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/explain/diff"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/explain/diff"
 )
 
 const exitGrowth = 3

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dagc/dagc/internal/advice"
+	"github.com/dagc/dagc/explain"
+	"github.com/dagc/dagc/explain/advice"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/explain"
 )
 
 func explainCommand() *cobra.Command {

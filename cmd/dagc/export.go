@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dagc/dagc/internal/flink"
+	"github.com/dagc/dagc/cluster/flink"
 	"github.com/dagc/dagc/plan/diag"
 )
 

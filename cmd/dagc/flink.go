@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/cluster/flink"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/flink"
 	"github.com/dagc/dagc/plan/physical"
 )
 

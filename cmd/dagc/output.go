@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/engine"
 	"github.com/dagc/dagc/internal/atomicfile"
-	"github.com/dagc/dagc/internal/engine"
 	"github.com/dagc/dagc/plan/physical"
 )
 

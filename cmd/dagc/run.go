@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dagc/dagc/internal/advice"
+	"github.com/dagc/dagc/engine"
+	"github.com/dagc/dagc/explain"
+	"github.com/dagc/dagc/explain/advice"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/engine"
-	"github.com/dagc/dagc/internal/explain"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )

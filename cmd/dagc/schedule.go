@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/explain/timetable"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/internal/timetable"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/schedule"
 	"github.com/dagc/dagc/schedule/sim"

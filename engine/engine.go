@@ -1,0 +1,181 @@
+// Package engine runs an optimized plan in this process. Each task of each node is a goroutine, and each
+// channel a queue for each of its readers.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/dagc/dagc/explain"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/schedule"
+	"github.com/dagc/dagc/table"
+)
+
+// MaxTasks bounds the tasks of all nodes together.
+const MaxTasks = 200_000
+
+// Options steer a run. A zero value stands for the default.
+type Options struct {
+	Policy schedule.Policy
+	// Memory bounds the bytes of the rows that are kept. The default is no bound.
+	Memory int64
+	// BatchRows is the size of a batch, and Buffer how many of them a pipelined channel holds for a task.
+	BatchRows, Buffer int
+	// Progress is called a few times a second, from one goroutine, and never after Run has returned.
+	Progress func(Progress)
+}
+
+// job is one run of a plan.
+type job struct {
+	Options
+	plan *physical.OptimizedPlan
+	ctx  context.Context
+	// stop ends the run. Only the first cause counts.
+	stop context.CancelCauseFunc
+	// cores holds a token for each task that is working.
+	cores      chan struct{}
+	goroutines sync.WaitGroup
+
+	nodes []node // by index
+	// follow lists the nodes that run in each round of an iteration, and under nil those that run once.
+	follow      map[*physical.Node][]*node
+	mergeOrders map[*physical.Node][2]field.Order
+	memory      gauge
+	progress    progress
+}
+
+// node is what lasts of a plan's node over all rounds.
+type node struct {
+	*physical.Node
+	meter
+	// in has an entry for each of Channels that carries rows, and out for each channel that reads the node.
+	in, out []*link
+	// replicated reports that every task yields the same rows.
+	replicated bool
+	// ranges is the first channel that a boundaries node cuts.
+	ranges *link
+	source *source
+	sink   *sink
+}
+
+// Run executes a plan. Its sinks appear only if it succeeds.
+func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*explain.Actuals, error) {
+	if err := runnable(p); err != nil {
+		return nil, err
+	}
+	start := time.Now()
+	j := newJob(ctx, p, options)
+	defer j.stop(nil)
+	if err := j.openSources(); err != nil {
+		return nil, err
+	}
+	var outputs outputs
+	defer outputs.discard()
+	if err := outputs.create(j); err != nil {
+		return nil, err
+	}
+	if err := j.schedule(); err != nil {
+		return nil, err
+	}
+	if err := outputs.commit(ctx); err != nil {
+		return nil, err
+	}
+	return j.actuals(time.Since(start)), nil
+}
+
+// runnable refuses what needs code that the plan does not hold.
+func runnable(p *physical.OptimizedPlan) error {
+	tasks := 0
+	for _, n := range p.Nodes {
+		if n.Opaque() && n.Kind != plan.Combine {
+			return blame(n, fmt.Errorf("its function %q is opaque, and only declared operators can be run", n.Fn))
+		}
+		for c := range n.Channels() {
+			if c.Ship == plan.Custom {
+				return blame(n, fmt.Errorf("its partitioner %q is an opaque function, which cannot be run", c.Partitioner))
+			}
+		}
+		tasks += n.Parallelism
+	}
+	if tasks > MaxTasks {
+		return fmt.Errorf("the plan has %d tasks, and one process runs at most %d; lower --parallelism", tasks, MaxTasks)
+	}
+	return nil
+}
+
+// blame names the operator that an error is about.
+func blame(n *physical.Node, err error) error {
+	if n.Kind == plan.Combine {
+		n = n.Of
+	}
+	return fmt.Errorf("%s %q: %w", n.Kind, n.ID, err)
+}
+
+func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *job {
+	options.Memory = cmp.Or(options.Memory, math.MaxInt64)
+	options.BatchRows = cmp.Or(options.BatchRows, column.BatchRows)
+	options.Buffer = cmp.Or(options.Buffer, 2)
+	j := &job{
+		Options: options, plan: p, cores: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		nodes: make([]node, len(p.Nodes)), follow: map[*physical.Node][]*node{}, mergeOrders: p.MergeOrders(),
+	}
+	j.ctx, j.stop = context.WithCancelCause(ctx)
+	for i, planned := range p.Nodes {
+		n := &j.nodes[i]
+		n.Node, n.taskRows = planned, make([]counter, planned.Parallelism)
+		n.replicated = n.Layout != nil && n.Layout.Replicated || len(n.Inputs) > 0
+		for _, c := range n.Inputs {
+			n.replicated = n.replicated && (c.Ship == plan.Broadcast || j.nodes[c.From.Index].replicated)
+		}
+		j.follow[n.Follows()] = append(j.follow[n.Follows()], n)
+		j.link(n)
+	}
+	return j
+}
+
+func (j *job) openSources() error {
+	for i := range j.nodes {
+		if n := &j.nodes[i]; n.Kind == plan.Source {
+			files, err := table.Open(j.plan.Dir, n.File, n.Fields)
+			if err != nil {
+				return blame(n.Node, err)
+			}
+			n.source = newSource(j, n, files)
+		}
+	}
+	return nil
+}
+
+// halt is the panic by which a task gives up once the job has stopped.
+type halt struct{}
+
+// spawn starts a goroutine that the job waits for. A bug in it stops the job, so that files are cleaned up.
+func (j *job) spawn(work func()) {
+	j.goroutines.Go(func() {
+		defer func() {
+			if fault := recover(); fault != nil && fault != (halt{}) {
+				j.stop(fmt.Errorf("this is a bug in dagc: %v\n%s", fault, debug.Stack()))
+			}
+		}()
+		work()
+	})
+}
+
+// await waits for a channel to be closed, and halts if the job stops first.
+func (j *job) await(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-j.ctx.Done():
+		panic(halt{})
+	}
+}

@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dagc/dagc/explain"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+type counter = atomic.Int64
+
+type flow struct{ rows, bytes counter }
+
+func (f *flow) add(rows int, bytes int64) {
+	f.rows.Add(int64(rows))
+	f.bytes.Add(bytes)
+}
+
+func (f *flow) actual() explain.Flow {
+	return explain.Flow{Rows: float64(f.rows.Load()), Bytes: float64(f.bytes.Load())}
+}
+
+// meter adds up what a node does.
+type meter struct {
+	emitted      flow
+	taskRows     []counter
+	busy, rounds counter
+	memory       gauge
+}
+
+// count records rows that a task yields, and returns their bytes.
+func (m *meter) count(task int, batch *column.Batch) int64 {
+	bytes := batch.Bytes()
+	m.emitted.add(batch.Rows, bytes)
+	m.taskRows[task].Add(int64(batch.Rows))
+	return bytes
+}
+
+func (j *job) actuals(elapsed time.Duration) *explain.Actuals {
+	a := &explain.Actuals{Elapsed: elapsed, Channels: map[*physical.Channel]explain.Flow{}}
+	for i := range j.nodes {
+		n := &j.nodes[i]
+		actual := explain.NodeActuals{
+			Flow: n.emitted.actual(), Busy: time.Duration(n.busy.Load()),
+			Memory: float64(n.memory.peak.Load()), Rounds: int(n.rounds.Load()),
+		}
+		for task := range n.taskRows {
+			actual.TaskRows = append(actual.TaskRows, float64(n.taskRows[task].Load()))
+		}
+		if n.replicated { // An estimate is of one copy.
+			actual.Rows, actual.Bytes = actual.Rows/float64(n.Parallelism), actual.Bytes/float64(n.Parallelism)
+		}
+		a.Nodes = append(a.Nodes, actual)
+		for _, l := range n.out {
+			a.Channels[l.Channel] = l.shipped.actual()
+		}
+	}
+	return a
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	Elapsed            time.Duration
+	Splits, SplitsDone int
+	Stages, StagesDone int
+	// Round is that of an iteration that is running, or 0.
+	Round int
+	// Memory is the bytes of the rows that are kept.
+	Memory int64
+}
+
+func (p Progress) String() string {
+	text := fmt.Sprintf("%s  read %s  %d of %s done  holding %s", display.Duration(p.Elapsed),
+		display.Percent(float64(p.SplitsDone)/float64(max(p.Splits, 1))), p.StagesDone, display.Plural(p.Stages, "stage"),
+		display.Bytes(float64(p.Memory)))
+	if p.Round > 0 {
+		text += fmt.Sprintf("  round %d", p.Round)
+	}
+	return text
+}
+
+type progress struct {
+	splits, stages                int
+	splitsDone, stagesDone, round counter
+}
+
+// reportProgress does so until stop is called.
+func (j *job) reportProgress() (stop func()) {
+	if j.Progress == nil {
+		return func() {}
+	}
+	var reporter sync.WaitGroup
+	stopped, start, p := make(chan struct{}), time.Now(), &j.progress
+	reporter.Go(func() {
+		for ticks := time.Tick(200 * time.Millisecond); ; {
+			select {
+			case <-stopped:
+				return
+			case <-ticks:
+				j.Progress(Progress{
+					Elapsed: time.Since(start), Splits: p.splits, SplitsDone: int(p.splitsDone.Load()), Stages: p.stages,
+					StagesDone: int(p.stagesDone.Load()), Round: int(p.round.Load()), Memory: j.memory.now.Load(),
+				})
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		reporter.Wait()
+	}
+}

@@ -1,0 +1,211 @@
+package engine
+
+import (
+	"iter"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dagc/dagc/engine/internal/join"
+	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// link is what lasts of a channel over all rounds.
+type link struct {
+	*physical.Channel
+	reader  *node
+	shipped flow
+	// cached marks rows that are read again in each round, and feedback those that end a round.
+	cached, feedback bool
+	// stores reports that the channel takes all that it is sent, and hands it on once it is complete.
+	stores bool
+	// single marks a broadcast build side. The reader's tasks share one index of it, as in one worker.
+	single bool
+}
+
+// link ties a node to those that it reads.
+func (j *job) link(n *node) {
+	built, builds := n.Strategy.BuildSide()
+	for c := range n.Channels() {
+		if c.From.Kind == plan.SolutionSet { // It is looked up, and never sent.
+			n.in = append(n.in, nil)
+			continue
+		}
+		l := &link{Channel: c, reader: n, feedback: len(n.in) >= len(n.Inputs)}
+		l.cached = c.From.Follows() != n.Follows()
+		if l.feedback {
+			l.cached = c.From.Follows() != n.Node
+		}
+		// An iteration and a boundaries node take all of their inputs at once, before they do anything.
+		l.stores = c.Absorbs() || l.cached || n.Kind.Iterates() || n.Kind == plan.Boundaries
+		l.single = c.Ship == plan.Broadcast && builds && len(n.in) == built
+		from := &j.nodes[c.From.Index]
+		n.in, from.out = append(n.in, l), append(from.out, l)
+		if c.Boundaries != nil {
+			j.nodes[c.Boundaries.Index].ranges = l
+		}
+	}
+}
+
+// pipe is a channel in one round of its producer.
+type pipe struct {
+	*link
+	queues []queue
+	// senders counts the producer's tasks that have yet to end.
+	senders atomic.Int32
+	// account holds the rows in the queues, and what is built of them.
+	account account
+}
+
+// queue holds the rows for one of the reader's tasks.
+type queue struct {
+	// stream carries the rows, unless they are stored. Either way it is closed after the last.
+	stream chan *column.Batch
+	mutex  sync.Mutex
+	stored []*column.Batch
+	bytes  int64
+	sorted bool
+	index  shared[*join.Index]
+}
+
+func (j *job) newPipe(l *link) *pipe {
+	readers, buffer := l.reader.Parallelism, j.Buffer
+	if l.single {
+		readers = 1
+	}
+	if l.Ship != plan.Forward {
+		buffer *= min(readers, 16) // since its batches are that much smaller
+	}
+	p := &pipe{link: l, queues: make([]queue, readers), account: account{job: j, node: l.reader}}
+	p.senders.Store(int32(l.From.Parallelism))
+	for i := range p.queues {
+		p.queues[i].stream = make(chan *column.Batch, buffer)
+	}
+	return p
+}
+
+// put hands rows to the queues from one index up to another.
+func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
+	if !p.stores {
+		for i := from; i < to; i++ {
+			send(t, p.queues[i].stream, batch)
+		}
+		return
+	}
+	batch = owned(batch)
+	share := (batch.Memory() + batchOverhead(batch)) / int64(to-from)
+	for i := from; i < to; i++ {
+		q := &p.queues[i]
+		q.mutex.Lock()
+		q.stored, q.bytes = append(q.stored, batch), q.bytes+share
+		q.mutex.Unlock()
+	}
+	p.account.add(share * int64(to-from))
+}
+
+// owned returns the same rows, holding on to no text but their own.
+func owned(b *column.Batch) *column.Batch {
+	b = b.Slice(0, b.Rows)
+	for c := range b.Columns {
+		v := &b.Columns[c]
+		v.Texts = slices.Clone(v.Texts)
+		column.Own(v.Texts)
+	}
+	return b
+}
+
+// end tells the readers that one of the producer's tasks has sent its last row.
+func (p *pipe) end(t *task) {
+	switch {
+	case p.Ship == plan.Forward:
+		close(p.queues[t.index].stream)
+	case p.senders.Add(-1) == 0:
+		for i := range p.queues {
+			close(p.queues[i].stream)
+		}
+	}
+}
+
+// release frees all that the pipe holds, once its reader is done with it.
+func (p *pipe) release() {
+	p.queues = nil
+	p.account.set(0)
+}
+
+// batches yields the rows of a queue, after the channel's local step.
+func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
+	q := &p.queues[index]
+	return func(yield func(*column.Batch) bool) {
+		for batch, ok := receive(t, q.stream); ok; batch, ok = receive(t, q.stream) {
+			if !yield(batch) {
+				return
+			}
+		}
+		if p.Local != physical.NoLocal && !q.sorted {
+			q.stored, q.sorted = t.sort(q.stored, p.From.Fields, p.Order), true
+		}
+		if p.cached && !p.builtOnce() {
+			slices.Values(q.stored)(yield)
+			return
+		}
+		for i, batch := range q.stored {
+			p.account.add(-q.bytes / int64(len(q.stored)))
+			if q.stored[i] = nil; !yield(batch) {
+				return
+			}
+		}
+	}
+}
+
+// builtOnce reports whether the rows go into an index, which then is what a cache keeps.
+func (l *link) builtOnce() bool {
+	built, builds := l.reader.Strategy.BuildSide()
+	return builds && l.reader.in[built] == l
+}
+
+// sort returns the rows of some batches in an order. It empties the list that it is given.
+func (t *task) sort(batches []*column.Batch, fields field.Schema, order field.Order) []*column.Batch {
+	var scratch int64
+	for _, batch := range batches {
+		scratch += batch.Memory() + int64(keyed.SortMemory*batch.Rows)
+	}
+	t.account.add(scratch)
+	defer t.account.add(-scratch)
+	t.check(nil)
+	all := concat(batches, fields)
+	clear(batches)
+	var sorted []*column.Batch
+	for rows := range slices.Chunk(keyed.Sort(all, order), t.job.BatchRows) {
+		sorted = append(sorted, all.Gather(rows))
+	}
+	return sorted
+}
+
+// concat joins batches into one that shares their text.
+func concat(batches []*column.Batch, fields field.Schema) *column.Batch {
+	all := &column.Batch{Columns: make([]column.Vector, len(fields))}
+	for _, batch := range batches {
+		all.Rows += batch.Rows
+	}
+	for c, f := range fields {
+		v, at := column.Make(f.Type, all.Rows), 0
+		for _, batch := range batches {
+			part, into := &batch.Columns[c], v.Slice(at, all.Rows)
+			copy(into.Ints, part.Ints)
+			copy(into.Doubles, part.Doubles)
+			copy(into.Texts, part.Texts)
+			for row, null := range part.Nulls {
+				if null {
+					v.SetNull(at + row)
+				}
+			}
+			at += batch.Rows
+		}
+		all.Columns[c] = v
+	}
+	return all
+}

@@ -1,0 +1,154 @@
+package engine_test
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/dagc/dagc/engine"
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/schedule"
+)
+
+var (
+	firstSeed = flag.Uint64("seed", 0, "the first random program")
+	programs  = flag.Uint64("programs", 120, "how many random programs to run")
+)
+
+func load(t *testing.T, files map[string]string, options ...plan.Option) *plan.Program {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	program, err := plan.Load(filepath.Join(dir, "program.yaml"), options...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
+// agrees runs one of a program's plans with tiny buffers, and compares each sink with the naive evaluation.
+func agrees(program *plan.Program, want map[string][]row, variant uint64) error {
+	var options []optimizer.Option
+	if variant%3 > 0 {
+		options = append(options, optimizer.WithPerturbedCosts(variant))
+	}
+	if variant%3 > 1 {
+		options = append(options, optimizer.WithoutRewrites())
+	}
+	optimized, err := optimizer.Compile(program, options...)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second) // A deadlock fails, and does not hang.
+	defer cancel()
+	run := engine.Options{BatchRows: []int{1, 2, 5, 64}[variant%4], Buffer: 1, Policy: schedule.Policy(variant / 3 % 3)}
+	if _, err := engine.Run(ctx, optimized, run); err != nil {
+		return err
+	}
+	for _, n := range program.Nodes {
+		if n.Kind != plan.Sink {
+			continue
+		}
+		ordered := program.Nodes[n.Inputs[0]].Kind == plan.Sort
+		got, want := spellAll(readRows(program.Dir, n.File, n.Fields), ordered), spellAll(want[n.ID], ordered)
+		if !slices.Equal(got, want) {
+			return fmt.Errorf("sink %s:\n got %.600q\nwant %.600q", n.ID, fmt.Sprint(got), fmt.Sprint(want))
+		}
+	}
+	return nil
+}
+
+func spellAll(rows []row, ordered bool) (lines []string) {
+	for _, r := range rows {
+		lines = append(lines, spell(r))
+	}
+	if !ordered {
+		slices.Sort(lines)
+	}
+	return lines
+}
+
+func TestRandomProgramsGiveTheRowsAsWritten(t *testing.T) {
+	checked := uint64(0)
+	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			files := drawProgram(seed)
+			program := load(t, files)
+			want, err := evaluate(program)
+			if err != nil {
+				t.Skip(err)
+			}
+			checked++
+			for variant := 3 * seed; variant < 3*seed+3; variant++ {
+				if err := agrees(program, want, variant); err != nil {
+					t.Fatalf("variant %d: %v\n%s", variant%3, err, files["program.yaml"])
+				}
+			}
+		})
+	}
+	if checked < *programs*3/4 {
+		t.Errorf("only %d of %d programs could be checked", checked, *programs)
+	}
+}
+
+// Each of these has fooled an optimizer.
+func TestKnownTraps(t *testing.T) {
+	const sources = `operators:
+  a: {op: source, path: a.csv, fields: {k: long, v: long}, stats: {rows: 10M}}
+  b: {op: source, path: b.csv, fields: {j: int, w: long}, stats: {rows: 20M}}
+  out: {op: sink, input: result, path: out.csv}
+`
+	for name, operators := range map[string]string{
+		"grouping on the padded key": `
+  ab: {op: join, type: left, left: a, right: b, left_keys: k, right_keys: j}
+  result: {op: aggregate, input: ab, keys: j, aggregates: {n: count(*)}}`,
+		"a filter above an outer join": `
+  ab: {op: join, type: left, left: a, right: b, left_keys: k, right_keys: j}
+  result: {op: filter, input: ab, where: w IS NULL OR w > 2}`,
+		"two full joins": `
+  ab: {op: join, type: full, left: a, right: b, left_keys: k, right_keys: j, select: [k, w]}
+  result: {op: join, type: full, left: ab, right: a, keys: k}`,
+		"a union read by two keys": `
+  c: {op: map, input: b, select: {v: w, k: CAST(j AS long)}}
+  both: {op: union, inputs: [a, c]}
+  by_v: {op: aggregate, input: both, keys: v, aggregates: {n: count(*)}}
+  other: {op: sink, input: by_v, path: other.csv}
+  result: {op: aggregate, input: both, keys: k, aggregates: {n: sum(v)}}`,
+		"a loop that loses its partitioning": `
+  sums: {op: aggregate, input: a, keys: k, aggregates: {v: sum(v)}}
+  result:
+    op: bulk_iteration
+    input: sums
+    as: last
+    max_iterations: 3
+    next: moved
+    body:
+      again: {op: aggregate, input: last, keys: k, aggregates: {v: sum(v)}}
+      moved: {op: map, input: again, select: {k: (k + v) % 5, v: v}}`,
+	} {
+		for _, tasks := range []int{1, 3, 8} {
+			program := load(t, map[string]string{
+				"program.yaml": sources + operators,
+				"a.csv":        "k,v\n1,1\n1,2\n2,3\n3,\n,4\n,5\n4,1\n5,2\n6,7\n7,7\n",
+				"b.csv":        "j,w\n1,1\n1,5\n2,\n,3\n8,2\n9,4\n",
+			}, plan.WithParallelism(tasks))
+			want, err := evaluate(program)
+			for variant := uint64(0); variant < 6 && err == nil; variant++ {
+				err = agrees(program, want, variant)
+			}
+			if err != nil {
+				t.Errorf("%s, in %d tasks: %v", name, tasks, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+)
+
+// router is one task's end of a pipe. It applies the ship strategy.
+type router struct {
+	*pipe
+	// pending gathers small batches, which each shuffle would otherwise cut smaller still.
+	pending *column.Batch
+	// early holds the rows of a materialized range channel until there are boundaries.
+	early []*column.Batch
+	// turn is the reader that a rebalance serves next.
+	turn int
+}
+
+func (r *router) send(t *task, batch *column.Batch, bytes int64) {
+	copies := 1
+	if r.Ship == plan.Broadcast {
+		copies = r.reader.Parallelism
+	}
+	r.shipped.add(batch.Rows*copies, bytes*int64(copies))
+	if r.pending == nil && (r.Ship == plan.Forward || 2*batch.Rows >= t.job.BatchRows) {
+		r.route(t, batch)
+		return
+	}
+	if r.pending == nil {
+		r.pending = column.NewBatch(r.From.Fields)
+	}
+	if r.pending.Append(batch); 2*r.pending.Rows >= t.job.BatchRows {
+		r.route(t, r.pending)
+		r.pending = nil
+	}
+}
+
+func (r *router) flush(t *task) {
+	if r.pending != nil {
+		r.route(t, r.pending)
+		r.pending = nil
+	}
+	early := r.early
+	if r.early = nil; early == nil {
+		return
+	}
+	// The task must be able to end before the boundaries exist, so another takes over its rows.
+	r.senders.Add(1)
+	t.job.spawn(func() {
+		t.work(t.index, func(t *task) {
+			for i, batch := range early {
+				r.scatter(t, batch, r.byRange(t, batch))
+				r.account.add(-batch.Memory())
+				early[i] = nil
+			}
+			r.end(t)
+		})
+	})
+}
+
+func (r *router) route(t *task, batch *column.Batch) {
+	readers := len(r.queues)
+	switch {
+	case r.Ship == plan.Forward:
+		r.put(t, batch, t.index, t.index+1)
+	case r.Ship == plan.Broadcast || readers == 1:
+		r.put(t, batch, 0, readers)
+	case r.Ship == plan.Rebalance:
+		for part := range chunks(batch, (batch.Rows+readers-1)/readers) {
+			r.turn = (r.turn + 1) % readers
+			r.put(t, part, r.turn, r.turn+1)
+		}
+	case r.Ship == plan.Range && (r.Materialized() || r.cached):
+		r.early = append(r.early, owned(batch))
+		r.account.add(batch.Memory())
+	case r.Ship == plan.Range:
+		r.scatter(t, batch, r.byRange(t, batch))
+	default:
+		r.scatter(t, batch, r.byHash(batch))
+	}
+}
+
+func (r *router) byHash(batch *column.Batch) []int32 {
+	targets, readers := make([]int32, batch.Rows), uint64(len(r.queues))
+	for row, hash := range keyed.Hash(batch.Pick(r.Keys.Cols()), 0) {
+		targets[row] = int32(hash >> 32 * readers >> 32)
+	}
+	return targets
+}
+
+func (r *router) byRange(t *task, batch *column.Batch) []int32 {
+	boundaries := t.round.of(r.Boundaries).runs[r.Boundaries]
+	t.await(boundaries.done)
+	targets, keys, points := make([]int32, batch.Rows), batch.Pick(r.Keys.Cols()), boundaries.points
+	for row := range targets {
+		targets[row] = int32(sort.Search(points.Rows, func(i int) bool { return keyed.Compare(r.Keys, keys, row, points, i) < 0 }))
+	}
+	return targets
+}
+
+// scatter sends each row to its target, by a counting sort.
+func (r *router) scatter(t *task, batch *column.Batch, targets []int32) {
+	starts := make([]int, len(r.queues)+1)
+	for _, target := range targets {
+		starts[target]++
+	}
+	for i := range r.queues {
+		starts[i+1] += starts[i]
+	}
+	rows := make([]int32, len(targets))
+	for row, target := range slices.Backward(targets) {
+		starts[target]--
+		rows[starts[target]] = int32(row)
+	}
+	for i := range r.queues {
+		if starts[i] < starts[i+1] {
+			r.put(t, batch.Gather(rows[starts[i]:starts[i+1]]), i, i+1)
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/schedule"
+	"github.com/dagc/dagc/table"
+)
+
+// source hands the splits of a source's files to its tasks.
+type source struct {
+	*table.Source
+	inbox *schedule.Inbox
+	// unfetched counts the splits that the scheduler has yet to place.
+	unfetched int
+
+	mutex  sync.Mutex
+	queued [][]int // by task
+	sealed bool
+	// wake tells each task of a change.
+	wake []chan struct{}
+
+	// layout brings the rows to where the source promises them, if it does.
+	layout *pipe
+}
+
+func newSource(j *job, n *node, files *table.Source) *source {
+	s := &source{Source: files, queued: make([][]int, n.Parallelism), wake: make([]chan struct{}, n.Parallelism)}
+	for i := range s.wake {
+		s.wake[i] = make(chan struct{}, 1)
+	}
+	if n.replicated {
+		j.progress.splits += n.Parallelism * len(files.Splits)
+	} else {
+		s.unfetched = len(files.Splits)
+		j.progress.splits += len(files.Splits)
+	}
+	if c := layoutChannel(n); c != nil {
+		s.layout = j.newPipe(&link{Channel: c, reader: n, stores: c.Absorbs()})
+	}
+	return s
+}
+
+// layoutChannel leads from a source to itself, and establishes its promises, which reading in splits would not keep.
+// One hash function stands in for every partitioner, so sources under the same name still meet.
+func layoutChannel(n *node) *physical.Channel {
+	if n.Layout == nil {
+		return nil
+	}
+	c := &physical.Channel{From: n.Node, Ship: plan.Forward}
+	if len(n.Layout.PartitionedBy) > 0 && !n.replicated {
+		c.Ship, c.Keys = plan.Hash, field.Ascending(n.Layout.PartitionedBy)
+	}
+	if c.Order = slices.Concat(n.Layout.SortedBy, field.Ascending(n.Layout.GroupedBy)); len(c.Order) > 0 {
+		c.Local = physical.Sort
+	} else if c.Ship == plan.Forward {
+		return nil
+	}
+	return c
+}
+
+func (s *source) fetch(limit int) (splits int, last bool) {
+	splits = min(limit, s.unfetched)
+	s.unfetched -= splits
+	return splits, s.unfetched == 0
+}
+
+func (s *source) assign(task, split int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.queued[task] = append(s.queued[task], split)
+	s.notify(task)
+}
+
+func (s *source) seal() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.sealed = true
+	for task := range s.wake {
+		s.notify(task)
+	}
+}
+
+func (s *source) notify(task int) {
+	select {
+	case s.wake[task] <- struct{}{}:
+	default:
+	}
+}
+
+// splits yields a task's splits as the scheduler assigns them.
+func (s *source) splits(t *task) iter.Seq[table.Split] {
+	if t.replicated {
+		return slices.Values(s.Splits)
+	}
+	return func(yield func(table.Split) bool) {
+		for sealed := false; !sealed; {
+			receive(t, s.wake[t.index])
+			s.mutex.Lock()
+			queued := s.queued[t.index]
+			s.queued[t.index], sealed = nil, s.sealed
+			s.mutex.Unlock()
+			for _, split := range queued {
+				if !yield(s.Splits[split]) {
+					return
+				}
+				s.inbox.Post(schedule.Event{Kind: schedule.SplitDone, Source: t.Node, Task: t.index})
+			}
+		}
+	}
+}
+
+func (t *task) read() {
+	layout := t.source.layout
+	if layout == nil {
+		t.scan(t.emit)
+		return
+	}
+	t.fork(2, func(t *task, half int) {
+		if half == 0 {
+			r := &router{pipe: layout}
+			t.scan(func(batch *column.Batch) { r.route(t, batch) })
+			layout.end(t)
+		} else {
+			t.emitGrouped(layout.batches(t, t.index))
+		}
+	})
+}
+
+func (t *task) scan(use func(*column.Batch)) {
+	for split := range t.source.splits(t) {
+		for batch, err := range split.Batches() {
+			if t.check(err); batch.Rows > 0 {
+				use(batch)
+			}
+		}
+		t.job.progress.splitsDone.Add(1)
+	}
+}
+
+// emitGrouped stops the job where the promised order keeps rows from being grouped as promised.
+func (t *task) emitGrouped(batches iter.Seq[*column.Batch]) {
+	var seen keyed.Table
+	var before *column.Batch
+	for batch := range batches {
+		if cols := t.Layout.GroupedBy; len(cols) > 0 && len(t.Layout.SortedBy) > 0 {
+			keys := batch.Pick(cols)
+			starts := runStarts(keys, before)
+			if row := firstRepeat(&seen, keys.Gather(starts)); row >= 0 {
+				t.check(fmt.Errorf("in the order of sorted_by, the rows with %s do not stand together as grouped_by promises",
+					describeKey(t.Fields, cols, batch, int(starts[row]))))
+			}
+			before = keys
+			t.account.set(seen.Memory())
+		}
+		t.emit(batch)
+	}
+}

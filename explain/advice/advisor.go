@@ -1,0 +1,79 @@
+// Package advice says why a plan is as it is, and which changes to its program would make it cheaper.
+// Each figure comes from compiling a changed program.
+package advice
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// Advisor answers questions about one plan.
+type Advisor struct {
+	plan *physical.OptimizedPlan
+	// written is the program, and nil for a saved plan.
+	written *variants
+	// rewritten is the program that the search saw. A hint pins its operator against rewrites,
+	// so alternatives to a choice are tried on this one.
+	rewritten func() *variants
+	// touched holds the rewrites by the ids of the operators that they name.
+	touched func() map[string][]physical.Rewrite
+}
+
+// OfPlan advises on a saved plan, and so only tells what the plan itself shows.
+func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
+	return &Advisor{plan: optimized, touched: sync.OnceValue(func() map[string][]physical.Rewrite {
+		touched := map[string][]physical.Rewrite{}
+		for _, r := range optimized.Rewrites {
+			for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Nodes))) {
+				touched[id] = append(touched[id], r)
+			}
+		}
+		return touched
+	})}
+}
+
+// OfProgram advises on a program and the plan that it was compiled to, with rewrites or without.
+func OfProgram(program *plan.Program, optimized *physical.OptimizedPlan, rewrites bool) *Advisor {
+	a := OfPlan(optimized)
+	a.written = newVariants(program, rewrites)
+	a.rewritten = sync.OnceValue(func() *variants {
+		if !rewrites {
+			return a.written
+		}
+		return newVariants(optimizer.Rewrite(program), false)
+	})
+	return a
+}
+
+// budget is how many changed programs may be compiled for output that nobody asked for by name.
+// It counts operators and not time, so that the output is the same on every machine.
+func (a *Advisor) budget() int {
+	const operators, least, most, mostIfBounded = 8000, 2, 64, 4
+	budget := min(max(operators/len(a.plan.Nodes), least), most)
+	if a.plan.Bounded {
+		return min(budget, mostIfBounded)
+	}
+	return budget
+}
+
+// inParallel maps items on all cores.
+func inParallel[In, Out any](items []In, f func(In) Out) []Out {
+	results := make([]Out, len(items))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, item := range items {
+		group.Go(func() error {
+			results[i] = f(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing fails
+	return results
+}

@@ -1,0 +1,204 @@
+package advice
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// hasChoices reports whether the optimizer decided anything about a node that needs a reason.
+func hasChoices(n *physical.Node) bool {
+	return n.Kind.Pairs() || n.Kind.Groups() || n.Kind == plan.Combine || n.Kind == plan.GroupCombine || n.Limited ||
+		slices.ContainsFunc(n.Inputs, func(c physical.Channel) bool { return stored(&c) }) ||
+		n.Hints != nil || len(n.Inputs) == 1 && !n.Kind.Iterates() && n.Kind != plan.Partition && shipped(n) > 0
+}
+
+// trial is one way to force a node's plan.
+type trial struct {
+	hints plan.Hints
+	// obvious marks one that a reader would ask about, so that it is told why it is impossible.
+	obvious bool
+}
+
+func trialsFor(n *physical.Node) []trial {
+	var trials []trial
+	ship := func(left, right plan.Ship, obvious bool) {
+		trials = append(trials, trial{plan.Hints{Ship: [2]plan.Ship{left, right}}, obvious})
+	}
+	if n.Hints != nil {
+		trials = append(trials, trial{})
+	}
+	if n.Kind == plan.Join || n.Kind == plan.Cross {
+		ship(plan.Broadcast, 0, true)
+		ship(0, plan.Broadcast, true)
+	}
+	switch keyed := len(n.Keys[0]) > 0; {
+	case n.Kind.Pairs() && keyed:
+		ship(plan.Hash, plan.Hash, false)
+		ship(plan.Forward, plan.Hash, false)
+		ship(plan.Hash, plan.Forward, false)
+	case len(n.Inputs) == 1:
+		ship(plan.Forward, 0, true)
+		if keyed && n.Kind.Groups() {
+			ship(plan.Hash, 0, false)
+		}
+	}
+	if n.Combinable {
+		trials = append(trials, trial{hints: plan.Hints{Combine: plan.CombineNone}}, trial{hints: plan.Hints{Combine: plan.CombineHash}})
+	}
+	for _, strategy := range physical.Strategies(n.Operator, n.Strategy == plan.ProbeSolutionSet) {
+		nested := strategy == plan.NestedLoopBuildLeft || strategy == plan.NestedLoopBuildRight
+		if strategy != n.Strategy && (!nested || n.Kind == plan.Cross) {
+			trials = append(trials, trial{hints: plan.Hints{Strategy: strategy}})
+		}
+	}
+	return trials
+}
+
+// outcome is what a trial led to.
+type outcome struct {
+	trial
+	plan *physical.OptimizedPlan
+	node *physical.Node
+	err  error
+}
+
+// alternatives compares the node's plan with those that hints can force on it.
+func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
+	if n.Kind == plan.Combine {
+		n = n.Of
+	}
+	section := phrase.Section{Title: "What else was possible"}
+	program := a.rewritten()
+	written := program.find(n.ID)
+	if written == nil {
+		return section
+	}
+	outcomes := inParallel(trialsFor(n), func(t trial) outcome {
+		changed, o := *written.Operator, outcome{trial: t}
+		if changed.Hints = nil; t.hints != (plan.Hints{}) {
+			changed.Hints = &t.hints
+		}
+		if o.plan, o.err = program.compile(&changed); o.err == nil {
+			o.node = phrase.Find(o.plan, n.ID)
+		}
+		return o
+	})
+
+	section.Add("chosen", choice(n)+". The whole plan ships "+phrase.TrafficOf(a.plan).String()+".")
+	possible := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.node == nil })
+	slices.SortStableFunc(possible, func(x, y outcome) int { return compareCosts(x.plan.Cost, y.plan.Cost) })
+	seen := map[string]bool{choice(n): true}
+	for _, o := range possible {
+		if way := choice(o.node); !seen[way] {
+			seen[way] = true
+			section.Add(extraCost(a.plan, o.plan), way+". "+a.objection(n, o)+o.recipe(n))
+		}
+	}
+	for _, o := range outcomes {
+		if o.err != nil && o.obvious {
+			section.Add("impossible", conflict(o.err))
+		}
+	}
+	if len(section.Rows) == 1 {
+		section.Add("", "No hint leads to another way to run it.")
+	}
+	return section
+}
+
+func compareCosts(a, b physical.Cost) int {
+	switch {
+	case a.Less(b):
+		return -1
+	case b.Less(a):
+		return 1
+	default:
+		return 0
+	}
+}
+
+// choice spells all that was decided at a node.
+func choice(n *physical.Node) string {
+	parts := []string{n.Strategy.String()}
+	for _, arc := range phrase.ArcsInto(n)[:min(len(n.Inputs), 2)] {
+		part := strings.TrimSpace(arc.Role + " " + arc.Route())
+		if arc.From.Partial() {
+			part = "combine, then " + part
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, "; ")
+}
+
+// extraCost is the first difference between two plans, in the order in which costs are compared.
+func extraCost(chosen, other *physical.OptimizedPlan) string {
+	was, is := chosen.Cost, other.Cost
+	known := phrase.TrafficOf(other).Bytes - phrase.TrafficOf(chosen).Bytes
+	switch guessed := phrase.TrafficOf(chosen).Unknown > 0; {
+	case differ(was.Network, is.Network) && differ(was.Network+known, is.Network):
+		return phrase.Growth(was.Network, is.Network) + " network, by guess"
+	case differ(was.Network, is.Network):
+		return phrase.Signed(known) + " network"
+	case differ(was.Disk, is.Disk) && guessed:
+		return phrase.Growth(was.Disk, is.Disk) + " disk, by guess"
+	case differ(was.Disk, is.Disk):
+		return phrase.Signed(is.Disk-was.Disk) + " disk"
+	case differ(was.CPU, is.CPU):
+		return phrase.Growth(was.CPU, is.CPU) + " CPU"
+	default:
+		return "same cost"
+	}
+}
+
+// objection says why an alternative that costs less was not chosen.
+func (a *Advisor) objection(n *physical.Node, o outcome) string {
+	if extraCost(a.plan, o.plan)[0] != '-' {
+		return ""
+	}
+	if side := broadcastSide(o.node); side >= 0 {
+		switch from, slot := o.node.Inputs[side].From, a.plan.Cluster.SlotMemory(); {
+		case !from.Estimate.Known():
+			return "Ruled out, since the size of " + phrase.Quoted(from.ID) + " is unknown. "
+		case from.Estimate.Bytes > slot:
+			return "Ruled out, since " + display.Bytes(from.Estimate.Bytes) + " do not fit in a slot of " + display.Bytes(slot) + ". "
+		}
+	}
+	switch {
+	case n.Hints != nil:
+		return "Ruled out by the operator's hints. "
+	case a.plan.Bounded:
+		return "The search was cut short before it found this. "
+	case differ(a.plan.Cost.Network, o.plan.Cost.Network):
+		return "The optimizer passes over partitionings with fewer distinct keys than tasks, which would leave tasks idle. "
+	case n.Kind == plan.GroupReduce && o.node.Strategy == plan.HashGroup:
+		return "Passed over, since the table would have to hold every row of every group. "
+	default:
+		return "The search missed this: it weighs disk and CPU only roughly. "
+	}
+}
+
+func (o outcome) recipe(n *physical.Node) string {
+	if o.hints == (plan.Hints{}) {
+		return "To get it, remove the hints."
+	}
+	return "Hint: `" + spellHints(hintsOf(n.Kind, &o.hints)) + "`"
+}
+
+// conflict is the reason in the error about a hint that cannot be honoured.
+func conflict(err error) string {
+	var messages diag.List
+	if !errors.As(err, &messages) {
+		return display.Safe(err.Error())
+	}
+	_, reason, found := strings.Cut(messages[0].Text, "cannot honour ")
+	if !found {
+		reason = messages[0].Text
+	}
+	return display.Safe(reason)
+}

@@ -1,0 +1,185 @@
+package explain
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/explain/internal/layout"
+	"github.com/dagc/dagc/explain/internal/page"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/internal/graph"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/schedule"
+)
+
+// The measures of the page's monospaced text, in pixels.
+const (
+	charWidth  = 6.7
+	titleWidth = 7.9
+	lineHeight = 14
+)
+
+// canvas collects the boxes of the page's drawing. Loops hold stages, and stages hold nodes.
+type canvas struct {
+	staging staging
+	boxes   []layout.Box
+	// shown holds what each box shows, and depth how many groups are around it.
+	shown  []page.Box
+	depth  []int
+	groups map[part]int
+}
+
+// part is what is drawn as one group: a loop, or so much of a stage as is in one loop and on one level.
+type part struct {
+	loop  *physical.Node
+	stage *schedule.Stage
+	level int
+}
+
+// draw fills in the page's groups, labels and edges, and its nodes' boxes.
+func (r Report) draw(p *page.Page, s staging) {
+	c := &canvas{staging: s, boxes: []layout.Box{{}}, shown: []page.Box{{}}, depth: []int{0}, groups: map[part]int{{}: layout.Root}}
+	wires := r.wires()
+	nodes := make([]int, len(r.Plan.Nodes))
+	for i, part := range c.parts(wires) {
+		n := r.Plan.Nodes[i]
+		lines := r.caption(n)
+		width := max(widthOf(lines), titleWidth*float64(display.Width(lines[0])))
+		nodes[i] = c.add(c.group(part), width+16, 10+lineHeight*float64(len(lines)), page.Box{Style: nodeStyle(n), Lines: lines, Node: i})
+	}
+
+	// A label is a box of its own in the middle of its wire, so that nothing can cover it.
+	firstLabel := len(c.boxes)
+	var edges []layout.Edge
+	connect := func(w wire, from, to int, arrow string) {
+		edges = append(edges, layout.Edge{From: from, To: to, Back: w.style == feedback})
+		p.Edges = append(p.Edges, page.Edge{From: w.from.Index, To: w.to.Index, Style: string(w.style) + arrow, Width: w.width()})
+	}
+	for _, w := range wires {
+		from, to, arrow := nodes[w.from.Index], nodes[w.to.Index], " arrow"
+		if w.label != nil {
+			shown := page.Box{Style: string(w.style), Lines: w.label, Node: w.to.Index}
+			label := c.add(c.groupAround(from, to), widthOf(w.label)+18, 8+lineHeight*float64(len(w.label)), shown)
+			connect(w, from, label, "")
+			from = label
+		}
+		connect(w, from, to, arrow)
+	}
+
+	layout.Arrange(c.boxes, edges)
+	for i, box := range c.boxes {
+		c.shown[i].At = [4]int{round(box.X), round(box.Y), round(box.W), round(box.H)}
+	}
+	p.Width, p.Height, p.Labels = c.shown[layout.Root].At[2], c.shown[layout.Root].At[3], c.shown[firstLabel:]
+	for _, group := range slices.Sorted(maps.Values(c.groups))[1:] {
+		p.Groups = append(p.Groups, c.shown[group])
+	}
+	for i, box := range nodes {
+		p.Nodes[i].Box = c.shown[box]
+	}
+	for i, edge := range edges {
+		p.Edges[i].Path = make([]int, 0, 2*len(edge.Path))
+		for _, point := range edge.Path {
+			p.Edges[i].Path = append(p.Edges[i].Path, round(point.X), round(point.Y))
+		}
+	}
+}
+
+// parts assigns each node its group. Where data leaves a stage and comes back to it, the stage is
+// drawn on several levels, so that all data flows down the page.
+func (c *canvas) parts(wires []wire) []part {
+	nodes := c.staging.Plan.Nodes
+	parts, vertexOf, vertices := make([]part, len(nodes)), make([]int32, len(nodes)), map[part]int32{}
+	var b graph.Builder
+	for i, n := range nodes {
+		parts[i] = part{loop: loopAround(n), stage: c.staging.StageOf(n)}
+		if _, seen := vertices[parts[i]]; !seen {
+			vertices[parts[i]] = b.AddVertex()
+		}
+		vertexOf[i] = vertices[parts[i]]
+	}
+	wires = slices.Clone(wires)
+	for i := range wires {
+		w := &wires[i]
+		if w.style == feedback { // a head lies above its iteration, even if nothing reads it
+			w.from, w.to = w.to, w.from
+		}
+		b.AddEdge(vertexOf[w.from.Index], vertexOf[w.to.Index])
+	}
+	g := b.Build()
+	cycles := g.Components()
+	slices.SortFunc(wires, func(a, b wire) int { return b.to.Index - a.to.Index })
+	for _, w := range wires {
+		edge, level := graph.Edge{From: vertexOf[w.from.Index], To: vertexOf[w.to.Index]}, parts[w.to.Index].level
+		if edge.From != edge.To {
+			level++
+		}
+		if cycles.OnCycle(edge) {
+			parts[w.from.Index].level = max(parts[w.from.Index].level, level)
+		}
+	}
+	return parts
+}
+
+// group returns a part's box, which it makes on first use.
+func (c *canvas) group(p part) int {
+	if box, made := c.groups[p]; made {
+		return box
+	}
+	var parent int
+	var shown page.Box
+	if p.stage != nil {
+		parent, shown = c.group(part{loop: p.loop}), page.Box{Style: "stage", Lines: []string{"Stage " + c.staging.number(p.stage)}}
+	} else {
+		parent, shown = c.group(part{loop: p.loop.Follows()}), page.Box{Style: "loop", Lines: []string{loopTitle(p.loop)}}
+	}
+	c.groups[p] = c.add(parent, widthOf(shown.Lines)+20, 0, shown)
+	return c.groups[p]
+}
+
+func (c *canvas) add(parent int, width, height float64, shown page.Box) int {
+	c.boxes = append(c.boxes, layout.Box{Parent: parent, W: width, H: height})
+	c.shown, c.depth = append(c.shown, shown), append(c.depth, c.depth[parent]+1)
+	return len(c.boxes) - 1
+}
+
+// groupAround returns the innermost group that holds two different boxes.
+func (c *canvas) groupAround(a, b int) int {
+	for a != b {
+		if c.depth[a] < c.depth[b] {
+			a, b = b, a
+		}
+		a = c.boxes[a].Parent
+	}
+	return a
+}
+
+func nodeStyle(n *physical.Node) string {
+	switch {
+	case n.File != nil:
+		return "file"
+	case strings.Contains(n.ID, "."):
+		return "added"
+	default:
+		return ""
+	}
+}
+
+func (w wire) width() float64 {
+	if w.style != ships {
+		return 1.2
+	}
+	return math.Round(15+55*w.weight) / 10
+}
+
+func widthOf(lines []string) float64 {
+	widest := 0
+	for _, line := range lines {
+		widest = max(widest, display.Width(line))
+	}
+	return charWidth * float64(widest)
+}
+
+func round(x float64) int { return int(math.Round(x)) }

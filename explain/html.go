@@ -1,0 +1,113 @@
+package explain
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/explain/advice"
+	"github.com/dagc/dagc/explain/internal/page"
+	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/schedule/sim"
+)
+
+// HTML writes one page with the graph, each node's details and reasons, the advice and the timeline.
+func (r Report) HTML(w io.Writer) error {
+	s, advisor := stagingOf(r.Plan), r.advisor()
+	p := &page.Page{Name: display.Safe(r.Plan.Name), Nodes: make([]page.Node, len(r.Plan.Nodes))}
+	var parts sync.WaitGroup
+	parts.Go(func() {
+		r.draw(p, s)
+		p.Timeline = timeline(s)
+	})
+	tips, reasons := advisor.Advice(), advisor.Reasons()
+	parts.Wait()
+
+	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
+	if arcs := r.shippingArcs(); len(arcs) > 0 {
+		p.Focus = arcs[0].To.Index
+	}
+	advised := tipsByNode(tips)
+	for i, n := range r.Plan.Nodes {
+		node := &p.Nodes[i]
+		node.ID, node.Stage, node.Advised = display.Safe(n.ID), s.StageOf(n).Index, advised[n.ID].Rows != nil
+		node.Sections = pageSections(slices.Insert(reasons[i], 1, advised[n.ID], r.outcome(n)))
+	}
+	return p.Write(w)
+}
+
+func tipsByNode(a *advice.Advice) map[string]phrase.Section {
+	if a == nil {
+		return nil
+	}
+	sections := map[string]phrase.Section{}
+	for _, tip := range a.Tips {
+		section := phrase.Section{Title: "Advice", Rows: sections[tip.ID].Rows}
+		section.Add(fmt.Sprintf("line %d", tip.Line), tip.Text)
+		sections[tip.ID] = section
+	}
+	return sections
+}
+
+// outcome tells what a node did in the run.
+func (r Report) outcome(n *physical.Node) phrase.Section {
+	section := phrase.Section{Title: "What happened"}
+	if r.Actuals == nil {
+		return section
+	}
+	a := r.Actuals.Nodes[n.Index]
+	section.Add("output", a.amount()+" (estimate: "+phrase.Amount(n.Estimate)+")")
+	section.Add("work", a.effort())
+	for _, arc := range phrase.ArcsInto(n) {
+		if arc.Ships() {
+			section.AddAbout(arc.From, "input", phrase.Quoted(arc.From.ID)+": "+r.shipping(arc))
+		}
+	}
+	return section
+}
+
+func pageSections(sections []phrase.Section) []page.Section {
+	shown := make([]page.Section, 0, len(sections))
+	for _, s := range sections {
+		if len(s.Rows) == 0 {
+			continue
+		}
+		rows := make([]page.Row, len(s.Rows))
+		for i, row := range s.Rows {
+			if rows[i] = (page.Row{Label: row.Label, Text: row.Text}); row.Node != nil {
+				rows[i].Node = &row.Node.Index
+			}
+		}
+		shown = append(shown, page.Section{Title: s.Title, Rows: rows})
+	}
+	return shown
+}
+
+func timeline(s staging) page.Timeline {
+	result, err := sim.Run(s.Schedule, sim.Options{})
+	if err != nil {
+		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
+	}
+	basis := "the estimates"
+	if s.Plan.Guesses() {
+		basis = "guessed sizes"
+	}
+	t := page.Timeline{
+		Title: "Timeline, simulated from " + basis + ": " + display.Seconds(result.Makespan) + ". Grey is waiting for a first input.",
+		Lanes: make([]page.Lane, len(s.Stages)),
+	}
+	moment := func(seconds float64) float32 { return float32(int(1e4*seconds/max(result.Makespan, 1e-9))) / 1e4 }
+	for i, stage := range s.inOrder {
+		span := result.Stages[stage.Index]
+		t.Lanes[i] = page.Lane{
+			Stage: stage.Index, Node: stage.Nodes[len(stage.Nodes)-1].Index,
+			Title: "Stage " + s.number(stage) + ": " + phrase.Name(stage.ID),
+			Time:  display.Seconds(span.Working) + " to " + display.Seconds(span.End),
+			Start: moment(span.Start), Busy: moment(span.Working), End: moment(span.End),
+		}
+	}
+	return t
+}

@@ -1,0 +1,172 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dagc/dagc/explain/advice"
+	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/schedule"
+)
+
+// How many rows a section shows.
+const (
+	channelsShown = 5
+	tipsShown     = 10
+	usesShown     = 3 // of each rewrite rule
+)
+
+// overview returns the sections that come before the plan.
+func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Section {
+	return []phrase.Section{r.totals(s, tips), r.misestimates(), r.costliestChannels()}
+}
+
+func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {
+	p, section := r.Plan, phrase.Section{Title: "Summary"}
+	switch traffic := phrase.TrafficOf(p); {
+	case r.Actuals != nil:
+		section.Add("Time", display.Duration(r.Actuals.Elapsed))
+		section.Add("Network", display.Bytes(r.sum(r.shippingArcs()))+" shipped between tasks, against an estimate of "+traffic.String())
+	case traffic.Unknown == 0:
+		section.Add("Network", traffic.String()+" shipped between tasks, by estimate")
+	default:
+		section.Add("Network", traffic.String())
+	}
+	memory := peakMemory(s).describe(p.Cluster)
+	if r.Actuals != nil {
+		memory = "by estimate, " + memory
+	}
+	section.Add("Peak memory", memory)
+	tasks := 0
+	for _, stage := range s.Stages {
+		tasks += stage.Tasks
+	}
+	section.Add("Stages", fmt.Sprintf("%d, with %s and %s in all",
+		len(s.Stages), display.Plural(len(p.Nodes), "operator"), display.Plural(tasks, "task")))
+	if p.Bounded {
+		section.Add("Search", "cut short at its limit of steps, so a cheaper plan may exist")
+	}
+	if tips != nil {
+		section.Add("Advice", adviceInBrief(tips))
+	}
+	return section
+}
+
+func adviceInBrief(a *advice.Advice) string {
+	switch {
+	case len(a.Tips) == 0 && a.Untried > 0:
+		return fmt.Sprintf("none from the %d likeliest of %s", a.Tried, display.Plural(a.Tried+a.Untried, "possible change"))
+	case len(a.Tips) == 0:
+		return "none: no missing promise, hint or guess was found to cost anything"
+	case a.Tips[0].Saving == advice.Saving{}:
+		return display.Plural(len(a.Tips), "tip") + ", below"
+	default:
+		return display.Plural(len(a.Tips), "tip") + ", below; the first saves " + a.Tips[0].Saving.String()
+	}
+}
+
+// shippingArcs returns the channels that cross the network, the costliest first and those of unknown size last.
+func (r Report) shippingArcs() []phrase.Arc {
+	var arcs []phrase.Arc
+	for _, n := range r.Plan.Nodes {
+		for c := range n.Channels() {
+			if arc := (phrase.Arc{Channel: c, To: n}); arc.Ships() {
+				arcs = append(arcs, arc)
+			}
+		}
+	}
+	slices.SortFunc(arcs, func(a, b phrase.Arc) int {
+		return cmp.Or(cmp.Compare(r.bytesOf(b), r.bytesOf(a)), a.To.Index-b.To.Index, a.From.Index-b.From.Index)
+	})
+	return arcs
+}
+
+// bytesOf is what a channel shipped in the run, or else what it is known to ship by estimate.
+func (r Report) bytesOf(arc phrase.Arc) float64 {
+	if r.Actuals != nil && arc.Ships() {
+		return r.Actuals.Channels[arc.Channel].Bytes
+	}
+	return arc.Bytes()
+}
+
+func (r Report) costliestChannels() phrase.Section {
+	section := phrase.Section{Title: "Costliest channels"}
+	var known, unknown []phrase.Arc
+	for _, arc := range r.shippingArcs() {
+		if arc.Unknown() && r.Actuals == nil {
+			unknown = append(unknown, arc)
+		} else {
+			known = append(known, arc)
+		}
+	}
+	list := func(arcs []phrase.Arc, label func([]phrase.Arc) string) {
+		for i, arc := range arcs {
+			if i == channelsShown && len(arcs) > i+1 {
+				section.Add(label(arcs[i:]), "… "+display.Plural(len(arcs)-i, "more channel"))
+				return
+			}
+			text := arc.Ends() + ": " + arc.Route()
+			if arc.From.Dynamic {
+				text += ", over " + phrase.Rounds(r.roundsOf(arc.From))
+			}
+			section.AddAbout(arc.To, label(arcs[i:i+1]), text)
+		}
+	}
+	total := max(r.sum(known), 1)
+	list(known, func(arcs []phrase.Arc) string {
+		return display.PadLeft(display.Bytes(r.sum(arcs)), 7) + display.PadLeft(display.Percent(r.sum(arcs)/total), 6)
+	})
+	list(unknown, func([]phrase.Arc) string { return "unknown" })
+	return section
+}
+
+func (r Report) sum(arcs []phrase.Arc) float64 {
+	total := 0.0
+	for _, arc := range arcs {
+		total += r.bytesOf(arc)
+	}
+	return total
+}
+
+func (r Report) adviceSection(a *advice.Advice) phrase.Section {
+	section := phrase.Section{Title: "Advice"}
+	if a == nil || len(a.Tips) == 0 {
+		return section
+	}
+	if a.File != "" {
+		section.Title += " for " + display.Safe(a.File)
+	}
+	for _, tip := range a.Tips[:min(len(a.Tips), tipsShown)] {
+		section.AddAbout(phrase.Find(r.Plan, tip.ID), fmt.Sprintf("line %d", tip.Line), tip.Text)
+	}
+	if more := len(a.Tips) - tipsShown; more > 0 {
+		section.Add("", "… "+display.Plural(more, "more tip"))
+	}
+	if slices.ContainsFunc(a.Tips, advice.Tip.Promises) {
+		section.Add("", "Check the function first: a `forwards` or `combinable` that is not true gives wrong results.")
+	}
+	if len(a.Tips) > 1 && a.Tips[1].Saving != (advice.Saving{}) {
+		section.Add("", "Each saving is for that change alone, so they may not add up.")
+	}
+	if a.Untried > 0 {
+		section.Add("", fmt.Sprintf("Only the %d likeliest of %s were tried.", a.Tried, display.Plural(a.Tried+a.Untried, "possible change")))
+	}
+	return section
+}
+
+func rewritesSection(p *physical.OptimizedPlan) phrase.Section {
+	section := phrase.Section{Title: "How the program was rewritten"}
+	uses := map[string]int{}
+	for _, r := range p.Rewrites {
+		if uses[r.Rule]++; uses[r.Rule] <= usesShown {
+			section.Add(phrase.Name(r.Rule), phrase.Note(r))
+		}
+	}
+	if more := len(p.Rewrites) - len(section.Rows); more > 0 {
+		section.Add("", "… "+display.Plural(more, "more use")+" of these rules")
+	}
+	return section
+}

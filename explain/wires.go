@@ -1,0 +1,109 @@
+package explain
+
+import (
+	"math"
+
+	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// wire is an edge of a drawing. It follows the data: a loop's input leads to its head, where the plan has it
+// lead to the iteration, and a last wire leads from the iteration back to the head.
+type wire struct {
+	from, to *physical.Node
+	style    wireStyle
+	label    []string
+	// weight, from 0 to 1, grows with the bytes shipped.
+	weight float64
+}
+
+type wireStyle string
+
+// The styles of wires, as the page's CSS names them.
+const (
+	local    wireStyle = "local"
+	ships    wireStyle = "ships"
+	control  wireStyle = "control"
+	feedback wireStyle = "feedback"
+)
+
+func (r Report) wires() []wire {
+	wires, most := make([]wire, 0, 2*len(r.Plan.Nodes)), 0.0
+	// heads holds the head that each input of an iteration fills.
+	heads := map[*physical.Channel]*physical.Node{}
+	for _, n := range r.Plan.Nodes {
+		if n.Kind.Head() {
+			heads[n.Initial()] = n
+			wires = append(wires, wire{from: n.Iteration, to: n, style: feedback})
+		}
+		for _, arc := range phrase.ArcsInto(n) {
+			w := wire{from: arc.From, to: n, style: local, label: r.label(arc), weight: r.bytesOf(arc)}
+			if head := heads[arc.Channel]; head != nil {
+				w.to = head
+			}
+			if arc.Ships() {
+				w.style = ships
+			}
+			wires, most = append(wires, w), max(most, w.weight)
+			if arc.Boundaries != nil {
+				wires = append(wires, wire{from: arc.Boundaries, to: w.to, style: control})
+			}
+		}
+	}
+	for i := range wires {
+		wires[i].weight = math.Sqrt(wires[i].weight / max(most, 1))
+	}
+	return wires
+}
+
+// label returns the lines on a channel's wire. One that only hands rows on has none.
+func (r Report) label(arc phrase.Arc) []string {
+	var lines []string
+	if arc.Name != "" || arc.To.Feedback != nil && arc.From.Iteration == arc.To {
+		lines = append(lines, arc.Role)
+	}
+	if arc.Ship != plan.Forward {
+		lines = append(lines, arc.Route())
+	}
+	if arc.Ships() && r.Actuals != nil {
+		lines = append(lines, display.Bytes(r.bytesOf(arc)), "estimate: "+arc.Load())
+	} else if arc.Ships() {
+		lines = append(lines, arc.Load())
+	}
+	return cutAll(append(lines, arc.Steps()...))
+}
+
+// caption returns the lines in a node's box.
+func (r Report) caption(n *physical.Node) []string {
+	does := phrase.Kind(n)
+	if n.Strategy != plan.Stream && n.Strategy != 0 {
+		does += ", " + n.Strategy.String()
+	}
+	if n.Cached {
+		does += ", cached"
+	}
+	lines := []string{phrase.Name(n.ID), does, phrase.Amount(n.Estimate)}
+	if r.Actuals != nil {
+		lines[2] = "estimate: " + lines[2]
+		lines = append(lines, "in fact: "+r.Actuals.Nodes[n.Index].amount())
+	}
+	return cutAll(lines)
+}
+
+func cutAll(lines []string) []string {
+	const widest = 40
+	for i, line := range lines {
+		lines[i] = display.Cut(line, widest)
+	}
+	return lines
+}
+
+// loopAround returns the innermost iteration in whose frame a node is drawn, or nil. An iteration is in its own.
+func loopAround(n *physical.Node) *physical.Node {
+	if n.Kind.Iterates() {
+		return n
+	}
+	return n.Follows()
+}

@@ -1,0 +1,200 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/internal/dag"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/props"
+)
+
+// A move is one way to run a node: how each input arrives, and the state of the output then.
+type move struct {
+	in   [2]arrival
+	node int32
+	out  uint8
+}
+
+// arrival says which states of an input stay where they are, and which others are shipped at what cost.
+type arrival struct {
+	stay, ship         set
+	stayCost, shipCost float64
+	to                 props.Partitioning
+
+	combineStaying, combineShipping bool
+}
+
+func (a *arrival) possible() bool { return a.stay|a.ship != 0 }
+
+// price returns the cost of the move for inputs in the given states. An empty set stands for no input.
+func (m *move) price(have [2]set) (cost float64, shipped [2]bool, ok bool) {
+	for side, state := range have {
+		switch in := &m.in[side]; {
+		case state&^in.stay == 0:
+			cost += in.stayCost
+		case state&in.ship != 0:
+			cost += in.shipCost
+			shipped[side] = true
+		default:
+			return 0, shipped, false
+		}
+	}
+	return cost, shipped, true
+}
+
+// offer is the node whose moves are being listed.
+type offer struct {
+	*dag.Node
+	// states holds the states of its output so far.
+	states []props.Partitioning
+	in     [2]input
+	// tried holds the partitionings that moves were listed for, so that none is twice.
+	tried []props.Partitioning
+}
+
+// firstTry reports whether a partitioning is new to o.tried, and adds it.
+func (o *offer) firstTry(p props.Partitioning) bool {
+	if slices.Contains(o.tried, p) {
+		return false
+	}
+	o.tried = append(o.tried, p)
+	return true
+}
+
+type input struct {
+	*dag.Edge
+	*output
+	// local holds the states that have the node's number of tasks, and shippable those that may be shipped.
+	local, shippable set
+}
+
+// offerMoves makes a node the offer, and appends its moves to s.moves.
+func (s *Search) offerMoves(n *dag.Node) {
+	o := &s.offer
+	o.Node, o.states = n, o.states[:0]
+	for side := range n.Inputs {
+		in := &o.in[side]
+		*in = input{Edge: &n.Inputs[side], output: &s.outputs[n.Inputs[side].From.ID]}
+		for i := range in.alive.all {
+			state := &in.states[i]
+			if state.Tasks == n.Tasks {
+				in.local |= 1 << i
+			}
+			if state.Scheme != props.Replicated && !state.Partial && in.From.Op.Kind != plan.SolutionSet {
+				in.shippable |= 1 << i
+			}
+		}
+	}
+	switch n.Role {
+	case dag.Produce:
+		s.add(s.table.Promised(n.Op, n.ID, n.Tasks))
+	case dag.Pass:
+		s.offerPass()
+	case dag.Group:
+		s.offerGroup()
+	case dag.Place:
+		s.offerExactly(n.Exact)
+	case dag.Pair:
+		s.offerPair()
+	case dag.Unite, dag.Begin:
+		s.offerCommon()
+	case dag.Close:
+		s.offerFeedback()
+	}
+}
+
+// add lists a move, whose arrivals the caller then fills in. A move that is not listed, because the
+// node is held to another state or has too many, is theirs to fill in all the same.
+func (s *Search) add(out props.Partitioning) *move {
+	o := &s.offer
+	out.Normalize()
+	if s.held != nil && s.held[o.ID] && len(s.errors) == 0 && out != o.Partitioning {
+		return &move{}
+	}
+	at := 0
+	for at < len(o.states) && o.states[at] != out {
+		at++
+	}
+	if at == maxStates {
+		s.Bounded = true
+		return &move{}
+	}
+	if at == len(o.states) {
+		o.states = append(o.states, out)
+	}
+	s.moves = append(s.moves, move{node: o.ID, out: uint8(at)})
+	return &s.moves[len(s.moves)-1]
+}
+
+// offerAnything stands in for the moves of a node that has none.
+func (s *Search) offerAnything() {
+	s.offer.states = s.offer.states[:0]
+	out := props.Anyhow(s.offer.Tasks)
+	if s.offer.Replicated {
+		out.Scheme = props.Replicated
+	}
+	m := s.add(out)
+	m.in[0].stay, m.in[1].stay = math.MaxUint32, math.MaxUint32
+}
+
+// down returns what is worth remembering of an input's partitioning in the output.
+func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
+	p.Partial = false
+	if !p.Keyed() {
+		return p
+	}
+	if len(s.offer.Wants) > 0 {
+		if p = s.table.Down(&s.offer.Flow, side, p); s.offer.Serves(s.table, p) {
+			return p
+		}
+	}
+	return props.Anyhow(p.Tasks)
+}
+
+// arrive returns how an input comes to be partitioned as to, where the states in stay are so already.
+func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
+	in := &s.offer.in[side]
+	if to.Tasks == 1 && in.MayForward() {
+		to = props.Anyhow(1)
+	}
+	a := arrival{to: to}
+	if in.MayForward() {
+		a.stay = stay
+	}
+	if how := to.Scheme.Ship(); how != 0 && (in.Hint == 0 || in.Hint == how) && (!to.Keyed() || to.Keys != 0) {
+		a.ship, a.shipCost = in.shippable, s.shipCost(in.From.Shipped(), to)
+	}
+	return a
+}
+
+// having returns the states of an input that are the given partitioning, or as good for all purposes.
+func (s *Search) having(side int, p props.Partitioning) (stay set) {
+	in := &s.offer.in[side]
+	anyhow := p.Tasks == 1 || p.Scheme == props.Random
+	for i := range in.alive.all {
+		state := &in.states[i]
+		if *state == p || anyhow && state.Tasks == p.Tasks && state.Partial == p.Partial && state.Scheme != props.Replicated {
+			stay |= 1 << i
+		}
+	}
+	return stay
+}
+
+// byTasks yields the given states of an input, in sets of those with one number of tasks.
+func (in *input) byTasks(states set) func(func(int32, set) bool) {
+	return func(yield func(int32, set) bool) {
+		for states != 0 {
+			var tasks int32
+			var alike set
+			for i := range states.all {
+				if alike == 0 || in.states[i].Tasks == tasks {
+					tasks, alike = in.states[i].Tasks, alike|1<<i
+				}
+			}
+			if states &^= alike; !yield(tasks, alike) {
+				return
+			}
+		}
+	}
+}
