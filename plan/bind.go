@@ -2,9 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/dagc/dagc/plan/field"
 )
@@ -58,27 +56,6 @@ func (b *binding) output() {
 
 func (b *binding) passThrough() {
 	b.op.Fields, b.op.Forwards = b.inputs[0], b.identity(len(b.inputs[0]))
-}
-
-func (b *binding) file() *File {
-	file := b.def.File
-	if file.Format == 0 {
-		file.Format = FormatOf(file.Path)
-	}
-	if file.Format != CSV && file.CSV != (Dialect{}) {
-		b.refuse(b.at("path"), "", "reads Parquet, so delimiter, skip_rows, decimal_mark and date_format do not apply")
-	}
-	return &file
-}
-
-// FormatOf is the format that a path's extension stands for, and CSV where it stands for none.
-func FormatOf(path string) Format {
-	switch strings.ToLower(filepath.Ext(path)) {
-	case ".parquet", ".parq", ".pq":
-		return Parquet
-	default:
-		return CSV
-	}
 }
 
 func (b *binding) unary() {

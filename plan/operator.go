@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/dagc/dagc/internal/enum"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -118,33 +117,3 @@ type Layout struct {
 	GroupedBy     []field.Col
 	Replicated    bool
 }
-
-// File is what a source reads or a sink writes.
-type File struct {
-	// Path is as written: relative to the program's folder, and for a source perhaps a glob.
-	Path   string
-	Format Format
-	CSV    Dialect
-}
-
-// Dialect says how a source's CSV is written. A zero value is the usual choice.
-type Dialect struct {
-	Delimiter   rune
-	SkipRows    int
-	DecimalMark rune
-	DateFormat  string // such as DD.MM.YYYY
-}
-
-// Format is a file format.
-type Format uint8
-
-// The file formats.
-const (
-	CSV Format = iota + 1
-	Parquet
-)
-
-// Formats names the file formats.
-var Formats = enum.Names[Format]{"", "csv", "parquet"}
-
-func (f Format) String() string { return Formats[f] }

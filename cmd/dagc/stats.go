@@ -65,7 +65,8 @@ func (f *sourceFlags) add(cmd *cobra.Command) {
 func (f *sourceFlags) file(path string) (*plan.File, error) {
 	format, known := plan.Formats.Parse(f.format)
 	if f.format == "" {
-		format, known = plan.FormatOf(path), true
+		format, _ = plan.FormatOf(path)
+		format, known = max(format, plan.CSV), true
 	}
 	delimiter := []rune(strings.NewReplacer("tab", "\t", `\t`, "\t").Replace(f.delimiter))
 	switch {

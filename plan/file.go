@@ -1,0 +1,149 @@
+package plan
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/internal/document"
+	"github.com/dagc/dagc/internal/enum"
+)
+
+// File is what a source reads or a sink writes.
+type File struct {
+	// Path is as written: relative to the program's folder, and for a source perhaps a glob or a folder.
+	Path   string
+	Format Format
+	// Encoding names the character set of a source's text. Empty is UTF-8, or what a byte-order mark says.
+	Encoding string
+	CSV      Dialect
+	// Inferred lists the keys that were worked out from a sample of the file, and not stated by the program.
+	Inferred []FileKey
+}
+
+// Dialect says how a source's CSV is written. A zero value is the usual choice.
+type Dialect struct {
+	Delimiter   rune
+	SkipRows    int
+	DecimalMark rune
+	DateFormat  string // such as DD.MM.YYYY
+	// Header says whether the first row names the columns. Nil means that it does, unless it reads as data.
+	Header *bool
+	// Columns names the columns of a file without a header, in order. It stays whole when fields are pruned.
+	Columns []string
+	// NullValues are the cells that stand for null, besides the empty one.
+	NullValues []string
+}
+
+// HasHeader reports whether the first row names the columns.
+func (d *Dialect) HasHeader() bool { return d.Header == nil || *d.Header }
+
+// IsZero reports whether no key of the dialect is set.
+func (d *Dialect) IsZero() bool {
+	return d.Delimiter == 0 && d.SkipRows == 0 && d.DecimalMark == 0 && d.DateFormat == "" &&
+		d.Header == nil && d.Columns == nil && d.NullValues == nil
+}
+
+// FileKey is a key of a source that can be inferred from its file.
+type FileKey uint8
+
+// The keys that can be inferred.
+const (
+	FieldsKey FileKey = iota + 1
+	DelimiterKey
+	SkipRowsKey
+	DecimalMarkKey
+	DateFormatKey
+	NullValuesKey
+)
+
+var fileKeys = enum.Names[FileKey]{"", "fields", "delimiter", "skip_rows", "decimal_mark", "date_format", "null_values"}
+
+func (k FileKey) String() string { return fileKeys[k] }
+
+// Infers reports whether a key was inferred. Reading is stricter then, so that a guess never changes a value.
+func (f *File) Infers(key FileKey) bool { return slices.Contains(f.Inferred, key) }
+
+// Format is a file format.
+type Format uint8
+
+// The file formats.
+const (
+	CSV Format = iota + 1
+	Parquet
+	JSONLines
+)
+
+// Formats names the file formats.
+var Formats = enum.Names[Format]{"", "csv", "parquet", "jsonl"}
+
+func (f Format) String() string { return Formats[f] }
+
+// Compression is how a whole file is compressed. A file's name alone tells it.
+type Compression uint8
+
+// The kinds of compression.
+const (
+	Uncompressed Compression = iota
+	Gzip
+	Zstd
+)
+
+// FormatOf tells what a path's extensions stand for, as in logs.jsonl.gz. The format is zero where they name none.
+func FormatOf(path string) (format Format, compression Compression) {
+	path = strings.ToLower(path)
+	switch filepath.Ext(path) {
+	case ".gz", ".gzip":
+		compression = Gzip
+	case ".zst", ".zstd":
+		compression = Zstd
+	}
+	if compression != Uncompressed {
+		path = strings.TrimSuffix(path, filepath.Ext(path))
+	}
+	switch filepath.Ext(path) {
+	case ".csv", ".tsv":
+		format = CSV
+	case ".parquet", ".parq", ".pq":
+		format = Parquet
+	case ".jsonl", ".ndjson":
+		format = JSONLines
+	}
+	return format, compression
+}
+
+// file binds the keys that describe a source's or sink's file.
+func (b *binding) file() *File {
+	file := b.def.File
+	if file.Format == 0 {
+		file.Format, _ = FormatOf(file.Path)
+	}
+	if file.Format == 0 {
+		file.Format = CSV
+	}
+	switch dialect := &file.CSV; {
+	case file.Format != CSV && !dialect.IsZero():
+		b.refuse(b.at("path"), "", "reads %s, so the keys of CSV, such as delimiter and date_format, do not apply", file.Format)
+	case file.Format == Parquet && file.Encoding != "":
+		b.refuseKey("encoding", "", "reads Parquet, whose text is always UTF-8")
+	case dialect.HasHeader() && dialect.Columns != nil:
+		b.refuseKey("columns", "add header: false, or list the fields", "names its columns, but its file has a header")
+	case !dialect.HasHeader() && dialect.Columns == nil:
+		for _, f := range b.def.Fields {
+			dialect.Columns = append(dialect.Columns, f.Name)
+		}
+	}
+	return &file
+}
+
+// nullValueCodec takes a word as it is written, even NULL, which YAML would take for no value.
+func nullValueCodec() document.Codec[string] {
+	codec := document.Text()
+	codec.ReadsNull = true
+	codec.Read = func(v document.Value, text *string) {
+		if *text = v.Raw(); !v.IsScalar() {
+			v.Expected("a text such as NA")
+		}
+	}
+	return codec
+}
