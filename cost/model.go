@@ -1,112 +1,84 @@
 package cost
 
 import (
-	"math"
-
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// The CPU cost of a row, in units of passing it on.
-const (
-	buildCPU = 3
-	probeCPU = 1.5
-)
-
-// Input is what the tasks of a node get from one channel, all together.
-type Input struct {
-	// Rows and Bytes are those of one of the producer's Rounds.
-	Rows, Bytes, Rounds float64
-	Sorted              bool
-	// Cached rows are kept for the reader's further rounds. Stored rows are written and read once.
-	Cached, Stored bool
+// Model prices plans for one cluster. Rewrites, the search, advice and the simulator all ask it, so
+// that they agree on what is cheap and on what fits.
+type Model struct {
+	cluster plan.Cluster
+	profile
 }
 
-// Work is what the local cost of a node depends on.
-type Work struct {
-	Tasks, Rounds, SlotMemory float64
-	// OutBytes is the size of one round's output.
-	OutBytes float64
+// profile holds what engines differ in.
+type profile struct {
+	// rowHeader is what the engine adds to each row that it ships, in bytes.
+	rowHeader float64
+	// sharesBroadcasts says that the tasks of a worker share one copy of a broadcast.
+	sharesBroadcasts bool
 }
 
-// spills reports whether a task's part of some bytes exceeds its slot.
-func (w Work) spills(bytes float64) bool { return bytes > w.SlotMemory*w.Tasks }
+// embedded is the profile of dagc's own engine: rows travel bare, and each task gets its own copy of a broadcast.
+var embedded = profile{}
 
-// Of is the disk and CPU cost of running a strategy. Data that does not fit is written and read once.
-func (w Work) Of(strategy plan.Strategy, inputs []Input) (total physical.Cost) {
-	built, builds := strategy.BuildSide()
-	hashes := strategy.HashJoins()
-	for side, in := range inputs {
-		if in.Cached && hashes && side == built {
-			in.Cached = false // the table is kept instead
-		}
-		total = total.Plus(w.receive(in))
+// ModelFor returns the model of a cluster.
+func ModelFor(cluster plan.Cluster) Model { return Model{cluster, embedded} }
+
+// Shuffle is the network bytes of sending each row to one task: by hash, by range or in turn.
+func (m Model) Shuffle(size physical.Estimate) float64 { return size.Bytes + size.Rows*m.rowHeader }
+
+// Broadcast is the network bytes of sending every row to each of a reader's tasks.
+func (m Model) Broadcast(size physical.Estimate, tasks int) float64 {
+	if m.sharesBroadcasts {
+		tasks = min(tasks, m.cluster.Workers)
 	}
-	switch {
-	case hashes:
-		build, probe := inputs[built], inputs[1-built]
-		total.CPU += buildCPU*build.Rows*build.Rounds + probeCPU*probe.Rows*w.Rounds
-		if w.spills(build.Bytes) {
-			total.Disk += build.Bytes*(build.Rounds+w.Rounds) + 2*probe.Bytes*w.Rounds
-		}
-	case builds:
-		build, probe := inputs[built], inputs[1-built]
-		total.CPU += (buildCPU*build.Rows + build.Rows*probe.Rows/w.Tasks) * w.Rounds
-		if w.spills(build.Bytes) {
-			total.Disk += build.Bytes * (1 + math.Ceil(probe.Bytes/w.Tasks/w.SlotMemory)) * w.Rounds
-		}
-	case strategy == plan.HashGroup:
-		total.CPU += buildCPU * inputs[0].Rows * w.Rounds
-		if w.spills(min(w.OutBytes, inputs[0].Bytes)) {
-			total.Disk += 2 * inputs[0].Bytes * w.Rounds
-		}
-	}
-	return total
+	return m.Shuffle(size) * float64(tasks)
 }
 
-// receive is the cost of reading a channel, with its sort and its storage.
-func (w Work) receive(in Input) physical.Cost {
-	cost := physical.Cost{CPU: in.Rows * w.Rounds}
-	if in.Sorted {
-		cost = cost.Plus(w.Sort(in))
+// Ship is the network bytes of a ship strategy, in one round.
+func (m Model) Ship(how plan.Ship, size physical.Estimate, tasks int) float64 {
+	switch how {
+	case plan.Forward:
+		return 0
+	case plan.Broadcast:
+		return m.Broadcast(size, tasks)
+	default:
+		return m.Shuffle(size)
 	}
-	if in.Cached {
-		cost.Disk += in.Bytes * (in.Rounds + w.Rounds)
-	} else if in.Stored {
-		cost.Disk += 2 * in.Bytes * in.Rounds
-	}
-	return cost
 }
 
-// Sort is the cost of sorting an input.
-func (w Work) Sort(in Input) physical.Cost {
-	_, depth := math.Frexp(in.Rows / w.Tasks)
-	cost := physical.Cost{CPU: in.Rows * float64(max(depth, buildCPU+1)) * in.Rounds}
-	if w.spills(in.Bytes) {
-		cost.Disk = 2 * in.Bytes * in.Rounds
+// Channel is the network bytes of a channel into a reader, over all rounds.
+func (m Model) Channel(c *physical.Channel, reader *physical.Node) float64 {
+	if !c.Ships() {
+		return 0
 	}
-	return cost
+	return m.Ship(c.Ship, c.From.Estimate, reader.Parallelism) * c.From.Rounds()
 }
 
-// InputOf returns what the given tasks get from a producer, with a copy each if it is replicated.
-func InputOf(from physical.Estimate, rounds float64, replicated bool, tasks float64) Input {
-	if !replicated {
-		tasks = 1
-	}
-	return Input{Rows: from.Rows * tasks, Bytes: from.Bytes * tasks, Rounds: rounds}
+// SlotMemory is the bytes that one task of each operator must share.
+func (m Model) SlotMemory() float64 { return m.cluster.SlotMemory() }
+
+// Fits reports whether rows are known to fit one slot, as they must to be broadcast by choice.
+func (m Model) Fits(size physical.Estimate) bool { return size.Known() && !m.Overflows(size) }
+
+// Overflows reports whether rows are known not to fit one slot. Rows of unknown size neither fit nor overflow.
+func (m Model) Overflows(size physical.Estimate) bool {
+	return size.Known() && size.Bytes > m.SlotMemory()
 }
 
-// OfPlan is the cost of a whole plan.
-func OfPlan(p *physical.OptimizedPlan) (total physical.Cost) {
+// Plan is the cost of a whole plan.
+func (m Model) Plan(p *physical.OptimizedPlan) (total physical.Cost) {
 	inputs := make([]Input, 0, 4)
 	for _, n := range p.Nodes {
-		work := Work{float64(n.Parallelism), n.Rounds(), p.Cluster.SlotMemory(), n.Estimate.Bytes}
+		work := m.Work(n.Parallelism, n.Rounds(), n.Estimate)
 		inputs = inputs[:0]
 		for c := range n.Channels() {
-			in := InputOf(c.From.Estimate, c.From.Rounds(), c.Ship == plan.Broadcast, work.Tasks)
-			in.Sorted, in.Cached, in.Stored = c.Local != physical.NoLocal, c.Temp == physical.Cache, c.Materialized()
+			in := work.Input(c.From.Estimate, c.From.Rounds(), c.Ship == plan.Broadcast)
+			in.Sorted, in.Cached, in.stored = c.Local != physical.NoLocal, c.Temp == physical.Cache, c.Materialized()
 			inputs = append(inputs, in)
-			total.Network += c.NetworkBytes(n)
+			total.Network += m.Channel(c, n)
 		}
 		total = total.Plus(work.Of(n.Strategy, inputs))
 	}

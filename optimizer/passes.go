@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer/internal/rewrite"
 	"github.com/dagc/dagc/optimizer/internal/search"
@@ -95,7 +94,7 @@ func addSampling(c *compilation) error {
 
 func setExchanges(c *compilation) error {
 	c.count = postpass.SetExchanges(c.plan)
-	c.plan.Cost = cost.OfPlan(c.plan)
+	c.plan.Cost = c.graph.Model.Plan(c.plan)
 	return nil
 }
 

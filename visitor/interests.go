@@ -201,14 +201,14 @@ func (v *interests) pair(n *dag.Node) {
 func (v *interests) broadcast(n *dag.Node, side int) {
 	small, other := n.Inputs[side].From, n.Inputs[1-side].From
 	// Without an upper bound on what a broadcast may save, only the limits rule one out.
-	fits := v.g.Fits(small)
+	fits := v.g.Model.Fits(small.Estimate.Estimate)
 	mayBeForced := n.Op.Kind == plan.Cross || n.Op.Hints != nil || small.Replicated
 	if !fits && !mayBeForced {
 		return
 	}
 	v.relay(n, 1-side, n.Wants)
 	free := n.Op.Hints == nil && n.Op.Partitioner == "" && !other.Replicated
-	if fits && free && small.Shipped() < other.Shipped() {
+	if fits && free && v.g.ShuffleCost(small) < v.g.ShuffleCost(other) {
 		v.ask(small, dag.Want{Partitioning: props.Everywhere(n.Tasks)})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -16,7 +17,8 @@ import (
 
 // Advisor answers questions about one plan.
 type Advisor struct {
-	plan *physical.OptimizedPlan
+	plan  *physical.OptimizedPlan
+	model cost.Model
 	// written is the program, and nil for a saved plan.
 	written *variants
 	// rewritten is the program that the search saw. A hint pins its operator against rewrites,
@@ -28,7 +30,7 @@ type Advisor struct {
 
 // OfPlan advises on a saved plan, and so only tells what the plan itself shows.
 func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
-	return &Advisor{plan: optimized, touched: sync.OnceValue(func() map[string][]physical.Rewrite {
+	return &Advisor{plan: optimized, model: cost.ModelFor(optimized.Cluster), touched: sync.OnceValue(func() map[string][]physical.Rewrite {
 		touched := map[string][]physical.Rewrite{}
 		for _, r := range optimized.Rewrites {
 			for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Nodes))) {

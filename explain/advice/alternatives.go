@@ -13,10 +13,10 @@ import (
 )
 
 // hasChoices reports whether the optimizer decided anything about a node that needs a reason.
-func hasChoices(n *physical.Node) bool {
+func (a *Advisor) hasChoices(n *physical.Node) bool {
 	return n.Kind.Pairs() || n.Kind.Groups() || n.Kind == plan.Combine || n.Kind == plan.GroupCombine || n.Limited ||
 		slices.ContainsFunc(n.Inputs, func(c physical.Channel) bool { return stored(&c) }) ||
-		n.Hints != nil || len(n.Inputs) == 1 && !n.Kind.Iterates() && n.Kind != plan.Partition && shipped(n) > 0
+		n.Hints != nil || len(n.Inputs) == 1 && !n.Kind.Iterates() && n.Kind != plan.Partition && a.shipped(n) > 0
 }
 
 // trial is one way to force a node's plan.
@@ -162,10 +162,10 @@ func (a *Advisor) objection(n *physical.Node, o outcome) string {
 		return ""
 	}
 	if side := broadcastSide(o.node); side >= 0 {
-		switch from, slot := o.node.Inputs[side].From, a.plan.Cluster.SlotMemory(); {
+		switch from, slot := o.node.Inputs[side].From, a.model.SlotMemory(); {
 		case !from.Estimate.Known():
 			return "Ruled out, since the size of " + phrase.Quoted(from.ID) + " is unknown. "
-		case from.Estimate.Bytes > slot:
+		case a.model.Overflows(from.Estimate):
 			return "Ruled out, since " + display.Bytes(from.Estimate.Bytes) + " do not fit in a slot of " + display.Bytes(slot) + ". "
 		}
 	}

@@ -13,10 +13,10 @@ func (a *Advisor) missingCombiners() []candidate {
 	var candidates []candidate
 	for _, n := range a.plan.Nodes {
 		written := a.written.find(n.ID)
-		if n.Kind != plan.GroupReduce || n.Combinable || written == nil || shipped(n) == 0 {
+		if n.Kind != plan.GroupReduce || n.Combinable || written == nil || a.shipped(n) == 0 {
 			continue
 		}
-		candidates = append(candidates, candidate{topic: topic{n.ID, "combinable"}, promise: shipped(n), prepare: func() change {
+		candidates = append(candidates, candidate{topic: topic{n.ID, "combinable"}, promise: a.shipped(n), prepare: func() change {
 			changed := *written.Operator
 			changed.Combinable = true
 			return change{
@@ -65,10 +65,10 @@ func ifSmall(source *plan.Operator) change {
 const unlikely = 0.01
 
 // shipped is what a node's inputs ship, guesses included.
-func shipped(n *physical.Node) float64 {
+func (a *Advisor) shipped(n *physical.Node) float64 {
 	total := 0.0
 	for i := range n.Inputs {
-		total += n.Inputs[i].NetworkBytes(n)
+		total += a.model.Channel(&n.Inputs[i], n)
 	}
 	return total
 }

@@ -34,7 +34,7 @@ func (a *Advisor) flip(n *physical.Node) phrase.Section {
 
 // turningPoint says at which sizes a side is broadcast.
 func (a *Advisor) turningPoint(n *physical.Node, side int) string {
-	from, slot := n.Inputs[side].From, a.plan.Cluster.SlotMemory()
+	from, slot := n.Inputs[side].From, a.model.SlotMemory()
 	width := max(from.Fields.Width(), 1)
 	if from.Estimate.Known() && from.Estimate.Rows > 0 && from.Estimate.Bytes > 0 {
 		width = from.Estimate.Bytes / from.Estimate.Rows

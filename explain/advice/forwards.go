@@ -39,13 +39,13 @@ func (a *Advisor) missingForwards() []candidate {
 	for _, n := range a.plan.Nodes {
 		for c := range n.Channels() {
 			if c.Ship.Keyed() {
-				trace(c, c.Keys.Cols(), c.NetworkBytes(n))
+				trace(c, c.Keys.Cols(), a.model.Channel(c, n))
 			}
 		}
 		// A join need not broadcast if both sides lie partitioned on its keys.
 		for side := range n.Inputs {
 			if c := &n.Inputs[side]; n.Kind == plan.Join && !c.Ship.Keyed() && broadcastSide(n) >= 0 {
-				trace(c, n.Keys[side], shipped(n))
+				trace(c, n.Keys[side], a.shipped(n))
 			}
 		}
 	}

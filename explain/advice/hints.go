@@ -62,10 +62,10 @@ func (a *Advisor) costlyHints() []candidate {
 		}
 		hints := hintsOf(written.Kind, written.Hints)
 		if len(hints) > 0 {
-			propose(hints, shipped(n))
+			propose(hints, a.shipped(n))
 		}
 		for i := 0; len(hints) > 1 && i < len(hints); i++ {
-			propose(hints[i:i+1], shipped(n)*unlikely)
+			propose(hints[i:i+1], a.shipped(n)*unlikely)
 		}
 	}
 	return candidates

@@ -46,8 +46,8 @@ func (a *Advisor) whyMissing(id string) ([]phrase.Section, error) {
 // left to the costliest nodes that the budget allows.
 func (a *Advisor) Reasons() [][]phrase.Section {
 	const compilesEach = 4 // but for a join or two, which take more
-	nodes := slices.DeleteFunc(slices.Clone(a.plan.Nodes), func(n *physical.Node) bool { return !hasChoices(n) })
-	slices.SortStableFunc(nodes, func(x, y *physical.Node) int { return cmp.Compare(shipped(y), shipped(x)) })
+	nodes := slices.DeleteFunc(slices.Clone(a.plan.Nodes), func(n *physical.Node) bool { return !a.hasChoices(n) })
+	slices.SortStableFunc(nodes, func(x, y *physical.Node) int { return cmp.Compare(a.shipped(y), a.shipped(x)) })
 	deep := make([]bool, len(a.plan.Nodes))
 	for _, n := range nodes[:min(len(nodes), a.budget()/compilesEach)] {
 		deep[n.Index] = true
@@ -68,7 +68,7 @@ func (a *Advisor) reasons(n *physical.Node, deep bool) []phrase.Section {
 	choices := phrase.Section{Title: "What else was possible"}
 	var flip, cycles phrase.Section
 	switch {
-	case !hasChoices(n):
+	case !a.hasChoices(n):
 	case a.written == nil:
 		choices.Add("", "A saved plan does not tell. Explain its program instead.")
 	case deep:

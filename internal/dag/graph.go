@@ -3,6 +3,7 @@ package dag
 import (
 	"slices"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/slab"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/props"
@@ -11,6 +12,7 @@ import (
 // Graph is a program as the optimizer sees it. One Graph serves many programs in turn, to save allocations.
 type Graph struct {
 	Program *plan.Program
+	Model   cost.Model
 	Sinks   []*Node
 	// Nodes holds every node after all that it depends on.
 	Nodes []*Node
@@ -27,7 +29,7 @@ type Graph struct {
 
 // Reset empties the graph, and makes room for a program.
 func (g *Graph) Reset(p *plan.Program) {
-	g.Program, g.Forks = p, 0
+	g.Program, g.Model, g.Forks = p, cost.ModelFor(p.Cluster), 0
 	g.Sinks, g.Nodes, g.Schedule = g.Sinks[:0], g.Nodes[:0], g.Schedule[:0]
 	g.Table.Reset()
 	g.nodes.Reset()
@@ -64,10 +66,8 @@ func (g *Graph) Connect(n *Node, inputs ...*Node) {
 // AddWant appends to a node's interesting properties.
 func (g *Graph) AddWant(n *Node, want Want) { n.Wants = g.wants.Append(n.Wants, want) }
 
-// Fits reports whether a node's output is known to fit a slot, as a broadcast must.
-func (g *Graph) Fits(n *Node) bool {
-	return n.Estimate.Known() && n.Estimate.Bytes <= g.Program.Cluster.SlotMemory()
-}
+// ShuffleCost is the network bytes of shuffling a node's output once in each of its rounds.
+func (g *Graph) ShuffleCost(n *Node) float64 { return g.Model.Shuffle(n.Estimate.Estimate) * n.Rounds }
 
 // AppendEdge appends to a list of edges.
 func (g *Graph) AppendEdge(edges []Edge, edge Edge) []Edge { return g.edges.Append(edges, edge) }

@@ -144,9 +144,6 @@ type Edge struct {
 // MayForward reports whether the hint lets the rows stay where they are.
 func (e *Edge) MayForward() bool { return e.Hint == 0 || e.Hint == plan.Forward }
 
-// Shipped is what it costs to ship the node's output once, over all rounds.
-func (n *Node) Shipped() float64 { return n.Estimate.Bytes * n.Rounds }
-
 // Fields is the node's output.
 func (n *Node) Fields() field.Schema {
 	if n.Helper == Share || n.Helper == Feed {
@@ -190,3 +187,6 @@ func (n *Node) SolutionSide() (side int, probes bool) {
 	}
 	return 0, false
 }
+
+// Shipped is the size of the node's output over all rounds.
+func (n *Node) Shipped() float64 { return n.Estimate.Bytes * n.Rounds }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -31,6 +32,7 @@ type Misfits []Misfit
 // Fit returns the phases that a cluster cannot run, or nil. Tables and sorts can spill, and so always fit.
 func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 	var misfits Misfits
+	model := cost.ModelFor(cluster)
 	for _, phase := range s.Phases {
 		widest := Misfit{Phase: phase, Cluster: cluster}
 		largest := Misfit{Phase: phase, Cluster: cluster, SlotMemory: float64(len(phase.Stages)) * taskMemory}
@@ -40,7 +42,7 @@ func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 			}
 			for _, n := range stage.Nodes {
 				for c := range n.Channels() {
-					if size := c.From.Estimate; c.Ship == plan.Broadcast && size.Known() && size.Bytes > largest.SlotMemory {
+					if size := c.From.Estimate; c.Ship == plan.Broadcast && model.Overflows(size) && size.Bytes > largest.SlotMemory {
 						largest.SlotMemory, largest.Broadcast = size.Bytes, c.From
 					}
 				}
@@ -49,7 +51,7 @@ func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 		if float64(widest.Slots) > float64(cluster.Workers)*float64(cluster.Slots) {
 			misfits = append(misfits, widest)
 		}
-		if largest.SlotMemory > cluster.SlotMemory() {
+		if largest.SlotMemory > model.SlotMemory() {
 			misfits = append(misfits, largest)
 		}
 	}

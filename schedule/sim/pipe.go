@@ -126,8 +126,9 @@ func (p *pipe) heldOnArrival() bool {
 // send adds the work of writing one chunk.
 func (w *world) send(p *pipe, cost *work) {
 	bytes := p.from.bytes * p.share()
-	if p.Ship != plan.Forward {
-		cost.network += bytes * p.from.rounds
+	if p.from.Kind != plan.SolutionSet {
+		chunk := physical.Estimate{Rows: p.from.rows / float64(p.from.chunks), Bytes: p.from.bytes / float64(p.from.chunks)}
+		cost.network += w.model.Ship(p.Ship, chunk, p.to.Parallelism) * p.from.rounds
 	}
 	if p.Exchange == physical.Batch {
 		cost.disk += bytes * p.from.rounds

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/heap"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -20,6 +21,7 @@ const (
 // world is the simulated cluster and its clock.
 type world struct {
 	hardware
+	model  cost.Model
 	actors []actor
 	stages []stage
 	now    float64
@@ -43,7 +45,10 @@ type stage struct {
 
 func newWorld(s *schedule.Schedule, options Options) *world {
 	nodes := s.Plan.Nodes
-	w := &world{hardware: hardwareOf(options.Cluster), actors: make([]actor, len(nodes)), stages: make([]stage, len(s.Stages))}
+	w := &world{
+		hardware: hardwareOf(options.Cluster), model: cost.ModelFor(options.Cluster),
+		actors: make([]actor, len(nodes)), stages: make([]stage, len(s.Stages)),
+	}
 	sources := 0
 	for i, st := range s.Stages {
 		w.stages[i] = stage{Stage: st, live: len(st.Nodes)}
@@ -158,9 +163,9 @@ func (w *world) stir(a *actor) {
 }
 
 // begin sets an actor to work.
-func (w *world) begin(a *actor, step step, cost work) {
+func (w *world) begin(a *actor, step step, load work) {
 	a.step = step
-	w.steps.Push(w.do(w.now, cost, a.tasks), a)
+	w.steps.Push(w.do(w.now, load, a.tasks), a)
 	st := a.stage
 	if st.working++; st.working == 1 {
 		st.busySince = w.now

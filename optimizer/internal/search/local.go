@@ -88,14 +88,12 @@ func (l *local) choose(options []plan.Strategy) {
 }
 
 func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]field.Order) {
-	work := cost.Work{
-		Tasks: float64(l.Partitioning.Tasks), Rounds: l.Rounds, SlotMemory: l.g.Program.Cluster.SlotMemory(), OutBytes: l.Estimate.Bytes,
-	}
+	work := l.g.Model.Work(int(l.Partitioning.Tasks), l.Rounds, l.Estimate.Estimate)
 	var inputs [2]cost.Input
 	for side := range l.Inputs {
 		from := l.Inputs[side].From
 		everywhere := l.Inputs[side].Ship == plan.Broadcast || from.Partitioning.Scheme == props.Replicated
-		inputs[side] = cost.InputOf(from.Estimate.Estimate, from.Rounds, everywhere, work.Tasks)
+		inputs[side] = work.Input(from.Estimate.Estimate, from.Rounds, everywhere)
 		inputs[side].Cached = from.Loop != l.Loop
 	}
 	var least physical.Cost
@@ -107,7 +105,7 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 		inputs[0].Sorted, inputs[1].Sorted = needed[0] != nil, needed[1] != nil
 		price := work.Of(strategy, inputs[:len(l.Inputs)])
 		if l.WantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
-			price = price.Plus(work.Sort(cost.InputOf(l.Estimate.Estimate, l.Rounds, false, work.Tasks)))
+			price = price.Plus(work.Sort(work.Input(l.Estimate.Estimate, l.Rounds, false)))
 		}
 		if l.noise != nil {
 			price = physical.Cost{CPU: l.noise.Float64()}

@@ -163,7 +163,7 @@ func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
 		a.stay = stay
 	}
 	if how := to.Scheme.Ship(); how != 0 && (in.Hint == 0 || in.Hint == how) && (!to.Keyed() || to.Keys != 0) {
-		a.ship, a.shipCost = in.shippable, s.shipCost(in.From.Shipped(), to)
+		a.ship, a.shipCost = in.shippable, s.shipCost(in.From.Estimate.Estimate, in.From.Rounds, to)
 	}
 	return a
 }

@@ -81,7 +81,7 @@ func (s *Search) arrivePartial(side int, to props.Partitioning) arrival {
 	a := s.arrive(side, s.having(side, to), to)
 	a.combineStaying, a.combineShipping = true, true
 	a.stayCost = nudge
-	a.shipCost = s.shipCost(s.combined(s.offer.Finisher, from, from.Tasks), a.to)
+	a.shipCost = s.combinedCost(s.offer.Finisher, from, from.Tasks, a.to)
 	return a
 }
 

@@ -74,7 +74,7 @@ func (s *Search) shipToGroup(to props.Partitioning, forced bool) {
 	}
 	for tasks, states := range in.byTasks(plain.ship) {
 		a := plain
-		cost := s.shipCost(s.combined(o.Node, in.From, tasks), plain.to)
+		cost := s.combinedCost(o.Node, in.From, tasks, plain.to)
 		saves := cost < plain.shipCost*(1-4*nudge)
 		// Where the number of groups is only a guess, a combiner that seems to save nothing well may.
 		maySave := cost <= plain.shipCost && o.Estimate.Basis <= physical.Assumed

@@ -102,9 +102,9 @@ func (s *Search) broadcast(side int) arrival {
 		return arrival{}
 	}
 	penalty := 1.0
-	if !s.g.Fits(in.From) && in.Hint != plan.Broadcast && !in.From.Replicated {
+	if !s.g.Model.Fits(in.From.Estimate.Estimate) && in.Hint != plan.Broadcast && !in.From.Replicated {
 		noChoice := other.Hint == plan.Forward || other.Hint == plan.Rebalance ||
-			o.Op.Kind == plan.Cross && (!s.g.Fits(other.From) || other.Hint != 0)
+			o.Op.Kind == plan.Cross && (!s.g.Model.Fits(other.From.Estimate.Estimate) || other.Hint != 0)
 		if !noChoice {
 			return arrival{}
 		}

@@ -34,7 +34,7 @@ func (s *Search) stayGathered() {
 	if gathered == 0 {
 		return
 	}
-	s.add(props.Anyhow(1)).in[0] = arrival{stay: gathered, stayCost: sideBytes(o.Node, 1) - sideBytes(o.Node, o.Tasks)}
+	s.add(props.Anyhow(1)).in[0] = arrival{stay: gathered, stayCost: s.sideInputCost(o.Node, 1) - s.sideInputCost(o.Node, o.Tasks)}
 	if o.Pinned {
 		o.in[0].shippable &^= gathered
 	}
@@ -101,7 +101,7 @@ next:
 func (s *Search) shuffleEarly(side int, other arrival, shipsAnyway bool) {
 	o := &s.offer
 	in := &o.in[side]
-	pays := shipsAnyway || o.Rigid || s.Noise != nil || in.From.Shipped() < float64(o.Readers)*o.Shipped()
+	pays := shipsAnyway || o.Rigid || s.Noise != nil || s.g.ShuffleCost(in.From) < float64(o.Readers)*s.g.ShuffleCost(o.Node)
 	if !pays || in.Hint != 0 {
 		return
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
+	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/plan/props"
 )
 
@@ -15,11 +16,14 @@ const (
 	forcedPenalty = 1e6
 )
 
-// shipCost is what it costs to ship so many bytes into the node on offer.
-func (s *Search) shipCost(bytes float64, to props.Partitioning) float64 {
-	if to.Scheme == props.Replicated {
-		bytes *= float64(to.Tasks)
-	} else if to.Keyed() {
+// shipCost is what it costs to ship rows, once in each of some rounds, into the node on offer.
+func (s *Search) shipCost(size physical.Estimate, rounds float64, to props.Partitioning) float64 {
+	return s.breakTies(s.g.Model.Ship(to.Scheme.Ship(), size, int(to.Tasks))*rounds, to)
+}
+
+// breakTies turns network bytes into a cost that orders plans which ship the same.
+func (s *Search) breakTies(bytes float64, to props.Partitioning) float64 {
+	if to.Keyed() {
 		bytes += bytes * nudge / float64(len(s.table.Cols(to.Keys))+1)
 	}
 	if role := s.offer.Role; role == dag.Unite && to.Scheme == props.Random {
@@ -38,21 +42,21 @@ func (s *Search) perturb(cost float64) float64 {
 	return cost * math.Exp(s.Noise.NormFloat64()*4)
 }
 
-// combined is what an input's rows cost to ship once a combiner for target has seen them.
-func (s *Search) combined(target, from *dag.Node, tasks int32) float64 {
+// combinedCost is what it costs to ship an input's rows once a combiner for target, in some tasks, has seen them.
+func (s *Search) combinedCost(target, from *dag.Node, tasks int32, to props.Partitioning) float64 {
 	rounds := from.Rounds
 	if len(target.Needs) > 0 {
 		rounds = target.Rounds
 	}
-	bytes := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks)).Bytes * rounds
-	return bytes + sideBytes(target, tasks)
+	combined := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks))
+	return s.breakTies(s.g.Model.Shuffle(combined)*rounds+s.sideInputCost(target, tasks), to)
 }
 
-// sideBytes is what it costs to bring a node's side inputs to a number of tasks.
-func sideBytes(n *dag.Node, tasks int32) (bytes float64) {
+// sideInputCost is what it costs to bring a node's side inputs to a number of tasks.
+func (s *Search) sideInputCost(n *dag.Node, tasks int32) (bytes float64) {
 	for _, feed := range n.Needs {
 		if tasks > 1 || feed.Inputs[0].From.Tasks > 1 {
-			bytes += feed.Shipped() * float64(tasks)
+			bytes += s.g.Model.Broadcast(feed.Estimate.Estimate, int(tasks)) * feed.Rounds
 		}
 	}
 	return bytes

@@ -48,7 +48,7 @@ func (s *Search) mostSaved(f *frontier, own, other code) float64 {
 			return math.Inf(1)
 		}
 		if a.Scheme == props.Hashed {
-			saved += float64(out.unread) * n.Shipped()
+			saved += float64(out.unread) * s.g.ShuffleCost(n)
 		} else if a.Scheme != props.Random {
 			return math.Inf(1)
 		}
@@ -84,11 +84,11 @@ func (s *Search) forgetSettled(f *frontier) {
 const rigidStake = 1e6
 
 // stake is what a useful partitioning of an output may well save.
-func stake(n *dag.Node) float64 {
+func (s *Search) stake(n *dag.Node) float64 {
 	if n.Rigid && n.Role != dag.Begin && n.Helper != dag.Inner {
-		return n.Shipped() * rigidStake
+		return s.g.ShuffleCost(n) * rigidStake
 	}
-	return n.Shipped()
+	return s.g.ShuffleCost(n)
 }
 
 // trim keeps the most promising rows, the best first. This is where the search stops being exact.
@@ -100,7 +100,7 @@ func (s *Search) trim(f *frontier, keep int) {
 		for slot, n := range f.open {
 			if s.outputs[n.ID].states[r.code.state(slot)].Scheme != props.Random {
 				// It may save a whole shuffle or nothing.
-				outlook -= stake(n) / 2
+				outlook -= s.stake(n) / 2
 			}
 		}
 		s.ranks = append(s.ranks, rank{r, outlook})
@@ -125,7 +125,7 @@ type rank struct {
 // fixLeast settles the open output that matters least, as the most promising row has it.
 func (s *Search) fixLeast(f *frontier) {
 	s.trim(f, len(f.rows))
-	byStake := func(a, b *dag.Node) int { return cmp.Compare(stake(a), stake(b)) }
+	byStake := func(a, b *dag.Node) int { return cmp.Compare(s.stake(a), s.stake(b)) }
 	least := slices.Index(f.open, slices.MinFunc(f.open, byStake))
 	fixed := f.rows[0].code.state(least)
 	f.rows = slices.DeleteFunc(f.rows, func(r row) bool { return r.code.state(least) != fixed })
