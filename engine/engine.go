@@ -1,10 +1,15 @@
-// Package engine runs an optimized plan in this process. Each task of each node is a goroutine, and each
-// channel a queue for each of its readers.
+// Package engine runs an optimized plan in this process, as it was compiled.
+//
+// Each task of each node is a goroutine, which runs the executor of the node's kind (executors.go). A channel of the
+// plan is a pipe with a queue of batches for each task that reads it (pipe.go), and each task that writes to it has a
+// router, which applies the ship strategy (router.go). Package schedule decides when a stage starts and which task
+// reads which split (stages.go). An iteration runs its body once for each round, with new tasks and pipes (loop.go).
 package engine
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -12,7 +17,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dagc/dagc/explain"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -21,8 +25,8 @@ import (
 	"github.com/dagc/dagc/table"
 )
 
-// MaxTasks bounds the tasks of all nodes together.
-const MaxTasks = 200_000
+// maxTasks bounds the tasks of all nodes together.
+const maxTasks = 200_000
 
 // Options steer a run. A zero value stands for the default.
 type Options struct {
@@ -58,6 +62,7 @@ type job struct {
 type node struct {
 	*physical.Node
 	meter
+	execute func(*task)
 	// in has an entry for each of Channels that carries rows, and out for each channel that reads the node.
 	in, out []*link
 	// replicated reports that every task yields the same rows.
@@ -68,8 +73,9 @@ type node struct {
 	sink   *sink
 }
 
-// Run executes a plan. Its sinks appear only if it succeeds.
-func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*explain.Actuals, error) {
+// Run executes a plan, and returns what it measured. Paths are relative to the plan's Dir. The sinks' files appear
+// only if the whole run succeeds. It ends early, with the context's cause, once the context is done.
+func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*physical.Actuals, error) {
 	if err := runnable(p); err != nil {
 		return nil, err
 	}
@@ -95,10 +101,13 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*expl
 
 // runnable refuses what needs code that the plan does not hold.
 func runnable(p *physical.OptimizedPlan) error {
-	tasks := 0
+	tasks, executors := 0, executors()
 	for _, n := range p.Nodes {
 		if n.Opaque() && n.Kind != plan.Combine {
 			return blame(n, fmt.Errorf("its function %q is opaque, and only declared operators can be run", n.Fn))
+		}
+		if executors[n.Kind] == nil {
+			return blame(n, errors.New("the engine cannot run this kind of operator"))
 		}
 		for c := range n.Channels() {
 			if c.Ship == plan.Custom {
@@ -107,8 +116,8 @@ func runnable(p *physical.OptimizedPlan) error {
 		}
 		tasks += n.Parallelism
 	}
-	if tasks > MaxTasks {
-		return fmt.Errorf("the plan has %d tasks, and one process runs at most %d; lower --parallelism", tasks, MaxTasks)
+	if tasks > maxTasks {
+		return fmt.Errorf("the plan has %d tasks, and one process runs at most %d; lower --parallelism", tasks, maxTasks)
 	}
 	return nil
 }
@@ -130,9 +139,10 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 		nodes: make([]node, len(p.Nodes)), follow: map[*physical.Node][]*node{}, mergeOrders: p.MergeOrders(),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
+	executors := executors()
 	for i, planned := range p.Nodes {
 		n := &j.nodes[i]
-		n.Node, n.taskRows = planned, make([]counter, planned.Parallelism)
+		n.Node, n.execute, n.taskRows = planned, executors[planned.Kind], make([]counter, planned.Parallelism)
 		n.replicated = n.Layout != nil && n.Layout.Replicated || len(n.Inputs) > 0
 		for _, c := range n.Inputs {
 			n.replicated = n.replicated && (c.Ship == plan.Broadcast || j.nodes[c.From.Index].replicated)

@@ -3,8 +3,10 @@ package engine_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -49,5 +51,29 @@ func TestCancelLeavesNothing(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(program.Dir, "new")); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the sink's folder is left: %v", err)
+	}
+}
+
+func TestALoopThatIsCutShortSaysSo(t *testing.T) {
+	const countdown = `operators:
+  start: {op: source, path: a.csv, fields: {k: long}}
+  down:
+    op: bulk_iteration
+    input: start
+    as: last
+    max_iterations: %d
+    next: lower
+    until_empty: positive
+    body:
+      lower: {op: map, input: last, select: [k - 1 AS k]}
+      positive: {op: filter, input: lower, where: k > 0}
+  out: {op: sink, input: down, path: out.csv}
+`
+	for rounds, want := range map[int]bool{2: true, 3: false, 4: false} {
+		optimized := must(optimizer.Compile(load(t, map[string]string{"program.yaml": fmt.Sprintf(countdown, rounds), "a.csv": "k\n3\n"})))
+		nodes := must(engine.Run(t.Context(), optimized, engine.Options{})).Nodes
+		if got := slices.ContainsFunc(nodes, func(n physical.NodeActuals) bool { return n.Unsettled }); got != want {
+			t.Errorf("with %d rounds, unsettled is %t", rounds, got)
+		}
 	}
 }

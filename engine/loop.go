@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
@@ -32,11 +33,7 @@ func (t *task) iterate() {
 }
 
 // beginRound runs a head.
-func (t *task) beginRound() {
-	if t.Kind != plan.SolutionSet {
-		t.round.loop.emitCurrent(t)
-	}
-}
+func (t *task) beginRound() { t.round.loop.emitCurrent(t) }
 
 func (l *loop) emitCurrent(t *task) {
 	cols := t.Fields.In(l.fields)
@@ -54,11 +51,16 @@ func (t *task) leadRounds() *loop {
 		l.update(t, t.round.pipe(t.in[0]))
 	}
 	l.advance(t, t.round.pipe(t.in[len(t.Inputs)-1]))
-	for number, more := 1, true; more && number <= t.MaxIterations; number++ {
+	more := true
+	for number := 1; more && number <= t.MaxIterations; number++ {
 		if !t.Dynamic {
 			t.job.progress.round.Store(int64(number))
 		}
 		more = l.runRound(t)
+	}
+	// A bulk iteration without a condition is meant to run all of its rounds.
+	if more && (t.Kind == plan.DeltaIteration || t.Feedback.UntilEmpty != nil) {
+		t.unsettled.Store(true)
 	}
 	if !t.Dynamic {
 		t.job.progress.round.Store(0)
@@ -102,7 +104,7 @@ func collect(t *task, p *pipe) (parts [][]*column.Batch, bytes int64) {
 	parts = make([][]*column.Batch, len(p.queues))
 	for i := range parts {
 		for batch := range p.batches(t, i) {
-			parts[i], bytes = append(parts[i], batch), bytes+batch.Memory()+batchOverhead(batch)
+			parts[i], bytes = append(parts[i], batch), bytes+batches.Memory(batch)
 		}
 	}
 	return parts, bytes

@@ -16,7 +16,8 @@ func MachineMemory() int64 {
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	_, group, _ := strings.Cut(string(groups), "0::")
 	for group = path.Join("/", strings.TrimSpace(group)); ; group = path.Dir(group) {
-		if limits = append(limits, path.Join("/sys/fs/cgroup", group, "memory.max")); group == "/" {
+		limits = append(limits, path.Join("/sys/fs/cgroup", group, "memory.max"))
+		if group == "/" {
 			break
 		}
 	}

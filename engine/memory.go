@@ -3,11 +3,9 @@ package engine
 import (
 	"fmt"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/column"
 )
 
 // gauge is an amount of memory, and the most that it has been.
@@ -40,11 +38,6 @@ func (a *account) charge(bytes int64) {
 	if a.job.memory.add(bytes) > a.job.Memory && bytes > 0 && a.job.ctx.Err() == nil {
 		a.job.stop(a.job.outOfMemory())
 	}
-}
-
-// batchOverhead is what a batch takes beside its values. It matters where a shuffle has left few rows in each.
-func batchOverhead(b *column.Batch) int64 {
-	return int64(unsafe.Sizeof(*b)) + int64(len(b.Columns))*int64(unsafe.Sizeof(column.Vector{}))
 }
 
 // outOfMemory blames the node that holds the most.

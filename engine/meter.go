@@ -6,7 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dagc/dagc/explain"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
@@ -21,8 +20,8 @@ func (f *flow) add(rows int, bytes int64) {
 	f.bytes.Add(bytes)
 }
 
-func (f *flow) actual() explain.Flow {
-	return explain.Flow{Rows: float64(f.rows.Load()), Bytes: float64(f.bytes.Load())}
+func (f *flow) actual() physical.Flow {
+	return physical.Flow{Rows: float64(f.rows.Load()), Bytes: float64(f.bytes.Load())}
 }
 
 // meter adds up what a node does.
@@ -31,6 +30,7 @@ type meter struct {
 	taskRows     []counter
 	busy, rounds counter
 	memory       gauge
+	unsettled    atomic.Bool
 }
 
 // count records rows that a task yields, and returns their bytes.
@@ -41,13 +41,13 @@ func (m *meter) count(task int, batch *column.Batch) int64 {
 	return bytes
 }
 
-func (j *job) actuals(elapsed time.Duration) *explain.Actuals {
-	a := &explain.Actuals{Elapsed: elapsed, Channels: map[*physical.Channel]explain.Flow{}}
+func (j *job) actuals(elapsed time.Duration) *physical.Actuals {
+	a := &physical.Actuals{Elapsed: elapsed, Channels: map[*physical.Channel]physical.Flow{}}
 	for i := range j.nodes {
 		n := &j.nodes[i]
-		actual := explain.NodeActuals{
+		actual := physical.NodeActuals{
 			Flow: n.emitted.actual(), Busy: time.Duration(n.busy.Load()),
-			Memory: float64(n.memory.peak.Load()), Rounds: int(n.rounds.Load()),
+			Memory: float64(n.memory.peak.Load()), Rounds: int(n.rounds.Load()), Unsettled: n.unsettled.Load(),
 		}
 		for task := range n.taskRows {
 			actual.TaskRows = append(actual.TaskRows, float64(n.taskRows[task].Load()))

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan"
@@ -96,8 +97,8 @@ func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
 		}
 		return
 	}
-	batch = owned(batch)
-	share := (batch.Memory() + batchOverhead(batch)) / int64(to-from)
+	batch = batches.Owned(batch)
+	share := batches.Memory(batch) / int64(to-from)
 	for i := from; i < to; i++ {
 		q := &p.queues[i]
 		q.mutex.Lock()
@@ -105,17 +106,6 @@ func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
 		q.mutex.Unlock()
 	}
 	p.account.add(share * int64(to-from))
-}
-
-// owned returns the same rows, holding on to no text but their own.
-func owned(b *column.Batch) *column.Batch {
-	b = b.Slice(0, b.Rows)
-	for c := range b.Columns {
-		v := &b.Columns[c]
-		v.Texts = slices.Clone(v.Texts)
-		column.Own(v.Texts)
-	}
-	return b
 }
 
 // end tells the readers that one of the producer's tasks has sent its last row.
@@ -154,7 +144,8 @@ func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
 		}
 		for i, batch := range q.stored {
 			p.account.add(-q.bytes / int64(len(q.stored)))
-			if q.stored[i] = nil; !yield(batch) {
+			q.stored[i] = nil
+			if !yield(batch) {
 				return
 			}
 		}
@@ -168,44 +159,19 @@ func (l *link) builtOnce() bool {
 }
 
 // sort returns the rows of some batches in an order. It empties the list that it is given.
-func (t *task) sort(batches []*column.Batch, fields field.Schema, order field.Order) []*column.Batch {
+func (t *task) sort(parts []*column.Batch, fields field.Schema, order field.Order) []*column.Batch {
 	var scratch int64
-	for _, batch := range batches {
+	for _, batch := range parts {
 		scratch += batch.Memory() + int64(keyed.SortMemory*batch.Rows)
 	}
 	t.account.add(scratch)
 	defer t.account.add(-scratch)
 	t.check(nil)
-	all := concat(batches, fields)
-	clear(batches)
+	all := batches.Concat(parts, fields)
+	clear(parts)
 	var sorted []*column.Batch
 	for rows := range slices.Chunk(keyed.Sort(all, order), t.job.BatchRows) {
 		sorted = append(sorted, all.Gather(rows))
 	}
 	return sorted
-}
-
-// concat joins batches into one that shares their text.
-func concat(batches []*column.Batch, fields field.Schema) *column.Batch {
-	all := &column.Batch{Columns: make([]column.Vector, len(fields))}
-	for _, batch := range batches {
-		all.Rows += batch.Rows
-	}
-	for c, f := range fields {
-		v, at := column.Make(f.Type, all.Rows), 0
-		for _, batch := range batches {
-			part, into := &batch.Columns[c], v.Slice(at, all.Rows)
-			copy(into.Ints, part.Ints)
-			copy(into.Doubles, part.Doubles)
-			copy(into.Texts, part.Texts)
-			for row, null := range part.Nulls {
-				if null {
-					v.SetNull(at + row)
-				}
-			}
-			at += batch.Rows
-		}
-		all.Columns[c] = v
-	}
-	return all
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -22,7 +23,8 @@ func (t *task) sample() {
 			rows = append(rows, int32(next))
 		}
 		next -= batch.Rows
-		for drawn.AppendRows(batch.Pick(t.Keys[0]), rows); drawn.Rows > 2*sampleRows; stride *= 2 {
+		drawn.AppendRows(batch.Pick(t.Keys[0]), rows)
+		for ; drawn.Rows > 2*sampleRows; stride *= 2 {
 			drawn = drawn.Gather(evenly(drawn.Rows, drawn.Rows/2))
 		}
 	}
@@ -44,7 +46,7 @@ func (t *task) cutRanges() {
 	for side := range t.Inputs {
 		samples = slices.AppendSeq(samples, t.input(side))
 	}
-	t.points = concat(samples, t.Fields)
+	t.points = batches.Concat(samples, t.Fields)
 	if t.points.Rows == 0 {
 		return
 	}

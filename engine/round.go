@@ -3,7 +3,6 @@ package engine
 import (
 	"sync/atomic"
 
-	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -92,38 +91,7 @@ func (r *run) finish() {
 
 // operate is what a task does, between its inputs and its outputs.
 func (t *task) operate() {
-	switch kind := t.Kind; {
-	case kind == plan.Source:
-		t.read()
-	case kind == plan.Sink:
-		t.write()
-	case kind == plan.Map:
-		t.project()
-	case kind == plan.Filter:
-		t.filter()
-	case kind == plan.Union:
-		t.unite()
-	case kind == plan.Sample:
-		t.sample()
-	case kind == plan.Boundaries:
-		t.cutRanges()
-	case kind.Pairs():
-		t.join()
-	case kind.Iterates():
-		t.iterate()
-	case kind.Head():
-		t.beginRound()
-	case t.Limited && kind == plan.Combine:
-		t.keepTop()
-	case t.Limited:
-		t.keepFirst()
-	case kind.Groups() || kind == plan.Combine:
-		t.group()
-	default: // The channel into a partition or a sort has done the work.
-		for batch := range t.input(0) {
-			t.emit(batch)
-		}
-	}
+	t.execute(t)
 	t.flush()
 	for _, l := range t.out {
 		t.round.pipes[l].end(t)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
@@ -33,7 +34,8 @@ func (r *router) send(t *task, batch *column.Batch, bytes int64) {
 	if r.pending == nil {
 		r.pending = column.NewBatch(r.From.Fields)
 	}
-	if r.pending.Append(batch); 2*r.pending.Rows >= t.job.BatchRows {
+	r.pending.Append(batch)
+	if 2*r.pending.Rows >= t.job.BatchRows {
 		r.route(t, r.pending)
 		r.pending = nil
 	}
@@ -45,7 +47,8 @@ func (r *router) flush(t *task) {
 		r.pending = nil
 	}
 	early := r.early
-	if r.early = nil; early == nil {
+	r.early = nil
+	if early == nil {
 		return
 	}
 	// The task must be able to end before the boundaries exist, so another takes over its rows.
@@ -70,12 +73,12 @@ func (r *router) route(t *task, batch *column.Batch) {
 	case r.Ship == plan.Broadcast || readers == 1:
 		r.put(t, batch, 0, readers)
 	case r.Ship == plan.Rebalance:
-		for part := range chunks(batch, (batch.Rows+readers-1)/readers) {
+		for part := range batches.Chunks(batch, (batch.Rows+readers-1)/readers) {
 			r.turn = (r.turn + 1) % readers
 			r.put(t, part, r.turn, r.turn+1)
 		}
 	case r.Ship == plan.Range && (r.Materialized() || r.cached):
-		r.early = append(r.early, owned(batch))
+		r.early = append(r.early, batches.Owned(batch))
 		r.account.add(batch.Memory())
 	case r.Ship == plan.Range:
 		r.scatter(t, batch, r.byRange(t, batch))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
@@ -147,13 +148,13 @@ func (t *task) scan(use func(*column.Batch)) {
 }
 
 // emitGrouped stops the job where the promised order keeps rows from being grouped as promised.
-func (t *task) emitGrouped(batches iter.Seq[*column.Batch]) {
+func (t *task) emitGrouped(sorted iter.Seq[*column.Batch]) {
 	var seen keyed.Table
 	var before *column.Batch
-	for batch := range batches {
+	for batch := range sorted {
 		if cols := t.Layout.GroupedBy; len(cols) > 0 && len(t.Layout.SortedBy) > 0 {
 			keys := batch.Pick(cols)
-			starts := runStarts(keys, before)
+			starts := batches.RunStarts(keys, before)
 			if row := firstRepeat(&seen, keys.Gather(starts)); row >= 0 {
 				t.check(fmt.Errorf("in the order of sorted_by, the rows with %s do not stand together as grouped_by promises",
 					describeKey(t.Fields, cols, batch, int(starts[row]))))

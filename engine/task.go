@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/plan/column"
 )
 
@@ -134,7 +135,7 @@ func (t *task) input(side int) iter.Seq[*column.Batch] {
 // emit sends rows to every reader, and waits while one of them is full. Nobody may change them afterwards.
 func (t *task) emit(batch *column.Batch) {
 	t.check(nil)
-	for part := range chunks(batch, t.job.BatchRows) {
+	for part := range batches.Chunks(batch, t.job.BatchRows) {
 		if t.index == 0 || !t.replicated {
 			for _, unique := range t.unique {
 				t.check(unique.add(t.Fields, part))
@@ -151,18 +152,5 @@ func (t *task) emit(batch *column.Batch) {
 func (t *task) flush() {
 	for _, r := range t.routers {
 		r.flush(t)
-	}
-}
-
-// chunks cuts a batch into parts of at most size rows.
-func chunks(b *column.Batch, size int) iter.Seq[*column.Batch] {
-	return func(yield func(*column.Batch) bool) {
-		if 0 < b.Rows && b.Rows <= size {
-			yield(b)
-			return
-		}
-		for from := 0; from < b.Rows && yield(b.Slice(from, min(from+size, b.Rows))); {
-			from += size
-		}
 	}
 }

@@ -41,7 +41,8 @@ func (u *uniqueCheck) add(fields field.Schema, batch *column.Batch) error {
 		row = firstRepeat(&u.seen, keys)
 	}
 	const wordMemory = 32
-	if u.account.set(u.seen.Memory() + int64(wordMemory*len(u.words))); row < 0 {
+	u.account.set(u.seen.Memory() + int64(wordMemory*len(u.words)))
+	if row < 0 {
 		return nil
 	}
 	return fmt.Errorf("two rows have %s, though stats.unique promises that none do; correct the data or drop the promise",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
@@ -12,64 +11,19 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// Actuals is what happened in a run of a plan. All figures are sums over the rounds of loops.
-type Actuals struct {
-	// Elapsed is the job's wall time.
-	Elapsed time.Duration
-	// Nodes has an entry for each of the plan's, by Index.
-	Nodes []NodeActuals
-	// Channels holds what each channel carried. It may leave out those that do not ship.
-	Channels map[*physical.Channel]Flow
-}
-
-// Flow is an amount of data. On a channel, each copy of a broadcast row counts.
-type Flow struct {
-	Rows  float64 `json:"rows"`
-	Bytes float64 `json:"bytes"`
-}
-
-// NodeActuals is what one node did.
-type NodeActuals struct {
-	// Flow is the node's output, and for a sink what it wrote.
-	Flow
-	// TaskRows holds the rows that each task yielded.
-	TaskRows []float64
-	// Busy is the time that its tasks worked, added up.
-	Busy time.Duration
-	// Memory is the most bytes that its tasks held together.
-	Memory float64
-	// Rounds is how often it ran. 0 counts as 1.
-	Rounds int
-}
-
-// perRound is comparable with an estimate, which is for one round.
-func (a NodeActuals) perRound() Flow {
-	rounds := float64(max(a.Rounds, 1))
-	return Flow{a.Rows / rounds, a.Bytes / rounds}
-}
-
-// skew is the busiest task's rows over the mean.
-func (a NodeActuals) skew() float64 {
-	total, most := 0.0, 0.0
-	for _, rows := range a.TaskRows {
-		total, most = total+rows, max(most, rows)
-	}
-	if total == 0 {
-		return 1
-	}
-	return most * float64(len(a.TaskRows)) / total
-}
-
-func (a NodeActuals) effort() string {
+func effort(a physical.NodeActuals) string {
 	parts := []string{"took " + display.Duration(a.Busy)}
 	if a.Rounds > 1 {
 		parts[0] += " in " + phrase.Rounds(float64(a.Rounds))
+	}
+	if a.Unsettled {
+		parts = append(parts, "stopped by max_iterations")
 	}
 	if a.Memory > 0 {
 		parts = append(parts, "held "+display.Bytes(a.Memory))
 	}
 	if len(a.TaskRows) > 1 {
-		parts = append(parts, "skew "+display.Times(a.skew()))
+		parts = append(parts, "skew "+display.Times(a.Skew()))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -82,11 +36,11 @@ func (r Report) roundsOf(n *physical.Node) float64 {
 }
 
 // miss is the factor, 1 or more, between a node's estimated and true rows. It is 0 where there was no estimate.
-func (a *Actuals) miss(n *physical.Node) float64 {
+func miss(a *physical.Actuals, n *physical.Node) float64 {
 	if !n.Estimate.Known() {
 		return 0
 	}
-	estimated, actual := max(n.Estimate.Rows, 1), max(a.Nodes[n.Index].perRound().Rows, 1)
+	estimated, actual := max(n.Estimate.Rows, 1), max(a.Nodes[n.Index].PerRound().Rows, 1)
 	return max(estimated/actual, actual/estimated)
 }
 
@@ -94,11 +48,11 @@ func (a *Actuals) miss(n *physical.Node) float64 {
 const badMiss = 2
 
 // worstFirst orders nodes by their misses. Of equal ones the earliest comes first, since the others follow from it.
-func (a *Actuals) worstFirst(p *physical.OptimizedPlan) []*physical.Node {
+func worstFirst(a *physical.Actuals, p *physical.OptimizedPlan) []*physical.Node {
 	nodes := slices.DeleteFunc(slices.Clone(p.Nodes), func(n *physical.Node) bool {
-		return a.miss(n) < badMiss || n.Kind == plan.Sink || n.FindsRanges()
+		return miss(a, n) < badMiss || n.Kind == plan.Sink || n.FindsRanges()
 	})
-	slices.SortStableFunc(nodes, func(x, y *physical.Node) int { return cmp.Compare(a.miss(y), a.miss(x)) })
+	slices.SortStableFunc(nodes, func(x, y *physical.Node) int { return cmp.Compare(miss(a, y), miss(a, x)) })
 	return nodes
 }
 
@@ -108,13 +62,13 @@ func (r Report) misestimates() phrase.Section {
 	if r.Actuals == nil {
 		return section
 	}
-	nodes := r.Actuals.worstFirst(r.Plan)
+	nodes := worstFirst(r.Actuals, r.Plan)
 	for _, n := range nodes[:min(len(nodes), shown)] {
-		rows, direction := r.Actuals.Nodes[n.Index].perRound().Rows, " too high"
+		rows, direction := r.Actuals.Nodes[n.Index].PerRound().Rows, " too high"
 		if rows > n.Estimate.Rows {
 			direction = " too low"
 		}
-		section.AddAbout(n, display.Times(r.Actuals.miss(n))+direction, phrase.Name(n.ID)+": "+
+		section.AddAbout(n, display.Times(miss(r.Actuals, n))+direction, phrase.Name(n.ID)+": "+
 			display.Count(n.Estimate.Rows)+" rows estimated ("+n.Estimate.Basis.String()+"), "+display.Count(rows)+" in fact")
 	}
 	switch {
@@ -134,7 +88,7 @@ func (r Report) shipping(arc phrase.Arc) string {
 	return arc.Handling() + ", shipped " + display.Bytes(r.bytesOf(arc)) + " (estimate: " + arc.Load() + ")"
 }
 
-func (a NodeActuals) amount() string {
-	flow := a.perRound()
+func actualAmount(a physical.NodeActuals) string {
+	flow := a.PerRound()
 	return phrase.Amount(physical.Estimate{Rows: flow.Rows, Bytes: flow.Bytes, Basis: physical.Stated})
 }

@@ -149,15 +149,15 @@ func checkPage(t rapid.TB, r Report) {
 }
 
 // madeUpRun has each estimate come true, but for the rows of some nodes, which are so many times more.
-func madeUpRun(p *physical.OptimizedPlan, factors map[string]float64) *Actuals {
-	a := &Actuals{Elapsed: 2 * time.Second, Channels: map[*physical.Channel]Flow{}}
+func madeUpRun(p *physical.OptimizedPlan, factors map[string]float64) *physical.Actuals {
+	a := &physical.Actuals{Elapsed: 2 * time.Second, Channels: map[*physical.Channel]physical.Flow{}}
 	for _, n := range p.Nodes {
 		factor := n.Rounds()
 		if own, ok := factors[n.ID]; ok {
 			factor *= own
 		}
-		flow := Flow{n.Estimate.Rows * factor, n.Estimate.Bytes * factor}
-		a.Nodes = append(a.Nodes, NodeActuals{
+		flow := physical.Flow{Rows: n.Estimate.Rows * factor, Bytes: n.Estimate.Bytes * factor}
+		a.Nodes = append(a.Nodes, physical.NodeActuals{
 			Flow: flow, TaskRows: []float64{0.75 * flow.Rows, 0.25 * flow.Rows}, Busy: time.Millisecond, Rounds: int(n.Rounds()),
 		})
 		for c := range n.Channels() {

@@ -59,8 +59,8 @@ func (r Report) outcome(n *physical.Node) phrase.Section {
 		return section
 	}
 	a := r.Actuals.Nodes[n.Index]
-	section.Add("output", a.amount()+" (estimate: "+phrase.Amount(n.Estimate)+")")
-	section.Add("work", a.effort())
+	section.Add("output", actualAmount(a)+" (estimate: "+phrase.Amount(n.Estimate)+")")
+	section.Add("work", effort(a))
 	for _, arc := range phrase.ArcsInto(n) {
 		if arc.Ships() {
 			section.AddAbout(arc.From, "input", phrase.Quoted(arc.From.ID)+": "+r.shipping(arc))

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/plan/physical"
 )
 
 type runJSON struct {
@@ -19,15 +20,15 @@ type runJSON struct {
 }
 
 type nodeJSON struct {
-	ID       string        `json:"id"`
-	Op       string        `json:"op"`
-	Estimate *Flow         `json:"estimate"`
-	Actual   Flow          `json:"actual"`
-	Rounds   int           `json:"rounds"`
-	Seconds  float64       `json:"seconds"`
-	Memory   float64       `json:"memory"`
-	Skew     float64       `json:"skew"`
-	Shipped  []channelJSON `json:"shipped,omitempty"`
+	ID       string         `json:"id"`
+	Op       string         `json:"op"`
+	Estimate *physical.Flow `json:"estimate"`
+	Actual   physical.Flow  `json:"actual"`
+	Rounds   int            `json:"rounds"`
+	Seconds  float64        `json:"seconds"`
+	Memory   float64        `json:"memory"`
+	Skew     float64        `json:"skew"`
+	Shipped  []channelJSON  `json:"shipped,omitempty"`
 }
 
 type channelJSON struct {
@@ -42,14 +43,14 @@ func (r Report) JSON(w io.Writer) error {
 	run := runJSON{Name: r.Plan.Name, Seconds: r.Actuals.Elapsed.Seconds(), Misestimates: []string{}}
 	traffic := phrase.TrafficOf(r.Plan)
 	run.Network.Estimate, run.Network.Actual = orNull(traffic.Bytes, traffic.Unknown == 0), r.sum(r.shippingArcs())
-	for _, n := range r.Actuals.worstFirst(r.Plan) {
+	for _, n := range worstFirst(r.Actuals, r.Plan) {
 		run.Misestimates = append(run.Misestimates, n.ID)
 	}
 	for _, n := range r.Plan.Nodes {
 		a := r.Actuals.Nodes[n.Index]
 		node := nodeJSON{
-			ID: n.ID, Op: n.Kind.String(), Estimate: orNull(Flow{n.Estimate.Rows, n.Estimate.Bytes}, n.Estimate.Known()),
-			Actual: a.perRound(), Rounds: max(a.Rounds, 1), Seconds: a.Busy.Seconds(), Memory: a.Memory, Skew: a.skew(),
+			ID: n.ID, Op: n.Kind.String(), Estimate: orNull(physical.Flow{Rows: n.Estimate.Rows, Bytes: n.Estimate.Bytes}, n.Estimate.Known()),
+			Actual: a.PerRound(), Rounds: max(a.Rounds, 1), Seconds: a.Busy.Seconds(), Memory: a.Memory, Skew: a.Skew(),
 		}
 		for _, arc := range phrase.ArcsInto(n) {
 			if arc.Ships() {

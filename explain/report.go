@@ -18,7 +18,7 @@ type Report struct {
 	// Advisor gives advice and reasons. Without one there is no advice, and only the reasons that the plan shows.
 	Advisor *advice.Advisor
 	// Actuals is what happened in a run of the plan, or nil.
-	Actuals *Actuals
+	Actuals *physical.Actuals
 }
 
 func (r Report) advisor() *advice.Advisor {

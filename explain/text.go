@@ -99,9 +99,9 @@ func (t *text) node(n *physical.Node) {
 	rows, bytes := phrase.Size(n.Estimate)
 	lead := figures(rows, bytes)
 	if t.Actuals != nil {
-		actual := t.Actuals.Nodes[n.Index].perRound()
+		actual := t.Actuals.Nodes[n.Index].PerRound()
 		lead = figures(rows, display.Count(actual.Rows), bytes, display.Bytes(actual.Bytes))
-		if t.Actuals.miss(n) >= badMiss {
+		if miss(t.Actuals, n) >= badMiss {
 			lead = t.Paint(display.Red, lead)
 		}
 	}
@@ -124,7 +124,7 @@ func (t *text) node(n *physical.Node) {
 		t.detail(display.Plain, strategy)
 	}
 	if t.Actuals != nil {
-		t.detail(display.Faint, t.Actuals.Nodes[n.Index].effort())
+		t.detail(display.Faint, effort(t.Actuals.Nodes[n.Index]))
 	}
 }
 

@@ -101,7 +101,7 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 	})
 }
 
-func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*explain.Actuals, error) {
+func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*physical.Actuals, error) {
 	ctx, stop := untilInterrupted(cmd.Context())
 	defer stop()
 	options := engine.Options{Policy: f.policy.Policy, Memory: int64(min(float64(f.memory), 1<<60))}
@@ -125,6 +125,10 @@ func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan
 		return nil, err
 	}
 	for _, n := range optimized.Nodes {
+		if actuals.Nodes[n.Index].Unsettled {
+			cmd.PrintErrf("warning: %s %q stopped at max_iterations (%d) with work left, so its result is not final\n",
+				n.Kind, n.ID, n.MaxIterations)
+		}
 		if n.Kind == plan.Sink {
 			cmd.PrintErrf("wrote %s to %s\n",
 				display.Plural(int(actuals.Nodes[n.Index].Rows), "row"), display.Safe(engine.SinkPath(optimized, n)))

@@ -65,7 +65,8 @@ func columnsOf(expressions ...*expr.Expr) (cols [2][]field.Col) {
 func (m *Matcher) Err() error { return m.err }
 
 func (m *Matcher) setSide(side int, rows *column.Batch) {
-	if m.sides[side] = rows; m.op.JoinType.Preserves(side) {
+	m.sides[side] = rows
+	if m.op.JoinType.Preserves(side) {
 		m.matched[side] = make([]bool, rows.Rows)
 	}
 }
@@ -78,8 +79,10 @@ func (m *Matcher) Probe(batch *column.Batch, partners iter.Seq2[int32, int32]) {
 	m.setSide(m.probeSide, batch)
 	m.settled = 0
 	for probing, built := range partners {
-		if m.proposed.add(m.probeSide, probing, built); len(m.proposed[0]) >= m.batchRows {
-			if m.test(); m.err != nil {
+		m.proposed.add(m.probeSide, probing, built)
+		if len(m.proposed[0]) >= m.batchRows {
+			m.test()
+			if m.err != nil {
 				return
 			}
 		}
@@ -136,7 +139,8 @@ func (m *Matcher) settle(side int, from, to int32) {
 		if matched[row] != (m.op.JoinType == plan.Semi) {
 			continue
 		}
-		if m.out.add(side, row, -1); len(m.out[0]) >= m.batchRows {
+		m.out.add(side, row, -1)
+		if len(m.out[0]) >= m.batchRows {
 			m.flush()
 		}
 	}
@@ -161,7 +165,8 @@ func (m *Matcher) flush() {
 		left, right := m.gather(m.out, m.selected)
 		batch, m.err = expr.Project(m.op.Select, left, right)
 	}
-	if m.out.reset(); m.err == nil {
+	m.out.reset()
+	if m.err == nil {
 		m.emit(batch)
 	}
 }

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"iter"
+
+	"github.com/dagc/dagc/engine/internal/executor"
+	"github.com/dagc/dagc/engine/internal/join"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// executors returns, for each kind of operator that can be run, what one of its tasks does. A plan with any other
+// kind is refused. An operator that turns rows into rows belongs in package executor. The others are part of the run
+// itself: they touch files, rounds or the shipping of rows.
+func executors() map[plan.Kind]func(*task) {
+	return map[plan.Kind]func(*task){
+		plan.Map:           isolated(executor.Map),
+		plan.Filter:        isolated(executor.Filter),
+		plan.Aggregate:     isolated(executor.Group),
+		plan.Distinct:      isolated(executor.Group),
+		plan.Combine:       isolated(executor.Combine),
+		plan.Partition:     isolated(executor.Pass),
+		plan.SortPartition: isolated(executor.Pass),
+		plan.Sort:          isolated(executor.Sort),
+		plan.Join:          (*task).join,
+		plan.Cross:         (*task).join,
+
+		plan.Source:          (*task).read,
+		plan.Sink:            (*task).write,
+		plan.Union:           (*task).unite,
+		plan.Sample:          (*task).sample,
+		plan.Boundaries:      (*task).cutRanges,
+		plan.BulkIteration:   (*task).iterate,
+		plan.DeltaIteration:  (*task).iterate,
+		plan.PartialSolution: (*task).beginRound,
+		plan.Workset:         (*task).beginRound,
+		plan.SolutionSet:     func(*task) {}, // Its readers look rows up in it.
+	}
+}
+
+// isolated runs an executor that sees no more of the task than its interface shows.
+func isolated(execute func(executor.Task, *physical.Node) error) func(*task) {
+	return func(t *task) { t.check(execute(taskView{t}, t.Node)) }
+}
+
+func (t *task) join() { t.check(executor.Join(taskView{t}, t.Node)) }
+
+// unite reads whichever input is ready.
+func (t *task) unite() {
+	t.fork(len(t.Inputs), func(t *task, side int) {
+		for batch := range t.input(side) {
+			t.emit(batch.Pick(t.Forwards[side]))
+		}
+	})
+}
+
+// taskView implements executor.JoinTask.
+type taskView struct{ task *task }
+
+func (v taskView) Input(side int) iter.Seq[*column.Batch] { return v.task.input(side) }
+
+func (v taskView) Emit(batch *column.Batch) { v.task.emit(batch) }
+
+func (v taskView) BatchRows() int { return v.task.job.BatchRows }
+
+func (v taskView) Hold(bytes int64) {
+	v.task.account.set(bytes)
+	v.task.check(nil)
+}
+
+func (v taskView) Build(side int, empty func() *join.Index) *join.Index {
+	t := v.task
+	p := t.round.pipe(t.in[side])
+	queue := min(t.index, len(p.queues)-1)
+	return p.queues[queue].index.get(t, func() *join.Index {
+		index := empty()
+		for batch := range p.batches(t, queue) {
+			before := index.Memory()
+			index.Add(batch)
+			p.account.add(index.Memory() - before)
+			t.check(nil)
+		}
+		return index
+	})
+}
+
+func (v taskView) Solution(side int) *join.Index {
+	t := v.task
+	return t.round.of(t.Inputs[side].From).loop.solution[t.index]
+}
+
+func (v taskView) MergeOrder(side int) field.Order { return v.task.job.mergeOrders[v.task.Node][side] }

@@ -1,0 +1,79 @@
+// Package batches cuts, joins and keeps batches of rows.
+package batches
+
+import (
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Chunks cuts a batch into parts of at most size rows. None of them is empty.
+func Chunks(b *column.Batch, size int) iter.Seq[*column.Batch] {
+	return func(yield func(*column.Batch) bool) {
+		if 0 < b.Rows && b.Rows <= size {
+			yield(b)
+			return
+		}
+		for from := 0; from < b.Rows && yield(b.Slice(from, min(from+size, b.Rows))); {
+			from += size
+		}
+	}
+}
+
+// Owned returns the same rows, holding on to no text but their own.
+func Owned(b *column.Batch) *column.Batch {
+	b = b.Slice(0, b.Rows)
+	for c := range b.Columns {
+		v := &b.Columns[c]
+		v.Texts = slices.Clone(v.Texts)
+		column.Own(v.Texts)
+	}
+	return b
+}
+
+// Memory is what a batch takes with its headers, which matter where a shuffle has left few rows in each.
+func Memory(b *column.Batch) int64 {
+	return b.Memory() + int64(unsafe.Sizeof(*b)) + int64(len(b.Columns))*int64(unsafe.Sizeof(column.Vector{}))
+}
+
+// Concat joins batches into one that shares their text.
+func Concat(parts []*column.Batch, fields field.Schema) *column.Batch {
+	all := &column.Batch{Columns: make([]column.Vector, len(fields))}
+	for _, batch := range parts {
+		all.Rows += batch.Rows
+	}
+	for c, f := range fields {
+		v, at := column.Make(f.Type, all.Rows), 0
+		for _, batch := range parts {
+			part, into := &batch.Columns[c], v.Slice(at, all.Rows)
+			copy(into.Ints, part.Ints)
+			copy(into.Doubles, part.Doubles)
+			copy(into.Texts, part.Texts)
+			for row, null := range part.Nulls {
+				if null {
+					v.SetNull(at + row)
+				}
+			}
+			at += batch.Rows
+		}
+		all.Columns[c] = v
+	}
+	return all
+}
+
+// RunStarts lists the rows whose keys differ from those before them. before is the previous batch, if any.
+func RunStarts(keys, before *column.Batch) (starts []int32) {
+	if before == nil || !keyed.Equal(before, before.Rows-1, keys, 0) {
+		starts = append(starts, 0)
+	}
+	for row := 1; row < keys.Rows; row++ {
+		if !keyed.Equal(keys, row-1, keys, row) {
+			starts = append(starts, int32(row))
+		}
+	}
+	return starts
+}
