@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dagc/dagc/cluster/flink"
-	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/internal/display"
 )
 
 func exportCommand() *cobra.Command {
@@ -36,7 +36,7 @@ a hinted view for each node, and one statement set. It reads the header of each 
 				return err
 			}
 			for _, warning := range script.Warnings {
-				cmd.PrintErrln("warning:", diag.Printable(warning))
+				cmd.PrintErrln("warning:", display.Safe(warning))
 			}
 			return out.write(cmd, func(w io.Writer) error {
 				_, err := script.WriteTo(w)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan/diag"
 )
 
@@ -100,7 +101,7 @@ func describe(err error) string {
 	}
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	for i, line := range lines {
-		lines[i] = diag.Printable(line)
+		lines[i] = display.Safe(strings.ReplaceAll(line, "\t", "    "))
 	}
 	return "dagc: " + strings.Join(lines, "\n")
 }

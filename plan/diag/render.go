@@ -3,9 +3,8 @@ package diag
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/dagc/dagc/internal/display"
 )
 
 const (
@@ -25,9 +24,9 @@ func (m Message) String() string {
 	var out strings.Builder
 	switch {
 	case located:
-		fmt.Fprintf(&out, "%s:%d:%d: ", Printable(m.File.Name), m.Span.Line, m.Span.Column)
+		fmt.Fprintf(&out, "%s:%d:%d: ", display.Safe(m.File.Name), m.Span.Line, m.Span.Column)
 	case m.File != nil:
-		fmt.Fprintf(&out, "%s: ", Printable(m.File.Name))
+		fmt.Fprintf(&out, "%s: ", display.Safe(m.File.Name))
 	}
 	if m.Warning {
 		out.WriteString("warning: ")
@@ -49,26 +48,12 @@ func (m Message) String() string {
 	return out.String()
 }
 
-// Printable replaces what a terminal would obey and not show, character for character.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\t' || r == '\n':
-			return ' '
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			return unicode.ReplacementChar
-		default:
-			return r
-		}
-	}, text)
-}
-
 // shorten drops the middle of a long text, since its end often holds the cause.
 func shorten(text string) string {
 	if runes := []rune(text); len(runes) > maxText {
 		text = string(runes[:maxText/2]) + string(ellipsis) + string(runes[len(runes)-maxText/2:])
 	}
-	return Printable(text)
+	return display.Safe(text)
 }
 
 // mark returns the part of a line around a span, and the marks that go under it.
@@ -84,21 +69,7 @@ func mark(line []rune, at Span) (excerpt, marks string) {
 		}
 	}
 	end := min(start+max(int(at.Length), 1), len(line))
-	marks = strings.Repeat(" ", cells(line[:start])) + "^" + strings.Repeat("~", max(cells(line[start:end])-1, 0))
-	return Printable(string(line)), marks
-}
-
-// cells is how wide a terminal draws the text.
-func cells(text []rune) int {
-	count := 0
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.Is(unicode.Mn, r):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			count += 2
-		default:
-			count++
-		}
-	}
-	return count
+	shown := func(text []rune) string { return display.Safe(strings.ReplaceAll(string(text), "\t", " ")) }
+	before, marked := display.Width(shown(line[:start])), display.Width(shown(line[start:end]))
+	return shown(line), strings.Repeat(" ", before) + "^" + strings.Repeat("~", max(marked-1, 0))
 }

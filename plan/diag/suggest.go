@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/dagc/dagc/internal/display"
 )
 
 const (
@@ -45,9 +47,9 @@ func SuggestOrList(word string, candidates []string) string {
 	case last < 0 || last >= maxListed:
 		return ""
 	case last == 0:
-		return "expected " + Printable(names[0])
+		return "expected " + display.Safe(names[0])
 	default:
-		return "expected " + Printable(strings.Join(names[:last], ", ")+" or "+names[last])
+		return "expected " + display.Safe(strings.Join(names[:last], ", ")+" or "+names[last])
 	}
 }
 
