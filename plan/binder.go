@@ -180,8 +180,6 @@ func (b *binding) noField(at document.Value, in names, name string) {
 	fix := diag.SuggestOrList(name, in.fields.Names())
 	if first, _, several := strings.Cut(name, ","); several && in.fields.Find(first) != field.None {
 		fix = "put a list in brackets: [" + name + "]"
-	} else if strings.Contains(strings.ToLower(name), " nulls ") {
-		fix = "nulls always sort last; to have them first, sort by a field that says IS NOT NULL"
 	} else if strings.ContainsAny(name, "(+*/|") && diag.Suggest(name, in.fields.Names()) == "" {
 		fix = "only a field may stand here; compute an expression in a map first"
 	}
@@ -220,15 +218,15 @@ func (b *binding) order(in names, list []string) field.Order {
 	}
 	order := make(field.Order, len(list))
 	for i, item := range list {
-		name, desc := field.CutDirection(item)
+		name, direction := field.CutDirection(item)
 		if b.find(in.fields, name) == field.None {
 			if b.find(in.fields, item) != field.None {
-				name, desc = item, false
+				name, direction = item, field.SortKey{}
 			} else {
 				name = cmp.Or(strings.Trim(name, `" `), name)
 			}
 		}
-		order[i] = field.SortKey{Col: b.column(in, i, name), Desc: desc}
+		order[i] = direction.On(b.column(in, i, name))
 	}
 	if b.def.Kind != Partition { // a shared shuffle has a join's keys, which may repeat
 		b.checkDifferent(in, order.Cols())

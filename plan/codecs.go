@@ -163,7 +163,7 @@ var sqlTypes = [][2]string{
 }
 
 func fieldsCodec() document.Codec[field.Schema] {
-	types := document.Enum("type", field.Types)
+	types := document.FieldType()
 	read := types.Read
 	types.Read = func(v document.Value, t *field.Type) {
 		if v.Key().Raw() == "" {

@@ -87,11 +87,10 @@ func TestHabitsFromSQLGetTheirFix(t *testing.T) {
 		return strings.Replace(overTwoTables(""), "{}", "\n    op: filter\n    input: a\n    where: "+where+"\n", 1)
 	}
 	for text, want := range map[string]string{
-		overTwoTables("op: join, left: a, right: b, on: k"):              `did you mean "keys"?`,
-		overTwoTables("op: join, left: a, right: b, keys: k, how: a"):    `did you mean "type"?`,
-		overTwoTables("op: sort, input: a, order_by: k"):                 `did you mean "sort_by"?`,
-		overTwoTables("op: sort, input: a, sort_by: k desc NULLS FIRST"): "nulls always sort last",
-		overTwoTables("op: aggregate, input: a, keys: round(x)"):         "compute an expression in a map first",
+		overTwoTables("op: join, left: a, right: b, on: k"):           `did you mean "keys"?`,
+		overTwoTables("op: join, left: a, right: b, keys: k, how: a"): `did you mean "type"?`,
+		overTwoTables("op: sort, input: a, order_by: k"):              `did you mean "sort_by"?`,
+		overTwoTables("op: aggregate, input: a, keys: round(x)"):      "compute an expression in a map first",
 
 		block(`"k" > 1`): "put single quotes around the whole expression",
 		block(`"k" = 1`): "put single quotes around the whole expression",

@@ -39,7 +39,7 @@ func (f *finalizer) channel(c *physical.Channel, edge *dag.Edge, loop *dag.Node)
 	classes := f.g.Table.Cols(edge.To.Keys)
 	c.Keys = f.keys.Take(len(classes))
 	for i, class := range classes {
-		c.Keys[i] = field.SortKey{Col: class, Desc: f.g.Table.Descending(edge.To, i)}
+		c.Keys[i] = f.g.Table.Direction(edge.To, i).On(class)
 	}
 	if c.Ship == plan.Custom {
 		c.Partitioner = f.g.Table.Name(edge.To.Func)

@@ -41,7 +41,7 @@ func (r *resolver) resolve(n *physical.Node, side int) []physical.Comparator {
 	list := r.comparators.Take(len(keys) + len(n.SortBy[side]))[:0]
 	add := func(order ...field.SortKey) {
 		for _, key := range order {
-			list = append(list, physical.Comparator{Position: key.Col, Type: fields[key.Col].Type, Desc: key.Desc})
+			list = append(list, physical.Comparator{Position: key.Col, Type: fields[key.Col].Type, Desc: key.Desc, NullsFirst: key.NullsFirst})
 		}
 	}
 	if n.Strategy == plan.Merge {

@@ -92,9 +92,8 @@ func inferFields(paths []string, file *plan.File) (field.Schema, error) {
 }
 
 func commonType(a, b field.Type) field.Type {
-	narrow, wide := min(a, b), max(a, b)
-	if narrow == wide || narrow == field.Null || (narrow.Numeric() && wide.Numeric()) || narrow == field.Date {
-		return wide
+	if common, ok := field.Common(a, b); ok {
+		return common
 	}
 	return field.String
 }

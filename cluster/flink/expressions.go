@@ -219,7 +219,7 @@ func (e *expressions) ordered(x *expr.Expr) string {
 func (e *expressions) allOrdered(list []*expr.Expr) (texts []string) {
 	common := field.Null
 	for _, x := range list {
-		common = max(common, x.Type)
+		common, _ = field.Common(common, x.Type)
 	}
 	for _, x := range list {
 		if x.Op != expr.Literal || !x.Type.Integer() || !common.Integer() {

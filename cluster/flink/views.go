@@ -39,8 +39,8 @@ type relation struct {
 }
 
 type sortKey struct {
-	sql  string
-	desc bool
+	sql string
+	field.SortKey
 }
 
 func (t *translator) script() (*Script, error) {
@@ -152,7 +152,7 @@ func (r *relation) sort(n *physical.Node, in relation, e *expressions) string {
 	items := names(in.fields)
 	for i, key := range e.sortKeys(n.SortBy[0]) {
 		name := ownName("", fmt.Sprint("key", i))
-		items, r.order = append(items, key.sql+" AS "+name), append(r.order, sortKey{name, key.desc})
+		items, r.order = append(items, key.sql+" AS "+name), append(r.order, sortKey{name, key.SortKey})
 	}
 	query := "SELECT " + list(items) + "\nFROM " + in.name
 	if n.Limited {
@@ -168,7 +168,7 @@ func (r *relation) sort(n *physical.Node, in relation, e *expressions) string {
 
 func (e *expressions) sortKeys(order field.Order) (keys []sortKey) {
 	for _, key := range order {
-		keys = append(keys, sortKey{e.ordered(e.column(0, key.Col)), key.Desc})
+		keys = append(keys, sortKey{e.ordered(e.column(0, key.Col)), key})
 	}
 	return keys
 }
@@ -179,8 +179,14 @@ func orderBy(order []sortKey) string {
 	}
 	items := make([]string, len(order))
 	for i, key := range order {
-		if items[i] = key.sql + " NULLS LAST"; key.desc {
-			items[i] = key.sql + " DESC NULLS LAST"
+		items[i] = key.sql
+		if key.Desc {
+			items[i] += " DESC"
+		}
+		if key.NullsFirst {
+			items[i] += " NULLS FIRST"
+		} else {
+			items[i] += " NULLS LAST"
 		}
 	}
 	return "\nORDER BY " + list(items)

@@ -11,10 +11,12 @@ import (
 // Only finite doubles count, since a range is of no use otherwise.
 func (v *Vector) Bounds() (least, greatest field.Value) {
 	var low, high int
-	switch v.Type {
-	case field.Double:
+	switch v.Type.Storage() {
+	case field.Doubles:
 		low, high = bounds(v.Doubles, func(row int) bool { return v.IsNull(row) || !(math.Abs(v.Doubles[row]) <= math.MaxFloat64) })
-	case field.String:
+	case field.Wides:
+		low, high = v.wideBounds()
+	case field.Texts:
 		low, high = bounds(v.Texts, v.IsNull)
 	default:
 		low, high = bounds(v.Ints, v.IsNull)
@@ -32,6 +34,22 @@ func bounds[T cmp.Ordered](values []T, skip func(row int) bool) (low, high int) 
 			low = row
 		}
 		if (high < 0 || value > values[high]) && !skip(row) {
+			high = row
+		}
+	}
+	return low, high
+}
+
+func (v *Vector) wideBounds() (low, high int) {
+	low, high = -1, -1
+	for row, value := range v.Wides {
+		if v.IsNull(row) {
+			continue
+		}
+		if low < 0 || value.Compare(v.Wides[low]) < 0 {
+			low = row
+		}
+		if high < 0 || value.Compare(v.Wides[high]) > 0 {
 			high = row
 		}
 	}

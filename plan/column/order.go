@@ -19,7 +19,7 @@ func Ordinal(x float64) int64 {
 	return n
 }
 
-// Ordinal returns an integer that compares as a row's value does, for any type but string.
+// Ordinal returns an integer that compares as a row's value does, for a vector of Ints or Doubles.
 func (v *Vector) Ordinal(row int) int64 {
 	if v.Type == field.Double {
 		return Ordinal(v.Doubles[row])
@@ -27,10 +27,14 @@ func (v *Vector) Ordinal(row int) int64 {
 	return v.Ints[row]
 }
 
-// CompareRows orders a row of v and one of other, neither of them null.
+// CompareRows orders a row of v and one of other, which holds its values alike. Neither row is null.
 func (v *Vector) CompareRows(row int, other *Vector, otherRow int) int {
-	if v.Type == field.String {
+	switch v.Type.Storage() {
+	case field.Texts:
 		return cmp.Compare(v.Texts[row], other.Texts[otherRow])
+	case field.Wides:
+		return v.Wides[row].Compare(other.Wides[otherRow])
+	default:
+		return cmp.Compare(v.Ordinal(row), other.Ordinal(otherRow))
 	}
-	return cmp.Compare(v.Ordinal(row), other.Ordinal(otherRow))
 }

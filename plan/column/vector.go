@@ -8,26 +8,30 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
-// Vector is one column. Its type decides which one of Ints, Doubles and Texts is in use.
+// Vector is one column. The Storage of its type names the one slice of values that is in use.
 type Vector struct {
 	Type field.Type
-	// Ints holds bools, ints, longs, dates and timestamps as field.Value does, and bare NULLs.
+	// Ints holds values as field.Value.Int does, and bare NULLs.
 	Ints    []int64
 	Doubles []float64
 	Texts   []string
+	Wides   []decimal.Int128
 	// Nulls is nil, or has an entry for each row. The value under a null means nothing.
 	Nulls []bool
 }
 
 // Make returns a vector of n zero values.
 func Make(t field.Type, n int) Vector {
-	switch t {
-	case field.Double:
+	switch t.Storage() {
+	case field.Wides:
+		return Vector{Type: t, Wides: make([]decimal.Int128, n)}
+	case field.Doubles:
 		return Vector{Type: t, Doubles: make([]float64, n)}
-	case field.String:
+	case field.Texts:
 		return Vector{Type: t, Texts: make([]string, n)}
 	default:
 		return Vector{Type: t, Ints: make([]int64, n)}
@@ -44,7 +48,7 @@ func Repeat(value field.Value, n int) Vector {
 }
 
 // Len is the number of rows.
-func (v *Vector) Len() int { return len(v.Ints) + len(v.Doubles) + len(v.Texts) }
+func (v *Vector) Len() int { return len(v.Ints) + len(v.Doubles) + len(v.Texts) + len(v.Wides) }
 
 // IsNull reports whether a row is null.
 func (v *Vector) IsNull(row int) bool { return v.Nulls != nil && v.Nulls[row] }
@@ -60,11 +64,15 @@ func (v *Vector) SetNull(row int) {
 // Value returns one row's value.
 func (v *Vector) Value(row int) field.Value {
 	value := field.Value{Type: v.Type, Valid: !v.IsNull(row)}
-	switch {
-	case !value.Valid:
-	case v.Type == field.Double:
+	if !value.Valid {
+		return value
+	}
+	switch v.Type.Storage() {
+	case field.Wides:
+		return field.ExactValue(v.Type, v.Wides[row])
+	case field.Doubles:
 		value.Double = v.Doubles[row]
-	case v.Type == field.String:
+	case field.Texts:
 		value.Text = v.Texts[row]
 	default:
 		value.Int = v.Ints[row]
@@ -74,11 +82,13 @@ func (v *Vector) Value(row int) field.Value {
 
 // Set replaces one row by a null or by a value of the vector's type.
 func (v *Vector) Set(row int, value field.Value) {
-	switch v.Type {
-	case field.Double:
+	switch v.Type.Storage() {
+	case field.Doubles:
 		v.Doubles[row] = value.Double
-	case field.String:
+	case field.Texts:
 		v.Texts[row] = value.Text
+	case field.Wides:
+		v.Wides[row] = value.Units()
 	default:
 		v.Ints[row] = value.Int
 	}
@@ -93,7 +103,7 @@ func (v *Vector) Set(row int, value field.Value) {
 func (v *Vector) Slice(from, to int) Vector {
 	return Vector{
 		Type: v.Type, Ints: cut(v.Ints, from, to), Doubles: cut(v.Doubles, from, to),
-		Texts: cut(v.Texts, from, to), Nulls: cut(v.Nulls, from, to),
+		Texts: cut(v.Texts, from, to), Wides: cut(v.Wides, from, to), Nulls: cut(v.Nulls, from, to),
 	}
 }
 
@@ -121,11 +131,13 @@ func (v *Vector) AppendRows(from *Vector, rows []int32) {
 // Append adds all rows of a vector of the same type.
 func (v *Vector) Append(from *Vector) {
 	at := v.grow(from.Len())
-	switch v.Type {
-	case field.Double:
+	switch v.Type.Storage() {
+	case field.Doubles:
 		copy(v.Doubles[at:], from.Doubles)
-	case field.String:
+	case field.Texts:
 		copy(v.Texts[at:], from.Texts)
+	case field.Wides:
+		copy(v.Wides[at:], from.Wides)
 	default:
 		copy(v.Ints[at:], from.Ints)
 	}
@@ -146,11 +158,13 @@ func (v *Vector) AppendValue(value field.Value) {
 // grow adds n zero values, and returns where they start.
 func (v *Vector) grow(n int) int {
 	at := v.Len()
-	switch v.Type {
-	case field.Double:
+	switch v.Type.Storage() {
+	case field.Doubles:
 		v.Doubles = extend(v.Doubles, n)
-	case field.String:
+	case field.Texts:
 		v.Texts = extend(v.Texts, n)
+	case field.Wides:
+		v.Wides = extend(v.Wides, n)
 	default:
 		v.Ints = extend(v.Ints, n)
 	}
@@ -171,11 +185,13 @@ func extend[T any](values []T, n int) []T {
 // fill copies the given rows over the zero values that start at an index.
 func (v *Vector) fill(at int, from *Vector, rows []int32) {
 	var padded bool
-	switch v.Type {
-	case field.Double:
+	switch v.Type.Storage() {
+	case field.Doubles:
 		padded = gather(v.Doubles[at:], from.Doubles, rows)
-	case field.String:
+	case field.Texts:
 		padded = gather(v.Texts[at:], from.Texts, rows)
+	case field.Wides:
+		padded = gather(v.Wides[at:], from.Wides, rows)
 	default:
 		padded = gather(v.Ints[at:], from.Ints, rows)
 	}
@@ -202,7 +218,7 @@ func gather[T any](to, from []T, rows []int32) (padded bool) {
 }
 
 func (v *Vector) ownTexts(at int) {
-	if v.Type == field.String {
+	if v.Type.Storage() == field.Texts {
 		Own(v.Texts[at:])
 	}
 }
@@ -224,7 +240,7 @@ func Own(texts []string) {
 
 // Bytes is the size that plans count: the type's width for each row, and for strings their lengths.
 func (v *Vector) Bytes() int64 {
-	if v.Type != field.String {
+	if v.Type.Storage() != field.Texts {
 		return int64(v.Len()) * int64(v.Type.Width())
 	}
 	size := 0
@@ -239,8 +255,8 @@ func (v *Vector) Bytes() int64 {
 // Memory is about what the rows take in this process.
 func (v *Vector) Memory() int64 {
 	const number, header = 8, 16
-	if v.Type == field.String {
+	if v.Type.Storage() == field.Texts {
 		return int64(len(v.Nulls)+header*v.Len()) + v.Bytes()
 	}
-	return int64(len(v.Nulls) + number*v.Len())
+	return int64(len(v.Nulls) + number*(v.Len()+len(v.Wides)))
 }

@@ -225,7 +225,7 @@ func typeNamed(name string) (field.Type, bool) {
 func (p *parser) typeName() field.Type {
 	t, ok := typeNamed(p.token.text)
 	if !ok || p.token.kind != wordToken {
-		p.failWith(p.token.span, "use one of "+strings.Join(field.Types[1:], ", "), "expected a type, but found %s", p.token)
+		p.failWith(p.token.span, "use one of "+strings.Join(field.TypeNames(), ", "), "expected a type, but found %s", p.token)
 	}
 	p.advance()
 	if t == field.Double {

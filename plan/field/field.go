@@ -1,45 +1,7 @@
 // Package field describes the columns of a data set.
 package field
 
-import (
-	"slices"
-
-	"github.com/dagc/dagc/internal/enum"
-)
-
-// Type is the type of a field. A value of any type may be null.
-type Type uint8
-
-// The field types. Null is the type of a bare NULL, which no field has.
-const (
-	Null Type = iota
-	Bool
-	Int
-	Long
-	Double
-	Date
-	Timestamp
-	String
-)
-
-// Types names the field types.
-var Types = enum.Names[Type]{"", "bool", "int", "long", "double", "date", "timestamp", "string"}
-
-func (t Type) String() string { return Types[t] }
-
-var widths = [...]float64{Bool: 1, Int: 4, Long: 8, Double: 8, Date: 4, Timestamp: 8, String: 32}
-
-// Width is the size of a value in bytes. For a string it is the guess that serves without statistics.
-func (t Type) Width() float64 { return widths[t] }
-
-// Integer reports whether t is int or long.
-func (t Type) Integer() bool { return t == Int || t == Long }
-
-// Numeric reports whether t is int, long or double.
-func (t Type) Numeric() bool { return t.Integer() || t == Double }
-
-// Joins reports whether keys of the two types can be equal: they are one type, or int and long.
-func (t Type) Joins(other Type) bool { return t == other || (t.Integer() && other.Integer()) }
+import "slices"
 
 // Field is a named column.
 type Field struct {

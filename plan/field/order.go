@@ -2,10 +2,17 @@ package field
 
 import "strings"
 
-// SortKey is one column of a sort order. Nulls sort last in both directions.
+// SortKey is one column of a sort order. Nulls sort last in both directions, unless NullsFirst is set.
 type SortKey struct {
-	Col  Col
-	Desc bool
+	Col        Col
+	Desc       bool
+	NullsFirst bool
+}
+
+// On returns the key that sorts another column as k does.
+func (k SortKey) On(col Col) SortKey {
+	k.Col = col
+	return k
 }
 
 // Order is a sort order, the most significant key first.
@@ -29,7 +36,7 @@ func (o Order) Cols() []Col {
 	return cols
 }
 
-// Spell writes the order as programs do: "total desc", "placed".
+// Spell writes the order as programs do: "total desc nulls first", "placed".
 func (o Order) Spell(s Schema) []string {
 	items := make([]string, len(o))
 	for i, key := range o {
@@ -39,17 +46,27 @@ func (o Order) Spell(s Schema) []string {
 		} else if name, _ := CutDirection(items[i]); name != items[i] {
 			items[i] += " asc" // or the name's last word would be taken for the direction
 		}
+		if key.NullsFirst {
+			items[i] += " nulls first"
+		}
 	}
 	return items
 }
 
-// CutDirection splits an item of a sort order, such as "total desc", into its name and direction.
-func CutDirection(item string) (name string, desc bool) {
-	if space := strings.LastIndexByte(item, ' '); space > 0 {
-		word := item[space+1:]
-		if desc = strings.EqualFold(word, "desc"); desc || strings.EqualFold(word, "asc") {
-			return item[:space], desc
+// CutDirection splits an item of a sort order, such as "total desc nulls first", into its name and the way
+// to sort it, which is a key whose column is yet to be set.
+func CutDirection(item string) (name string, direction SortKey) {
+	name, direction.NullsFirst = cutEither(item, " nulls first", " nulls last")
+	name, direction.Desc = cutEither(name, " desc", " asc")
+	return name, direction
+}
+
+// cutEither removes one of two suffixes, in any letter case, and reports whether it was the first.
+func cutEither(text, first, second string) (rest string, isFirst bool) {
+	for _, suffix := range [...]string{first, second} {
+		if at := len(text) - len(suffix); at > 0 && strings.EqualFold(text[at:], suffix) {
+			return text[:at], suffix == first
 		}
 	}
-	return item, false
+	return text, false
 }

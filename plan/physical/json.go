@@ -94,8 +94,9 @@ var nodeRecord = sync.OnceValue(func() *document.Record[savedNode] {
 	text, channel := document.Text(), channelCodec()
 	comparator := document.Keys(
 		key("position", func(c *Comparator) *int32 { return (*int32)(&c.Position) }, document.Always(document.Whole[int32](0, math.MaxInt32))).Needed(),
-		key("type", func(c *Comparator) *field.Type { return &c.Type }, document.Enum("type", field.Types)).Needed(),
+		key("type", func(c *Comparator) *field.Type { return &c.Type }, document.FieldType()).Needed(),
 		key("desc", func(c *Comparator) *bool { return &c.Desc }, document.Bool()),
+		key("nulls_first", func(c *Comparator) *bool { return &c.NullsFirst }, document.Bool()),
 	)
 	choices := []document.Key[savedNode]{
 		key("id", func(n *savedNode) *string { return &n.def.ID }, text).Needed(),

@@ -199,12 +199,17 @@ func (r *reader) channel(n *Node, s *savedChannel, v document.Value) Channel {
 	order := func(key string, items []string, directed bool) field.Order {
 		order, named := make(field.Order, len(items)), make(field.Schema, len(items))
 		for i, item := range items {
-			if named[i].Name = item; directed {
-				named[i].Name, order[i].Desc = field.CutDirection(item)
+			named[i].Name = item
+			if directed {
+				named[i].Name, order[i] = field.CutDirection(item)
 			}
 		}
 		for i, col := range named.In(c.From.Fields) {
-			if order[i].Col = col; col == field.None {
+			order[i].Col = col
+			if col == field.None { // the words may all belong to the name
+				order[i] = field.SortKey{Col: c.From.Fields.Find(items[i])}
+			}
+			if order[i].Col == field.None {
 				refuse(key, "has a channel with the field %q, which %q lacks", named[i].Name, c.From.ID)
 				break
 			}

@@ -42,8 +42,8 @@ func (v *verifier) mergeOrder(n *Node) (orders [2]field.Order) {
 			x, y := n.Keys[plan.Left][i], n.Keys[plan.Right][i]
 			if !placed[i] && left.facts.Class(x) == a.Col && right.facts.Class(y) == b.Col {
 				placed[i] = true
-				orders[plan.Left] = append(orders[plan.Left], field.SortKey{Col: x, Desc: a.Desc})
-				orders[plan.Right] = append(orders[plan.Right], field.SortKey{Col: y, Desc: b.Desc})
+				orders[plan.Left] = append(orders[plan.Left], a.On(x))
+				orders[plan.Right] = append(orders[plan.Right], b.On(y))
 			}
 		}
 	}

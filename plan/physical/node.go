@@ -45,9 +45,10 @@ type Feedback struct {
 
 // Comparator is a key as a runtime needs it.
 type Comparator struct {
-	Position field.Col
-	Type     field.Type
-	Desc     bool
+	Position   field.Col
+	Type       field.Type
+	Desc       bool
+	NullsFirst bool
 }
 
 // Channels yields every channel into the node: inputs, side inputs, then feedback.

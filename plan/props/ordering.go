@@ -31,7 +31,7 @@ func (o Ordering) SortedBy(facts *Facts, order field.Order, skip int) bool {
 		return false
 	}
 	for i, key := range order {
-		if o.Order[skip+i] != (field.SortKey{Col: facts.Class(key.Col), Desc: key.Desc}) {
+		if o.Order[skip+i] != key.On(facts.Class(key.Col)) {
 			return false
 		}
 	}
@@ -80,7 +80,7 @@ func (f *Flow) SortedAlike(in [2]Ordering) bool {
 	}
 	pairs := func(place, key int) bool {
 		left, right := in[plan.Left].Order[place], in[plan.Right].Order[place]
-		return left.Desc == right.Desc && left.Col == f.In[plan.Left].Class(keys[plan.Left][key]) &&
+		return left.On(right.Col) == right && left.Col == f.In[plan.Left].Class(keys[plan.Left][key]) &&
 			right.Col == f.In[plan.Right].Class(keys[plan.Right][key])
 	}
 	for i := range n {

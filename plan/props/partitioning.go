@@ -151,21 +151,31 @@ func (t *Table) Shuffle(facts *Facts, cols []field.Col, partitioner string, task
 	return p
 }
 
+// The bits that say how one key of a range partitioning is ordered.
+const descending, nullsFirst = 1, 2
+
 // Range returns the partitioning that shipping by the ranges of an order gives.
 // It says nothing of the split points, so two that are equal need not be co-partitioned.
 func (t *Table) Range(facts *Facts, order field.Order, tasks int32) Partitioning {
 	directions := make([]byte, len(order))
 	for i, key := range order {
 		if key.Desc {
-			directions[i] = 1
+			directions[i] |= descending
+		}
+		if key.NullsFirst {
+			directions[i] |= nullsFirst
 		}
 	}
 	return Partitioning{Scheme: Ranged, Tasks: tasks, Func: t.Func(string(directions)), Keys: t.Classes(facts, order.Cols())}
 }
 
-// Descending reports the direction of a partitioning's i-th key.
-func (t *Table) Descending(p Partitioning, i int) bool {
-	return p.Scheme == Ranged && t.Name(p.Func)[i] == 1
+// Direction returns how a partitioning's i-th key is ordered, as a sort key whose column is yet to be set.
+func (t *Table) Direction(p Partitioning, i int) field.SortKey {
+	if p.Scheme != Ranged {
+		return field.SortKey{}
+	}
+	bits := t.Name(p.Func)[i]
+	return field.SortKey{Desc: bits&descending != 0, NullsFirst: bits&nullsFirst != 0}
 }
 
 // Promised returns the partitioning of a source. id tells it from other sources.

@@ -17,7 +17,7 @@ func Hash(keys *column.Batch, seed uint64) []uint64 {
 	hashes := make([]uint64, keys.Rows)
 	for c := range keys.Columns {
 		v := &keys.Columns[c]
-		if v.Nulls == nil && v.Type != field.String && v.Type != field.Double {
+		if v.Nulls == nil && v.Type.Storage() == field.Ints {
 			for i, n := range v.Ints {
 				hashes[i] = mix(hashes[i] + seed + uint64(n))
 			}
@@ -31,16 +31,25 @@ func Hash(keys *column.Batch, seed uint64) []uint64 {
 }
 
 func bitsOf(v *column.Vector, row int) uint64 {
-	switch {
-	case v.IsNull(row):
+	if v.IsNull(row) {
 		return nullBits
-	case v.Type != field.String:
+	}
+	switch v.Type.Storage() {
+	case field.Texts:
+		return bitsOfText(v.Texts[row])
+	case field.Wides:
+		return v.Wides[row].Low + mix(uint64(v.Wides[row].High))
+	default:
 		return uint64(v.Ordinal(row))
-	case len(v.Texts[row]) >= 8:
-		return metro.Hash64Str(v.Texts[row], 0)
+	}
+}
+
+func bitsOfText(text string) uint64 {
+	if len(text) >= 8 {
+		return metro.Hash64Str(text, 0)
 	}
 	bits := uint64(1)
-	for _, b := range []byte(v.Texts[row]) {
+	for _, b := range []byte(text) {
 		bits = bits<<8 | uint64(b)
 	}
 	return bits

@@ -37,7 +37,7 @@ func Capacity(b *column.Batch) int64 {
 	total := 0
 	for c := range b.Columns {
 		v := &b.Columns[c]
-		total += 8*(cap(v.Ints)+cap(v.Doubles)+2*cap(v.Texts)) + cap(v.Nulls)
+		total += 8*(cap(v.Ints)+cap(v.Doubles)+2*cap(v.Texts)+2*cap(v.Wides)) + cap(v.Nulls)
 	}
 	return int64(total)
 }
@@ -112,7 +112,7 @@ func (t *Table) reserve(keys int) {
 // TextBytes is the length of all of a batch's strings.
 func TextBytes(b *column.Batch) (total int64) {
 	for c := range b.Columns {
-		if v := &b.Columns[c]; v.Type == field.String {
+		if v := &b.Columns[c]; v.Type.Storage() == field.Texts {
 			total += v.Bytes()
 		}
 	}

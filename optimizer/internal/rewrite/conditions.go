@@ -111,7 +111,7 @@ func (b *block) equate() {
 			return false
 		}
 		left, right := c.Args[0], c.Args[1]
-		if left.Op != expr.Column || right.Op != expr.Column || left.Type != right.Type || left.Type == field.Double {
+		if left.Op != expr.Column || right.Op != expr.Column || left.Type != right.Type || !left.Type.EqualMeansIdentical() {
 			return false
 		}
 		return b.unite(variableOf(left), variableOf(right), c.origin)
@@ -262,7 +262,7 @@ func (b *block) pass(c, link *condition) {
 func restate(e *expr.Expr, from, to *variable) *expr.Expr {
 	varies := func(arg *expr.Expr) bool { return arg.Op != expr.Literal }
 	switch {
-	case from.Type == to.Type && from.Type != field.Double:
+	case from.Type == to.Type && from.Type.EqualMeansIdentical():
 		return e.Substitute(func(*expr.Expr) *expr.Expr { return to.self })
 	case (e.Op.Compares() || e.Op == expr.In) && e.Args[0].Op == expr.Column && !slices.ContainsFunc(e.Args[1:], varies):
 		return e.WithArgs(append([]*expr.Expr{to.self}, e.Args[1:]...))

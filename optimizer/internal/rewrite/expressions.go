@@ -9,7 +9,7 @@ import (
 
 // column returns a Column. Expressions never change, so all operators share those of the first positions.
 func (r *rewriter) column(side int, col field.Col, t field.Type) *expr.Expr {
-	if int(col) >= len(r.common) {
+	if int(col) >= len(r.common) || t.IsDecimal() {
 		return expr.NewColumn(side, col, t)
 	}
 	e := &r.common[col][side][t]

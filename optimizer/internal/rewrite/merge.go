@@ -107,7 +107,7 @@ func (r *rewriter) hash(seed maphash.Seed, u *unit) uint64 {
 			h.add(uint64(col))
 		}
 		for _, key := range u.SortBy[side] {
-			h.add(uint64(key.Col), maphash.Comparable(seed, key.Desc))
+			h.add(maphash.Comparable(seed, key))
 		}
 	}
 	for _, f := range u.Fields {

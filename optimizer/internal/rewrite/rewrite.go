@@ -83,7 +83,7 @@ type scratch struct {
 	table map[mask]*set
 	pairs [][2]mask
 	// common holds Columns by position, side and type.
-	common [32][2][field.String + 1]*expr.Expr
+	common [32][2][field.BaseTypes]*expr.Expr
 
 	allUnits      slab.Slab[unit]
 	allNodes      slab.Slab[node]

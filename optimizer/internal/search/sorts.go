@@ -82,7 +82,7 @@ func (l *local) placesAtHand(side int, found places) places {
 func (l *local) appendPlace(found places, side int, class field.SortKey) places {
 	for i, key := range l.Op.Keys[side] {
 		if l.In[side].Class(key) == class.Col && !placed(found, i) {
-			return append(found, field.SortKey{Col: field.Col(i), Desc: class.Desc})
+			return append(found, class.On(field.Col(i)))
 		}
 	}
 	return append(found, field.SortKey{Col: field.None})
@@ -108,7 +108,7 @@ func (l *local) placesForReaders(side int, found places) places {
 func (l *local) order(side int, keys places) field.Order {
 	order := make(field.Order, 0, len(keys)+len(l.Op.SortBy[side]))
 	for _, place := range keys {
-		order = append(order, field.SortKey{Col: l.Op.Keys[side][place.Col], Desc: place.Desc})
+		order = append(order, place.On(l.Op.Keys[side][place.Col]))
 	}
 	return append(order, l.Op.SortBy[side]...)
 }

@@ -1,0 +1,196 @@
+package field
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Type is the type of a field. A value of any type may be null.
+//
+// Types compare with ==. The low bits say which row of the table below applies, and for a decimal the bits
+// above them hold its precision and scale. The order of the constants means nothing.
+type Type uint16
+
+// The field types. Null is the type of a bare NULL, which no field has. Nor does any have the type Decimal
+// itself: that is the Base of all that DecimalOf returns.
+const (
+	Null Type = iota
+	Bool
+	Int
+	Long
+	Double
+	Date
+	Timestamp
+	String
+	Decimal
+	TimestampTZ
+
+	// BaseTypes is the length of an array that is indexed by Type.Base.
+	BaseTypes = iota
+)
+
+const baseBits, digitBits = 4, 6
+
+// MaxPrecision is the most digits that a decimal has. One of up to MaxNarrowPrecision is held in 64 bits.
+const MaxPrecision, MaxNarrowPrecision = 38, 18
+
+// Storage says how values are held in memory. Code that only moves, hashes or orders values switches on this,
+// and so needs no change for a new type.
+type Storage uint8
+
+// The storage classes, named as the slices of a column.Vector.
+const (
+	Ints    Storage = iota // int64
+	Doubles                // float64
+	Texts                  // string
+	Wides                  // decimal.Int128
+)
+
+var types = [1 << baseBits]struct {
+	name    string
+	width   float64
+	storage Storage
+	// wider lists the base types that a value may stand for without a CAST.
+	wider []Type
+	// digits is the precision of the decimal that holds any integer of the type.
+	digits int
+}{
+	Bool:        {name: "bool", width: 1},
+	Int:         {name: "int", width: 4, wider: []Type{Long, Decimal, Double}, digits: 10},
+	Long:        {name: "long", width: 8, wider: []Type{Decimal, Double}, digits: 19},
+	Decimal:     {name: "decimal", width: 8, wider: []Type{Double}},
+	Double:      {name: "double", width: 8, storage: Doubles},
+	Date:        {name: "date", width: 4, wider: []Type{Timestamp, TimestampTZ}},
+	Timestamp:   {name: "timestamp", width: 8, wider: []Type{TimestampTZ}},
+	TimestampTZ: {name: "timestamptz", width: 8},
+	String:      {name: "string", width: 32, storage: Texts},
+}
+
+// DecimalOf returns decimal(precision, scale): so many digits in all, and so many of them after the point.
+// It needs 0 <= scale <= precision, and 1 <= precision <= MaxPrecision.
+func DecimalOf(precision, scale int) Type {
+	return Decimal | Type(precision)<<baseBits | Type(scale)<<(baseBits+digitBits)
+}
+
+// Base is the type without precision and scale.
+func (t Type) Base() Type { return t & (1<<baseBits - 1) }
+
+// Precision is the most digits that a decimal or an integer has, and 0 for any other type.
+func (t Type) Precision() int { return t.statedPrecision() + types[t.Base()].digits }
+
+func (t Type) statedPrecision() int { return int(t >> baseBits & (1<<digitBits - 1)) }
+
+// Scale is the number of digits after a decimal's point, and 0 for any other type.
+func (t Type) Scale() int { return int(t >> (baseBits + digitBits)) }
+
+// Valid reports whether a field can have the type.
+func (t Type) Valid() bool {
+	if t.IsDecimal() {
+		return validDecimal(t.Precision(), t.Scale())
+	}
+	return t != Null && t < BaseTypes
+}
+
+func validDecimal(precision, scale int) bool {
+	return 1 <= precision && precision <= MaxPrecision && 0 <= scale && scale <= precision
+}
+
+func (t Type) String() string {
+	if t.IsDecimal() && t != Decimal {
+		return fmt.Sprintf("decimal(%d,%d)", t.Precision(), t.Scale())
+	}
+	return types[t.Base()].name
+}
+
+// TypeNames lists the types as programs write them.
+func TypeNames() []string {
+	var names []string
+	for t := Bool; t <= String; t++ {
+		names = append(names, t.String())
+	}
+	return names
+}
+
+// ParseType reads a type as String writes it, in any letter case.
+func ParseType(text string) (Type, bool) {
+	for t := Bool; t <= String; t++ {
+		if strings.EqualFold(text, types[t].name) {
+			return t, true
+		}
+	}
+	return Null, false
+}
+
+// Storage is how values of the type are held.
+func (t Type) Storage() Storage {
+	if t.statedPrecision() > MaxNarrowPrecision {
+		return Wides
+	}
+	return types[t.Base()].storage
+}
+
+// Width is the size of a value in bytes. For a string it is the guess that serves without statistics.
+func (t Type) Width() float64 {
+	if t.Storage() == Wides {
+		return 16
+	}
+	return types[t.Base()].width
+}
+
+// Integer reports whether t is int or long.
+func (t Type) Integer() bool { return t == Int || t == Long }
+
+// IsDecimal reports whether t is a decimal of any precision and scale.
+func (t Type) IsDecimal() bool { return t.Base() == Decimal }
+
+// Exact reports whether t is an integer or a decimal.
+func (t Type) Exact() bool { return t.Integer() || t.IsDecimal() }
+
+// Numeric reports whether t is an integer, a decimal or a double.
+func (t Type) Numeric() bool { return t.Exact() || t == Double }
+
+// Temporal reports whether t is a date or a timestamp, with or without a time zone.
+func (t Type) Temporal() bool { return t == Date || t == Timestamp || t == TimestampTZ }
+
+// EqualMeansIdentical reports whether no expression can tell two equal values of the type apart, so that one
+// may be put for the other. That is false of doubles: 0.0 equals -0.0, but 1/x differs.
+func (t Type) EqualMeansIdentical() bool { return t != Double }
+
+// Joins reports whether the two types can be the keys of a join as they are: equal values are held alike.
+func (t Type) Joins(other Type) bool { return t == other || (t.Integer() && other.Integer()) }
+
+// Widens reports whether a value of type t may stand for one of another type without a CAST.
+func (t Type) Widens(to Type) bool {
+	common, ok := Common(t, to)
+	return ok && common == to
+}
+
+// Common returns the narrowest type that values of two types both widen to, if there is one.
+func Common(a, b Type) (Type, bool) {
+	switch {
+	case a == b || b == Null:
+		return a, true
+	case a == Null:
+		return b, true
+	case a.Exact() && b.Exact() && (a.IsDecimal() || b.IsDecimal()):
+		return commonDecimal(a, b), true
+	case a.widensToBase(b):
+		return b, true
+	case b.widensToBase(a):
+		return a, true
+	}
+	return Null, false
+}
+
+func (t Type) widensToBase(base Type) bool { return slices.Contains(types[t.Base()].wider, base) }
+
+// commonDecimal has room for the digits of both types on either side of the point. Where that takes too many,
+// two decimals give up digits after the point, and an integer gives up digits before it, as in DuckDB.
+func commonDecimal(a, b Type) Type {
+	whole, scale := max(a.Precision()-a.Scale(), b.Precision()-b.Scale()), max(a.Scale(), b.Scale())
+	if a.IsDecimal() && b.IsDecimal() {
+		scale = min(scale, MaxPrecision-whole)
+	}
+	return DecimalOf(min(whole+scale, MaxPrecision), scale)
+}
