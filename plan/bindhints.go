@@ -31,7 +31,11 @@ func (b *binding) hints() {
 			b.refuse(src.Get(key).Key(), fix, "takes no hint %q", key)
 		}
 	}
-	if allowed := d.Kind.strategies(); h.Strategy != 0 && !slices.Contains(allowed, h.Strategy) {
+	allowed := slices.Sorted(slices.Values(b.op.Strategies(false)))
+	if keyedPairs.has(d.Kind) {
+		allowed = append(allowed, b.op.Strategies(true)...)
+	}
+	if h.Strategy != 0 && b.op.Fields != nil && !slices.Contains(allowed, h.Strategy) {
 		names := make([]string, len(allowed))
 		for i, s := range allowed {
 			names[i] = s.String()

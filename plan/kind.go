@@ -1,6 +1,10 @@
 package plan
 
-import "github.com/dagc/dagc/internal/enum"
+import (
+	"fmt"
+
+	"github.com/dagc/dagc/internal/enum"
+)
 
 // Kind is the sort of an operator: its `op`.
 type Kind uint8
@@ -37,22 +41,39 @@ const (
 	Boundaries
 )
 
-// Kinds names the kinds.
-var Kinds = enum.Names[Kind]{
-	"", "source", "sink", "map", "filter", "flat_map", "map_partition", "reduce", "group_reduce", "group_combine",
-	"aggregate", "distinct", "join", "co_group", "cross", "union", "partition", "sort_partition", "sort",
-	"bulk_iteration", "delta_iteration", "partial_solution", "solution_set", "workset", "combine", "sample", "boundaries",
+// AllKinds lists every kind, so that a package with a table by kind can test that it is complete.
+func AllKinds() []Kind {
+	kinds := make([]Kind, len(descriptors)-1)
+	for i := range kinds {
+		kinds[i] = Kind(i + 1)
+	}
+	return kinds
 }
 
-func (k Kind) String() string { return Kinds[k] }
+// Kinds names the kinds.
+var Kinds = func() enum.Names[Kind] {
+	names := make(enum.Names[Kind], len(descriptors))
+	for kind := range descriptors {
+		names[kind] = descriptors[kind].Name
+	}
+	return names
+}()
+
+// Known reports whether the kind has a descriptor.
+func (k Kind) Known() bool { return k.Descriptor().Name != "" }
+
+func (k Kind) String() string {
+	if !k.Known() {
+		return fmt.Sprintf("kind %d", uint8(k))
+	}
+	return k.Descriptor().Name
+}
 
 // RecordWise reports whether the operator looks at one row at a time.
-func (k Kind) RecordWise() bool { return k == Map || k == Filter || k == FlatMap }
+func (k Kind) RecordWise() bool { return k.Descriptor().RecordWise }
 
-// Groups reports whether the operator needs all rows with equal keys in one task.
-func (k Kind) Groups() bool {
-	return k == Reduce || k == GroupReduce || k == Aggregate || k == Distinct
-}
+// Groups reports whether the operator reduces all rows with equal keys, which it needs in one task.
+func (k Kind) Groups() bool { return k.Descriptor().Grouping }
 
 // Pairs reports whether the operator has a left and a right input.
 func (k Kind) Pairs() bool { return k == Join || k == CoGroup || k == Cross }
@@ -100,19 +121,3 @@ func (t JoinType) Preserves(side int) bool {
 
 // Filters reports whether the join only picks among its left rows.
 func (t JoinType) Filters() bool { return t == Semi || t == Anti }
-
-// strategies lists what a hint may ask of the kind. The optimizer knows which of them one operator can run.
-func (k Kind) strategies() []Strategy {
-	switch {
-	case k.Groups() || k == GroupCombine:
-		return []Strategy{SortedGroup, HashGroup, All}
-	case k == Join:
-		return []Strategy{HashBuildLeft, HashBuildRight, Merge, NestedLoopBuildLeft, NestedLoopBuildRight, ProbeSolutionSet}
-	case k == CoGroup:
-		return []Strategy{Merge, ProbeSolutionSet}
-	case k == Cross:
-		return []Strategy{NestedLoopBuildLeft, NestedLoopBuildRight}
-	default:
-		return []Strategy{Stream}
-	}
-}

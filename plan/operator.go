@@ -44,9 +44,9 @@ type Operator struct {
 	Select []*expr.Expr
 	// Aggregates gives an aggregate's output columns after the keys.
 	Aggregates []expr.Aggregate
-	// Limit is how many rows a sort keeps, where Limited.
-	Limit   int64
-	Limited bool
+	// Limit is how many rows a sort keeps, where Limited, after it has skipped Offset rows.
+	Limit, Offset int64
+	Limited       bool
 
 	MaxIterations int
 	File          *File   // of a source or sink
@@ -58,8 +58,8 @@ type Operator struct {
 // Opaque reports whether the operator runs a user's function.
 func (op *Operator) Opaque() bool { return op.Fn != "" }
 
-// Gathers reports whether the operator ends in one task.
-func (op *Operator) Gathers() bool { return op.Limited || (op.Kind.Groups() && len(op.Keys[0]) == 0) }
+// Cuts reports whether the operator drops rows by their position among all rows.
+func (op *Operator) Cuts() bool { return op.Limited || op.Offset > 0 }
 
 // Combiner returns the partial step that may run before op, on an input with the given fields.
 //

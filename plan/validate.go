@@ -94,9 +94,6 @@ func (b *builder) checkProbe(n *draft, slot int) {
 	}
 }
 
-// keepsReplicas are the kinds through which each task's copy of a replicated source stays whole.
-const keepsReplicas kindSet = 1<<Map | 1<<Filter | 1<<FlatMap | 1<<MapPartition | 1<<SortPartition
-
 // checkReplication follows the copies of each replicated source to a join or cross that uses each row once.
 func (b *builder) checkReplication(order []Ref) {
 	origins := make([]*draft, len(b.nodes))
@@ -119,11 +116,11 @@ func (b *builder) checkReplication(order []Ref) {
 				b.fail(n.written(slot), fix, "%s %q reads the replicated source %q%s", n.kind, n.id, origin.id, how)
 			}
 			switch {
-			case slot >= len(n.Inputs) || !(keepsReplicas | 1<<Join | 1<<Cross).has(n.kind):
+			case slot >= len(n.Inputs) || !n.kind.Descriptor().KeepsReplicas && n.kind != Join && n.kind != Cross:
 				refuse("it must reach a join or cross through record-wise operators", ", and would see each row once for each task")
 			case n.Parallelism != origin.Parallelism:
 				refuse("give both one parallelism", " at another parallelism")
-			case both || keepsReplicas.has(n.kind):
+			case both || n.kind.Descriptor().KeepsReplicas:
 				origins[ref] = origin
 			case n.def.Type.Preserves(slot):
 				refuse("each task would judge its rows anew", " on a side that a "+n.def.Type.String()+" join preserves")

@@ -14,19 +14,8 @@ import (
 // later users take for granted.
 
 func (r *reader) checkInputCount(n *Node) bool {
-	least, most := 1, 1
-	switch kind := n.Kind; {
-	case kind == plan.Source || kind.Head():
-		least, most = 0, 0
-	case kind.Pairs() || kind == plan.DeltaIteration:
-		least, most = 2, 2
-	case kind == plan.Union:
-		least, most = 2, len(n.Inputs)
-	case kind == plan.Boundaries:
-		most = 2
-	}
-	count := len(n.Inputs)
-	return least <= count && count <= most || r.need(false, n, fmt.Sprintf("cannot have %d inputs", count))
+	d, count := n.Kind.Descriptor(), len(n.Inputs)
+	return d.MinInputs <= count && count <= d.MaxInputs || r.need(false, n, fmt.Sprintf("cannot have %d inputs", count))
 }
 
 // checkNode checks what needs no later node.

@@ -8,6 +8,7 @@ import (
 
 // checkChoices checks a node against its own definition.
 func (v *verifier) checkChoices(n *Node) {
+	v.need(n.Kind.Known(), n, "is of no known kind")
 	probes := false
 	for i := range n.Inputs {
 		c := &n.Inputs[i]
@@ -19,8 +20,8 @@ func (v *verifier) checkChoices(n *Node) {
 			v.need(n.Kind == plan.Union || n.Kind == plan.Sample || n == c.From.finisher(), n, "reads rows that a combiner has not finished")
 		}
 	}
-	v.need(slices.Contains(Strategies(n.Operator, probes), n.Strategy), n, "cannot run its strategy")
-	v.need(n.Parallelism == 1 || n.Kind == plan.Combine || !n.Gathers(), n, "must end in one task")
+	v.need(slices.Contains(n.Strategies(probes), n.Strategy), n, "cannot run its strategy")
+	v.need(n.Parallelism == 1 || !n.Gathers(), n, "must end in one task")
 	v.need(n.Kind != plan.Combine || n.Of.Combinable && len(n.Broadcast) == len(n.Of.Broadcast), n, "cannot combine for its target")
 	if n.Hints != nil {
 		v.checkHints(n, n.Hints)

@@ -33,11 +33,11 @@ func (v *verifier) operator(n *Node, out *known) {
 		out.ordering = flow.Ordering(n.Strategy, orderings)
 	}
 	switch {
-	case n.Kind == plan.Source:
+	case len(n.Inputs) == 0:
 		promised := v.table.Promised(n.Operator, int32(n.Index), int32(n.Parallelism))
 		out.replicated = promised.Scheme == props.Replicated
 		v.keep(out, promised)
-	case n.Kind.Pairs():
+	case len(n.Inputs) == 2:
 		v.checkPair(n, orderings)
 	default:
 		v.checkSingle(n, &v.in[0])
@@ -69,22 +69,24 @@ func (in *known) has(p props.Partitioning) bool { return p.Tasks == 1 || slices.
 func (v *verifier) checkSingle(n *Node, in *known) {
 	op, tasks, facts := v.flow.Op, int32(n.Parallelism), &in.facts
 	keys, order := op.Keys[0], op.SortBy[0]
-	v.need(!in.replicated || op.Kind.RecordWise() || op.Kind == plan.MapPartition || op.Kind == plan.SortPartition, n,
-		"reads replicated rows once in every task")
-	switch {
-	case op.Kind == plan.Sort || op.Method == plan.Range:
+	v.need(!in.replicated || op.Kind.Descriptor().KeepsReplicas, n, "reads replicated rows once in every task")
+	switch op.Distribution() {
+	case plan.Anywhere, plan.OneTask:
+	case plan.InRanges:
 		v.need(tasks == 1 || in.has(v.table.Range(facts, order, tasks)), n, "needs its input partitioned by range")
-	case op.Method == plan.Rebalance:
+	case plan.Rebalanced:
 		v.need(n.Inputs[0].Ship == plan.Rebalance, n, "does not rebalance")
-	case op.Method != 0 || op.Kind.Groups() && op.Partitioner != "":
+	case plan.ExactlyOnKeys:
 		v.need(in.has(v.table.Shuffle(facts, keys, op.Partitioner, tasks)), n, "needs its input partitioned on exactly its keys")
-	case op.Kind.Groups():
+	case plan.KeysTogether:
 		grouped := slices.ContainsFunc(in.keyed, func(p props.Partitioning) bool { return v.table.Groups(p, facts, keys) })
 		v.need(grouped || tasks == 1 || facts.UniqueOn(keys), n, "needs equal keys in one task")
+	default:
+		v.need(false, n, "needs a distribution that one input cannot have")
 	}
 	if n.Strategy == plan.SortedGroup {
 		v.need(in.ordering.Groups(facts, keys, order), n, "needs its input grouped on its keys")
-	} else if op.Kind != plan.Partition && op.Kind != plan.Combine {
+	} else if op.Kind.Descriptor().NeedsSortedInput {
 		v.need(in.ordering.SortedBy(facts, order, 0), n, "needs its input sorted")
 	}
 }
@@ -117,12 +119,16 @@ func (v *verifier) inTotalOrder(in *known, tasks int) bool {
 
 func (v *verifier) checkPair(n *Node, orderings [2]props.Ordering) {
 	left, right := &v.in[plan.Left], &v.in[plan.Right]
-	if left.replicated != right.replicated {
+	switch distribution := n.Distribution(); {
+	case n.Parallelism == 1:
+	case left.replicated || right.replicated:
+		v.need(distribution == plan.PartnersTogether || distribution == plan.OneSideEverywhere, n, "has a side in every task that must be in one")
 		for side := range v.in {
-			v.need(!v.in[side].replicated || !n.JoinType.Preserves(side), n, "has a side in every task that must be in one")
+			v.need(!v.in[side].replicated || v.in[1-side].replicated || !n.JoinType.Preserves(side), n, "has a side in every task that must be in one")
 		}
-	} else if !left.replicated {
-		v.need(n.Parallelism == 1 || v.coPartitioned(n), n, "needs its sides partitioned alike, or one of them broadcast")
+	default:
+		byKeys := distribution == plan.PartnersTogether || distribution == plan.CoPartitioned
+		v.need(byKeys && v.coPartitioned(n), n, "needs its sides partitioned alike, or one of them broadcast")
 	}
 	v.need(n.Strategy != plan.Merge || v.flow.SortedAlike(orderings), n, "needs its sides sorted alike")
 	for side := range v.in {

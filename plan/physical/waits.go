@@ -90,7 +90,7 @@ func newWaitGraph(p *OptimizedPlan, uncut *Channel) *waitGraph {
 
 // mayWait reports whether the node might leave one input unread for the sake of another.
 func (n *Node) mayWait() bool {
-	return len(n.Broadcast) > 0 || n.Kind.Pairs() || n.Kind == plan.Boundaries
+	return len(n.Broadcast) > 0 || len(n.Inputs) > 1 && n.Strategy != plan.Stream || n.Kind == plan.Boundaries
 }
 
 func (w *waitGraph) vertex() vertex { return vertex(w.builder.AddVertex() + 1) }
@@ -191,7 +191,7 @@ func (w *waitGraph) addInput(n *Node, side int, ends []end) {
 	if n.Builds(1-side) || n.Strategy == plan.Merge {
 		await(ends[1-side].channel.From, ends[1-side].endless)
 	}
-	if own := &w.nodes[n.Index]; !n.Dams() {
+	if own := &w.nodes[n.Index]; !n.Blocks(n.Strategy) {
 		own.stalled = w.causeOf(own.stalled, unread)
 	}
 }

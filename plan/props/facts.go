@@ -110,14 +110,14 @@ func (f *Facts) AddStated(op *plan.Operator) {
 }
 
 func (f *Flow) deriveUnique() {
-	switch op := f.Op; op.Kind {
-	case plan.Reduce, plan.Distinct, plan.Aggregate:
+	switch op := f.Op; op.Kind.Descriptor().Uniqueness {
+	case plan.KeysUnique:
 		if len(op.Keys[0]) > 0 || op.Kind == plan.Aggregate {
 			f.keepUnique(0, op.Keys[0])
 		}
-	case plan.Map, plan.Filter, plan.Sink, plan.Partition, plan.SortPartition, plan.Sort, plan.Combine:
+	case plan.InputUnique:
 		f.keepUnique(0, f.In[0].Unique...)
-	case plan.Join, plan.Cross:
+	case plan.PairsUnique:
 		for side := range 2 {
 			once := f.In[1-side].UniqueOn(op.Keys[1-side])
 			if op.JoinType.Filters() {
@@ -127,7 +127,7 @@ func (f *Flow) deriveUnique() {
 				f.keepUnique(side, f.In[side].Unique...)
 			}
 		}
-	default:
+	case plan.NoneUnique:
 	}
 }
 
