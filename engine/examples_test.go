@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/dagc/dagc/engine"
+	"github.com/dagc/dagc/internal/generate/differential"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/schedule"
 )
@@ -31,7 +32,7 @@ func runExample(t *testing.T, name string, links [][2]int, want []float64) {
 		if _, err := engine.Run(t.Context(), optimized, engine.Options{Policy: schedule.Policy(policy), BatchRows: 16}); err != nil {
 			t.Fatal(err)
 		}
-		rows := readRows(program.Dir, sink.File, sink.Fields)
+		rows := must(differential.ReadRows(program.Dir, sink.File, sink.Fields))
 		if len(rows) != len(want) {
 			t.Fatalf("got %d pages, want %d", len(rows), len(want))
 		}

@@ -1,18 +1,18 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/dagc/dagc/engine"
+	"github.com/dagc/dagc/internal/generate/differential"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule"
 )
 
@@ -21,23 +21,38 @@ var (
 	programs  = flag.Uint64("programs", 120, "how many random programs to run")
 )
 
-func load(t *testing.T, files map[string]string, options ...plan.Option) *plan.Program {
-	t.Helper()
-	dir := t.TempDir()
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
-	program, err := plan.Load(filepath.Join(dir, "program.yaml"), options...)
+func must[T any](value T, err error) T {
 	if err != nil {
-		t.Fatal(err)
+		panic(err)
+	}
+	return value
+}
+
+func load(t *testing.T, files differential.Files, options ...plan.Option) *plan.Program {
+	t.Helper()
+	program, err := files.Load(t.TempDir(), options...)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, files["program.yaml"])
 	}
 	return program
 }
 
-// agrees runs one of a program's plans with tiny buffers, and compares each sink with the naive evaluation.
-func agrees(program *plan.Program, want map[string][]row, variant uint64) error {
+// reopened saves a plan, and reads it back.
+func reopened(optimized *physical.OptimizedPlan) (*physical.OptimizedPlan, error) {
+	var saved bytes.Buffer
+	if err := optimized.WriteJSON(&saved); err != nil {
+		return nil, err
+	}
+	again, err := physical.Parse("saved.json", saved.Bytes())
+	if err == nil {
+		again.Dir = optimized.Dir
+	}
+	return again, err
+}
+
+// agrees runs one of a program's plans, perhaps a saved one, with tiny buffers. It
+// compares each sink with the naive evaluation.
+func agrees(program *plan.Program, want differential.Results, variant uint64) error {
 	var options []optimizer.Option
 	if variant%3 > 0 {
 		options = append(options, optimizer.WithPerturbedCosts(variant))
@@ -46,6 +61,9 @@ func agrees(program *plan.Program, want map[string][]row, variant uint64) error 
 		options = append(options, optimizer.WithoutRewrites())
 	}
 	optimized, err := optimizer.Compile(program, options...)
+	if err == nil && variant%2 == 1 {
+		optimized, err = reopened(optimized)
+	}
 	if err != nil {
 		return err
 	}
@@ -55,36 +73,16 @@ func agrees(program *plan.Program, want map[string][]row, variant uint64) error 
 	if _, err := engine.Run(ctx, optimized, run); err != nil {
 		return err
 	}
-	for _, n := range program.Nodes {
-		if n.Kind != plan.Sink {
-			continue
-		}
-		ordered := program.Nodes[n.Inputs[0]].Kind == plan.Sort
-		got, want := spellAll(readRows(program.Dir, n.File, n.Fields), ordered), spellAll(want[n.ID], ordered)
-		if !slices.Equal(got, want) {
-			return fmt.Errorf("sink %s:\n got %.600q\nwant %.600q", n.ID, fmt.Sprint(got), fmt.Sprint(want))
-		}
-	}
-	return nil
-}
-
-func spellAll(rows []row, ordered bool) (lines []string) {
-	for _, r := range rows {
-		lines = append(lines, spell(r))
-	}
-	if !ordered {
-		slices.Sort(lines)
-	}
-	return lines
+	return want.Check(program)
 }
 
 func TestRandomProgramsGiveTheRowsAsWritten(t *testing.T) {
 	checked := uint64(0)
 	for seed := *firstSeed; seed < *firstSeed+*programs; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			files := drawProgram(seed)
+			files := differential.Draw(seed)
 			program := load(t, files)
-			want, err := evaluate(program)
+			want, err := differential.Evaluate(program)
 			if err != nil {
 				t.Skip(err)
 			}
@@ -142,7 +140,7 @@ func TestKnownTraps(t *testing.T) {
 				"a.csv":        "k,v\n1,1\n1,2\n2,3\n3,\n,4\n,5\n4,1\n5,2\n6,7\n7,7\n",
 				"b.csv":        "j,w\n1,1\n1,5\n2,\n,3\n8,2\n9,4\n",
 			}, plan.WithParallelism(tasks))
-			want, err := evaluate(program)
+			want, err := differential.Evaluate(program)
 			for variant := uint64(0); variant < 6 && err == nil; variant++ {
 				err = agrees(program, want, variant)
 			}

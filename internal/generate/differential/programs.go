@@ -1,25 +1,33 @@
-package engine_test
+// Package differential finds wrong rows. It draws random programs with their data, and evaluates a program naively, as
+// it is written. Every plan of that program must then give the same rows.
+package differential
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 )
 
-// generator draws declared programs with their data. Nearly every operator yields the fields k, g, v and s,
+// generator draws declared programs with their data. Nearly every operator yields the fields k, g, v, s and x,
 // so that any can feed any other, and none leaves a choice of rows open.
 type generator struct {
 	*rand.Rand
-	files map[string]string
+	files Files
+	// x is the type of the field of that name.
+	x     varied
 	count int
 	// operators holds the entries of the mapping that is being written, and usable the ids that it may read.
 	operators, usable []string
 	depth             int
 }
 
-func drawProgram(seed uint64) (files map[string]string) {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 7)), files: map[string]string{}}
+// Draw returns a random declared program with its data. A seed always gives the same one.
+func Draw(seed uint64) Files {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 7)), files: Files{}}
+	types := variedTypes()
+	g.x = types[g.IntN(len(types))]
 	for range 1 + g.IntN(4) {
 		g.usable = append(g.usable, g.source())
 	}
@@ -63,9 +71,9 @@ func (g *generator) input() string {
 	return g.usable[max(g.IntN(len(g.usable)), g.IntN(len(g.usable)))]
 }
 
-// source writes a file with nulls, duplicates and skew, or none at all, and states sizes that have nothing to do with it.
+// source writes a file with nulls, duplicates and skew, or none at all, and states figures that have nothing to do with it.
 func (g *generator) source() string {
-	unique, text := g.IntN(3) == 0, "k,g,v,s\n"
+	unique, text := g.IntN(3) == 0, "k,g,v,s,x\n"
 	cell := func(value any) string {
 		return g.any("", fmt.Sprint(value), fmt.Sprint(value), fmt.Sprint(value), fmt.Sprint(value))
 	}
@@ -78,17 +86,35 @@ func (g *generator) source() string {
 		if kind == 3 { // Only here is s no number.
 			s = g.any("x", "a longer text", "a longer word")
 		}
-		text += fmt.Sprintf("%s,%d,%s,%s\n", k, kind, cell(g.IntN(20)-5), s)
+		text += fmt.Sprintf("%s,%d,%s,%s,%s\n", k, kind, cell(g.IntN(20)-5), s, cell(g.any(g.x.cells...)))
 	}
 	path, promise := fmt.Sprintf("in%d.csv", len(g.files)), ""
-	if g.files[path] = text; unique {
+	g.files[path] = text
+	if unique {
 		promise = ", unique: [[k]]"
 	}
 	rows := g.any("10", "1000", "100k", "10M", "1G")
-	return g.add("source, path: %s, fields: {k: long, g: int, v: long, s: string}, stats: {rows: %s%s, "+
-		"columns: {k: {distinct: %s}, g: {distinct: 4, min: 0, max: 3}, s: {distinct: 8, width: %s}}}%s%s",
-		path, rows, promise, g.any("10", rows), g.any("2", "200"),
-		g.rarely("partitioned_by: k", "partitioned_by: [g], grouped_by: [g]"), g.rarely("sorted_by: [g desc, k]", "sorted_by: [g, k desc]"))
+	columns := fmt.Sprintf("k: {distinct: %s%s}, g: {distinct: %s, min: 0, max: %s}, s: {distinct: 8, width: %s}%s%s",
+		g.any("10", rows), g.rarely("nulls: 0", "min: 3, max: 3"), g.any("4", "4", "1"), g.any("3", "0"), g.any("2", "200"),
+		g.any("", ", v: {min: 0, max: 1, nulls: 0}"), g.any("", fmt.Sprintf(", x: {distinct: 2, nulls: 0, min: %s, max: %s}", g.x.cells[0], g.x.cells[1])))
+	return g.add("source, path: %s, fields: %s, stats: {rows: %s%s, columns: {%s}}%s%s", path, g.fields(), rows, promise, columns,
+		g.rarely("partitioned_by: k", "partitioned_by: x", "partitioned_by: [g], grouped_by: [g]"),
+		g.rarely("sorted_by: [g desc, k]", "sorted_by: [g, k desc]"))
+}
+
+func (g *generator) fields() string {
+	return fmt.Sprintf("{k: long, g: int, v: long, s: string, x: '%s'}", g.x.name)
+}
+
+// canonicalX is x, but the same for all values that are equal.
+func (g *generator) canonicalX() string { return cmp.Or(g.x.canonical, "x") }
+
+// canonical goes with an operator that keeps any one of several equal values of x.
+func (g *generator) canonical(in string) string {
+	if g.x.canonical == "" {
+		return in
+	}
+	return g.add(`map, input: %s, select: [k, g, v, s, "%s AS x"]`, in, g.x.canonical)
 }
 
 func (g *generator) sink(input string) {
@@ -98,7 +124,7 @@ func (g *generator) sink(input string) {
 		input = g.add("sort, input: %s, sort_by: %s", input, g.totalOrder())
 	case 1:
 		own = "" // The order of a sort cannot move to other tasks without its keys.
-		input = g.add("map, input: %s, select: [%s]", input, g.any("k, v", "g, s", "v, g"))
+		input = g.add("map, input: %s, select: [%s]", input, g.any("k, v", "g, s", "v, g", "x, g"))
 	case 2:
 		input = g.add("aggregate, input: %s, keys: [%s], aggregates: {n: 'count(*)', total: sum(v)}", input, g.any("", "k", "g", "s"))
 	}
@@ -106,7 +132,7 @@ func (g *generator) sink(input string) {
 }
 
 func (g *generator) totalOrder() string {
-	keys := []string{"k", "g", "v", "s"}
+	keys := []string{"k", "g", "v", "s", "x"}
 	g.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	for i := range keys {
 		keys[i] += g.any("", " desc")
@@ -114,9 +140,12 @@ func (g *generator) totalOrder() string {
 	return "[" + strings.Join(keys, ", ") + "]"
 }
 
-func (g *generator) keys() string { return g.any("k", "k", "g", "s", "k, g", "g, k", "v") }
+func (g *generator) keys() string { return g.any("k", "k", "g", "s", "k, g", "g, k", "v", "x", "x, g") }
 
 func (g *generator) condition() string {
+	if g.IntN(3) == 0 {
+		return g.any(g.x.conditions...)
+	}
 	return g.any("k > 2", "g = 1", "g < 3", "v IS NULL", "k IS NULL", "s IS NOT NULL", "k IN (0, 1, 5)", "coalesce(v, 0) <= 3",
 		"s LIKE 'a%' OR v > 4", "NOT k = 1", "k = g", "(k = 1 AND v > 0) OR (k = 2 AND g < 2)", "g < 3 AND CAST(s AS long) > 1")
 }
@@ -128,23 +157,24 @@ func (g *generator) step(in string) string {
 	case 0, 1, 2:
 		return g.add(`filter, input: %s, where: "%s"%s`, in, g.condition(), own)
 	case 3:
-		return g.add(`map, input: %s, select: {s: "%s", k: "%s", g: g, v: "%s"}%s`, in, g.any("s", "coalesce(s, '2')", "left(s, 1)"),
-			g.any("k", "v", "k % 3", "coalesce(k, 0)"), g.any("v", "k", "v + 1", "CASE WHEN v > 3 THEN k ELSE g END"), own)
+		return g.add(`map, input: %s, select: {s: "%s", k: "%s", g: g, v: "%s", x: "CAST(%s AS %s)"}%s`, in, g.any("s", "coalesce(s, '2')", "left(s, 1)"),
+			g.any("k", "v", "k % 3", "coalesce(k, 0)"), g.any("v", "k", "v + 1", "CASE WHEN v > 3 THEN k ELSE g END"),
+			g.any("x", g.any(g.x.changes...)), g.x.name, own)
 	case 4:
 		return g.guarded(in)
 	case 5, 6, 7:
 		return g.aggregate(in, own)
 	case 8:
-		return g.add("distinct, input: %s%s%s", in, own, g.rarely("hints: {strategy: sorted_group}"))
+		return g.canonical(g.add("distinct, input: %s%s%s", in, own, g.rarely("hints: {strategy: sorted_group}")))
 	case 9, 10:
 		return g.add("union, inputs: [%s, %s%s]", in, g.input(), g.rarely(g.input()))
 	case 11:
-		return g.add("sort, input: %s, sort_by: %s%s", in, g.totalOrder(), g.any("", ", limit: 1", ", limit: 7"))
+		return g.add("sort, input: %s, sort_by: %s%s", g.canonical(in), g.totalOrder(), g.any("", ", limit: 1", ", limit: 7"))
 	case 12:
 		return g.add("%s, input: %s%s", g.any("partition, keys: k", "partition, method: range, keys: [k, g]",
-			"partition, method: rebalance", "sort_partition, sort_by: [k desc, g]", "sort_partition, sort_by: [g, k]"), in, own)
+			"partition, method: range, keys: x", "partition, method: rebalance", "sort_partition, sort_by: [k desc, g]", "sort_partition, sort_by: [g, k]"), in, own)
 	case 13:
-		copies := g.add("source, path: in0.csv, fields: {k: long, g: int, v: long, s: string}, replicated: true")
+		copies := g.add("source, path: in0.csv, fields: %s, replicated: true", g.fields())
 		return g.add("join, type: %s, left: %s, right: %s, keys: k, select: [left.*]", g.any("inner", "left", "anti"), in, copies)
 	case 14:
 		if g.depth < 2 {
@@ -168,36 +198,38 @@ func (g *generator) guarded(in string) string {
 	if g.IntN(2) == 0 {
 		return g.add("filter, input: %s, where: CAST(s AS int) < 3", safe)
 	}
-	return g.add("map, input: %s, select: [k, g, CAST(s AS long) AS v, s]", safe)
+	return g.add("map, input: %s, select: [k, g, CAST(s AS long) AS v, s, x]", safe)
 }
 
 func (g *generator) aggregate(in, own string) string {
 	keys := g.any(g.keys(), g.keys(), g.keys(), "")
 	var results []string
-	for name, choices := range map[string][]string{"k": {"max(k)", "count(k)", "count(*)"}, "g": {"min(g)"}, "s": {"min(s)", "max(s)"}} {
-		if !strings.Contains(keys, name) {
-			results = append(results, fmt.Sprintf("%s: '%s'", name, choices[g.count%len(choices)]))
+	for _, choices := range [][]string{
+		{"k", "max(k)", "count(k)", "count(*)"}, {"g", "min(g)"}, {"s", "min(s)", "max(s)"},
+		append([]string{"x", "min(x)", "max(x)"}, g.x.summaries...),
+	} {
+		if !strings.Contains(keys, choices[0]) {
+			results = append(results, fmt.Sprintf("%s: '%s'", choices[0], g.any(choices[1:]...)))
 		}
 	}
-	slices.Sort(results)
-	results = append(results, "x: "+g.any("sum(v)", "sum(v * g)", "avg(v)", "count(distinct v)", "count(distinct s)", "min(v)"))
+	results = append(results, "y: "+g.any("sum(v)", "sum(v * g)", "avg(v)", "count(distinct v)", "count(distinct s)", "count(distinct x)", "min(v)"))
 	if keys == "" {
 		own = ""
 	} else {
 		own += g.rarely("hints: {strategy: sorted_group}", "hints: {ship: range}", "hints: {combine: none}")
 	}
 	grouped := g.add("aggregate, input: %s, keys: [%s], aggregates: {%s}%s", in, keys, strings.Join(results, ", "), own)
-	return g.add("map, input: %s, select: [k, g, CAST(x AS long) %% 1000 AS v, s]", grouped)
+	return g.add(`map, input: %s, select: [k, g, CAST(y AS long) %% 1000 AS v, s, "CAST(%s AS %s) AS x"]`, grouped, g.canonicalX(), g.x.name)
 }
 
 func (g *generator) join(left, right, own string) string {
 	kind := g.any("inner", "inner", "inner", "left", "right", "full", "semi", "anti")
-	outputs := fmt.Sprintf(`{k: "%s", g: %s.g, v: "%s", s: %s.s}`, g.any("left.k", "right.k", "coalesce(left.k, right.k)"),
-		g.any("left", "right"), g.any("left.v", "right.v", "left.v + right.v", "coalesce(right.v, 7)"), g.any("left", "right"))
+	outputs := fmt.Sprintf(`{k: "%s", g: %s.g, v: "%s", s: %s.s, x: %s.x}`, g.any("left.k", "right.k", "coalesce(left.k, right.k)"),
+		g.any("left", "right"), g.any("left.v", "right.v", "left.v + right.v", "coalesce(right.v, 7)"), g.any("left", "right"), g.any("left", "right"))
 	if kind == "semi" || kind == "anti" {
 		outputs = "[left.*]"
 	}
-	where := g.any("left.v < right.v", "left.v > 2", "right.g <> 1", "left.s = right.s OR right.v IS NULL")
+	where := g.any("left.v < right.v", "left.v > 2", "right.g <> 1", "left.x = right.x", "left.x < right.x", "left.s = right.s OR right.v IS NULL")
 	if kind == "inner" && g.IntN(6) == 0 {
 		return g.add("cross, left: %s, right: %s, where: left.k + 1 = right.v, select: %s", left, right, outputs)
 	}
@@ -210,7 +242,7 @@ func (g *generator) join(left, right, own string) string {
 
 func (g *generator) loop(in string) string {
 	onePerKey := func(of string) string {
-		return g.add("aggregate, input: %s, keys: k, aggregates: {g: max(g), v: min(v), s: max(s)}", of)
+		return g.add("aggregate, input: %s, keys: k, aggregates: {g: max(g), v: min(v), s: max(s), x: 'max(%s)'}", of, g.canonicalX())
 	}
 	isDelta, solution := g.IntN(2) == 0, ""
 	if isDelta {
@@ -219,7 +251,7 @@ func (g *generator) loop(in string) string {
 	operators, usable := g.operators, g.usable
 	head := g.id()
 	g.operators, g.usable, g.depth = nil, append(slices.Clone(usable), head), g.depth+1
-	next := g.add("map, input: %s, select: [k, g, v + 1 AS v, s]", head)
+	next := g.add("map, input: %s, select: [k, g, v + 1 AS v, s, x]", head)
 	for range g.IntN(3) {
 		g.usable = append(g.usable, g.step(g.input()))
 		next = g.step(next)

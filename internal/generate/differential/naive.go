@@ -1,32 +1,30 @@
-package engine_test
+package differential
 
 import (
 	"cmp"
 	"errors"
 	"maps"
+	"math"
+	"math/big"
 	"slices"
-	"strings"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/table"
 )
-
-type row = []field.Value
 
 // naive evaluates a program as it is written, a row at a time. It shares only the expressions with the engine.
 type naive struct {
 	*plan.Program
-	known map[plan.Ref][]row
+	known map[plan.Ref][]Row
 }
 
 // undefined is the panic for a program that fails as written, or is too large to check.
 type undefined struct{ error }
 
-// evaluate returns each sink's rows by its id.
-func evaluate(p *plan.Program) (sinks map[string][]row, err error) {
+// Evaluate returns the rows that a program's sinks should get. It fails on one that fails as written, or is too large.
+func Evaluate(p *plan.Program) (sinks Results, err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			reason, ok := fault.(undefined)
@@ -36,7 +34,7 @@ func evaluate(p *plan.Program) (sinks map[string][]row, err error) {
 			err = reason
 		}
 	}()
-	e, sinks := naive{p, map[plan.Ref][]row{}}, map[string][]row{}
+	e, sinks := naive{p, map[plan.Ref][]Row{}}, Results{}
 	for ref, n := range p.Nodes {
 		if n.Kind == plan.Sink {
 			sinks[n.ID] = e.rows(plan.Ref(ref))
@@ -52,18 +50,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func readRows(dir string, file *plan.File, fields field.Schema) (rows []row) {
-	for _, split := range must(table.Open(dir, file, fields)).Splits {
-		for batch, err := range split.Batches() {
-			for i := range must(batch, err).Rows {
-				rows = append(rows, batch.Row(i))
-			}
-		}
-	}
-	return rows
-}
-
-func batchesOf(rows []row) (batches []*column.Batch) {
+func batchesOf(rows []Row) (batches []*column.Batch) {
 	for _, r := range rows {
 		b := &column.Batch{Rows: 1}
 		for _, v := range r {
@@ -74,34 +61,30 @@ func batchesOf(rows []row) (batches []*column.Batch) {
 	return batches
 }
 
-func project(expressions []*expr.Expr, rows ...row) row {
+func project(expressions []*expr.Expr, rows ...Row) Row {
 	return must(expr.Project(expressions, batchesOf(rows)...)).Row(0)
 }
 
-func holds(condition *expr.Expr, rows ...row) bool {
+func holds(condition *expr.Expr, rows ...Row) bool {
 	return condition == nil || len(must(condition.Filter(batchesOf(rows)...))) == 1
 }
 
-func pick(r row, cols []field.Col) (picked row) {
+func pick(r Row, cols []field.Col) (picked Row) {
 	for _, c := range cols {
 		picked = append(picked, r[c])
 	}
 	return picked
 }
 
-func spell(r row) string {
-	cells := make([]string, len(r))
-	for i, v := range r {
-		cells[i] = column.Format(v)
-	}
-	return strings.Join(cells, ",")
-}
-
+// compare orders two values that are not null. NaN equals itself, and is the greatest double.
 func compare(a, b field.Value) int {
+	if math.IsNaN(a.Double) || math.IsNaN(b.Double) {
+		return cmp.Compare(b.Double, a.Double) // which takes NaN for the least
+	}
 	return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Double, b.Double), cmp.Compare(a.Text, b.Text))
 }
 
-func (e naive) rows(ref plan.Ref) []row {
+func (e naive) rows(ref plan.Ref) []Row {
 	rows, ok := e.known[ref]
 	if !ok {
 		if rows = e.compute(e.Nodes[ref]); len(rows) > 1500 {
@@ -113,17 +96,17 @@ func (e naive) rows(ref plan.Ref) []row {
 }
 
 // as returns a node's rows with their columns matched by name.
-func (e naive) as(ref plan.Ref, fields field.Schema) (rows []row) {
+func (e naive) as(ref plan.Ref, fields field.Schema) (rows []Row) {
 	for _, r := range e.rows(ref) {
 		rows = append(rows, pick(r, fields.In(e.Nodes[ref].Fields)))
 	}
 	return rows
 }
 
-func (e naive) compute(n plan.Node) (out []row) {
+func (e naive) compute(n plan.Node) (out []Row) {
 	switch n.Kind {
 	case plan.Source:
-		return readRows(e.Dir, n.File, n.Fields)
+		return must(ReadRows(e.Dir, n.File, n.Fields))
 	case plan.Union:
 		for _, input := range n.Inputs {
 			out = append(out, e.as(input, n.Fields)...)
@@ -149,11 +132,11 @@ func (e naive) compute(n plan.Node) (out []row) {
 	return out
 }
 
-func sortRows(n plan.Node, rows []row) []row {
-	slices.SortFunc(rows, func(a, b row) int {
+func sortRows(n plan.Node, rows []Row) []Row {
+	slices.SortFunc(rows, func(a, b Row) int {
 		for _, key := range n.SortBy[0] {
 			switch x, y := a[key.Col], b[key.Col]; {
-			case x == y:
+			case !x.Valid && !y.Valid, equal(x, y):
 			case !x.Valid:
 				return 1
 			case !y.Valid:
@@ -172,24 +155,24 @@ func sortRows(n plan.Node, rows []row) []row {
 	return rows
 }
 
-func (e naive) join(n plan.Node) (out []row) {
+func (e naive) join(n plan.Node) (out []Row) {
 	lefts, rights := e.rows(n.Inputs[0]), e.rows(n.Inputs[1])
 	if len(lefts)*len(rights) > 20_000 {
 		panic(undefined{errors.New("too many pairs")})
 	}
-	var padding [2]row
+	var padding [2]Row
 	for side, input := range n.Inputs {
 		for _, f := range e.Nodes[input].Fields {
 			padding[side] = append(padding[side], field.Value{Type: f.Type})
 		}
 	}
-	equal := func(a, b field.Value) bool { return a.Valid && b.Valid && compare(a, b) == 0 }
 	rightMatched := make([]bool, len(rights))
 	for _, l := range lefts {
 		matched := false
 		for i, r := range rights {
 			if slices.EqualFunc(pick(l, n.Keys[0]), pick(r, n.Keys[1]), equal) && holds(n.Where, l, r) {
-				if matched, rightMatched[i] = true, true; !n.JoinType.Filters() {
+				matched, rightMatched[i] = true, true
+				if !n.JoinType.Filters() {
 					out = append(out, project(n.Select, l, r))
 				}
 			}
@@ -206,17 +189,17 @@ func (e naive) join(n plan.Node) (out []row) {
 	return out
 }
 
-func (e naive) group(n plan.Node) (out []row) {
-	groups := map[string][]row{}
+func (e naive) group(n plan.Node) (out []Row) {
+	groups := map[string][]Row{}
 	if len(n.Keys[0]) == 0 {
 		groups[""] = nil
 	}
 	for _, r := range e.rows(n.Inputs[0]) {
-		key := spell(pick(r, n.Keys[0]))
+		key := spellKey(pick(r, n.Keys[0]))
 		groups[key] = append(groups[key], r)
 	}
 	for _, rows := range groups {
-		var result row
+		var result Row
 		if n.Kind == plan.Distinct {
 			result = rows[0]
 		} else if len(rows) > 0 {
@@ -230,21 +213,20 @@ func (e naive) group(n plan.Node) (out []row) {
 	return out
 }
 
-// reduce takes sums of integers only.
-func reduce(a expr.Aggregate, rows []row) field.Value {
-	var values row
-	result := field.Value{Type: a.Type(), Valid: true}
+func reduce(a expr.Aggregate, rows []Row) field.Value {
+	var values Row
 	for _, r := range rows {
 		if v := project([]*expr.Expr{cmp.Or(a.Arg, expr.NewBool(true))}, r)[0]; v.Valid {
-			values, result.Int = append(values, v), result.Int+v.Int
+			values = append(values, v)
 		}
 	}
 	slices.SortFunc(values, compare)
+	result := field.Value{Type: a.Type(), Valid: true}
 	switch {
 	case a.Reducer == expr.Count:
 		result.Int = int64(len(values))
 	case a.Reducer == expr.CountDistinct:
-		result.Int = int64(len(slices.Compact(values)))
+		result.Int = int64(len(slices.CompactFunc(values, equal)))
 	case len(values) == 0:
 		result.Valid = false
 	case a.Reducer == expr.Min:
@@ -252,17 +234,36 @@ func reduce(a expr.Aggregate, rows []row) field.Value {
 	case a.Reducer == expr.Max:
 		result = values[len(values)-1]
 	case a.Reducer == expr.Avg:
-		result.Int, result.Double = 0, float64(result.Int)/float64(len(values))
+		result.Double = float64(sum(values).Int) / float64(len(values))
+	default:
+		total := sum(values)
+		result.Int, result.Double = total.Int, total.Double
 	}
 	return result
 }
 
-func (e naive) iterate(n plan.Node) []row {
+// sum fails only where the whole does not fit.
+func sum(values Row) (total field.Value) {
+	var exact big.Int
+	for _, v := range values {
+		exact.Add(&exact, big.NewInt(v.Int))
+		total.Double += v.Double
+	}
+	if !exact.IsInt64() {
+		panic(undefined{errors.New("a sum overflows")})
+	}
+	total.Int = exact.Int64()
+	return total
+}
+
+func equal(a, b field.Value) bool { return a.Valid && b.Valid && compare(a, b) == 0 }
+
+func (e naive) iterate(n plan.Node) []Row {
 	loop, headFields := n.Loop, e.Nodes[n.Loop.Head].Fields
-	current, solution := e.as(n.Inputs[len(n.Inputs)-1], headFields), map[string]row{}
+	current, solution := e.as(n.Inputs[len(n.Inputs)-1], headFields), map[string]Row{}
 	update := func(in naive, ref plan.Ref) {
 		for _, r := range in.as(ref, n.Fields) {
-			solution[spell(pick(r, n.Keys[0]))] = r
+			solution[spellKey(pick(r, n.Keys[0]))] = r
 		}
 	}
 	if n.Kind == plan.DeltaIteration {
