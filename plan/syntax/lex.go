@@ -156,7 +156,7 @@ func (l *lexer) symbolLength(start int) int {
 		}
 	}
 	switch rest[:min(2, len(rest))] {
-	case "<=", ">=", "<>", "!=", "==", "||", "::", "//", "**", "<<", ">>", "~~", "!~", "^@":
+	case "<=", ">=", "<>", "!=", "==", "||", "::", "//", "**", "<<", ">>", "~~", "!~", "^@", ":=", "=>":
 		return 2
 	case "&&":
 		l.failWith(spanOf(start, 2), "write AND", `unexpected "&&"`)
@@ -164,7 +164,7 @@ func (l *lexer) symbolLength(start int) int {
 		l.fail(spanOf(start, 2), "JSON operators and lambdas are not supported")
 	}
 	first, size := utf8.DecodeRuneInString(rest)
-	if !strings.ContainsRune("+-*/%<>=.;:&|^~", first) {
+	if !strings.ContainsRune("+-*/%<>=.;:&|^~[]", first) {
 		l.failWith(spanOf(start, size), fixFor(first), "unexpected %q", first)
 	}
 	return 1
@@ -180,7 +180,7 @@ func fixFor(unexpected rune) string {
 		return `write a straight "`
 	case '$', '?':
 		return "write a parameter as $name"
-	case '[', ']', '{', '}':
+	case '{', '}':
 		return "lists and structs are not supported"
 	default:
 		return ""

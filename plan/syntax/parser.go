@@ -45,6 +45,9 @@ func (l *lexer) failWith(at Span, fix, format string, args ...any) {
 
 // unexpected fails at the next token, and says what should have stood there.
 func (l *lexer) unexpected(wanted string) {
+	if l.at("[") {
+		l.fail(l.token.Span, "lists are not supported")
+	}
 	l.fail(l.token.Span, "expected %s, but found %s", wanted, l.describe(l.token))
 }
 
