@@ -184,3 +184,20 @@ func widthOf(columns []Column) float64 {
 
 // Described reports whether anything is known of single columns.
 func (e *Estimate) Described() bool { return e.columns != nil }
+
+// keys appends the descriptions of some columns to a list, without their widths where none is described.
+func (e *Estimate) keys(list []Column, cols []field.Col) []Column {
+	if e.columns != nil {
+		return pick(list, e.columns, cols)
+	}
+	for range cols {
+		list = append(list, Column{Origin: e.origin})
+	}
+	return list
+}
+
+func capDistinct(columns []Column, rows float64) {
+	for c := range columns {
+		columns[c].Distinct = min(columns[c].Distinct, max(rows, 1))
+	}
+}

@@ -131,7 +131,8 @@ func (c *Column) bound(e *expr.Expr, subject *Column) {
 	default:
 		return
 	}
-	if c.Spread = spreadOf(e.Type); c.Spread == Stepped {
+	c.Spread = spreadOf(e.Type)
+	if c.Spread == Stepped {
 		values := c.High - c.Low + 1
 		if c.Distinct == 0 && values <= 366 {
 			c.Distinct, c.Domain = values, values

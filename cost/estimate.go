@@ -1,4 +1,8 @@
-// Package cost holds the cost model, and estimates as pure functions that rewrites and visitors share.
+// Package cost says how large each operator's output is expected to be, and what a plan costs.
+//
+// Of estimates one operator from its inputs, by the table in estimators.go. An estimate has rows, bytes
+// and, where statistics tell, a description of each column. Estimates are pure functions, so the rewrites
+// and the search get the same figures. Model turns sizes into network, disk and CPU costs.
 package cost
 
 import (
@@ -10,8 +14,8 @@ import (
 )
 
 const (
-	// GuessedRows is the size of a source that nothing is known of.
-	GuessedRows = 1e9
+	// guessedRows is the size of a source that nothing is known of.
+	guessedRows = 1e9
 	// MaxRows bounds every derived estimate, so that a chain of crosses stays finite.
 	MaxRows = 1e24
 )
@@ -36,23 +40,16 @@ func Of(op *plan.Operator, inputs []*Estimate) Estimate {
 		size := physical.Estimate{Rows: stats.Rows.Value, Bytes: stats.Size.Value, Basis: basisOf(stats)}
 		return Estimate{Estimate: size, origin: size.Rows, op: op}
 	}
-	var e Estimate
-	switch kind := op.Kind; {
-	case kind == plan.Source:
-		e.Rows, e.Bytes, e.origin = GuessedRows, GuessedRows*op.Fields.Width(), GuessedRows
-	case kind.Head() || kind.Iterates():
-		e = *inputs[0]
-		if e.columns != nil && !slices.Equal(op.Fields, e.op.Fields) {
-			e.columns = nil // those of `next` may stand in another order
-		}
-	case kind == plan.Union:
-		e = union(op, inputs)
-	case op.Opaque():
-		e = opaque(op, inputs)
-	default:
-		e = declared(op, inputs)
+	estimate := estimatorOf(op)
+	if estimate == nil {
+		estimate = guessed
 	}
-	if e.op, e.plain = op, nil; stats != nil {
+	e := estimate(op, inputs)
+	if op.Opaque() {
+		e.describeOpaque(op, inputs)
+	}
+	e.op, e.plain = op, nil
+	if stats != nil {
 		e.override(op, inputs)
 	}
 	return e

@@ -20,8 +20,8 @@ const (
 
 // Selectivity is the share of rows that meet a condition, and whether statistics tell it.
 func Selectivity(condition *expr.Expr, sides [2][]Column) (share float64, known bool) {
-	j := judge{sides: sides}
-	return j.all(condition.Conjuncts(), nil), !j.assumed
+	s := selectivity{sides: sides}
+	return s.all(condition.Conjuncts(), nil), !s.assumed
 }
 
 // narrow is Selectivity for a filter. It also changes the columns to describe the rows that are kept.
@@ -32,8 +32,8 @@ func narrow(condition *expr.Expr, columns []Column, rows float64) (share float64
 		span  span
 	}
 	tests := make([]test, 0, 8)
-	j := judge{sides: [2][]Column{columns}}
-	share = j.all(condition.Conjuncts(), func(col field.Col, share float64, s span) { tests = append(tests, test{col, share, s}) })
+	s := selectivity{sides: [2][]Column{columns}}
+	share = s.all(condition.Conjuncts(), func(col field.Col, share float64, bound span) { tests = append(tests, test{col, share, bound}) })
 	own := slices.Repeat([]float64{1}, len(columns))
 	for _, t := range tests {
 		c := &columns[t.col]
@@ -52,17 +52,17 @@ func narrow(condition *expr.Expr, columns []Column, rows float64) (share float64
 		}
 	}
 	capDistinct(columns, rows*share)
-	return share, !j.assumed
+	return share, !s.assumed
 }
 
-// A judge estimates conditions, and notes whether it needed a rule of thumb.
-type judge struct {
+// selectivity estimates conditions, and notes whether it needed a rule of thumb.
+type selectivity struct {
 	sides   [2][]Column
 	assumed bool
 }
 
-func (j *judge) assume(share float64) float64 {
-	j.assumed = true
+func (s *selectivity) assume(share float64) float64 {
+	s.assumed = true
 	return share
 }
 
@@ -79,28 +79,29 @@ const maxSpans = 16
 
 // all estimates conditions that are independent, but for bounds on one subject, which make one span.
 // It tells tested, if any, of each condition that picks among one column's values.
-func (j *judge) all(conditions []*expr.Expr, tested func(field.Col, float64, span)) float64 {
+func (s *selectivity) all(conditions []*expr.Expr, tested func(field.Col, float64, span)) float64 {
 	share := 1.0
-	keep := func(s span, kept float64) {
-		if share *= kept; tested != nil && s.subject != nil && s.subject.Op == expr.Column {
-			tested(s.subject.Col, kept, s)
+	keep := func(bound span, kept float64) {
+		share *= kept
+		if tested != nil && bound.subject != nil && bound.subject.Op == expr.Column {
+			tested(bound.subject.Col, kept, bound)
 		}
 	}
 	spans := make([]span, 0, maxSpans)
 	for _, condition := range conditions {
-		s, bounds := spanOf(condition)
-		same := slices.IndexFunc(spans, func(other span) bool { return bounds && other.subject.Equal(s.subject) })
+		bound, bounds := spanOf(condition)
+		same := slices.IndexFunc(spans, func(other span) bool { return bounds && other.subject.Equal(bound.subject) })
 		switch {
 		case same >= 0:
-			spans[same].low, spans[same].high = max(spans[same].low, s.low), min(spans[same].high, s.high)
+			spans[same].low, spans[same].high = max(spans[same].low, bound.low), min(spans[same].high, bound.high)
 		case bounds && len(spans) < maxSpans:
-			spans = append(spans, s)
+			spans = append(spans, bound)
 		default:
-			keep(everything(subjectOf(condition)), j.one(condition))
+			keep(everything(subjectOf(condition)), s.one(condition))
 		}
 	}
-	for _, s := range spans {
-		keep(s, j.within(s))
+	for _, bound := range spans {
+		keep(bound, s.within(bound))
 	}
 	return share
 }
@@ -131,32 +132,32 @@ func spanOf(e *expr.Expr) (span, bool) {
 	if !ok || limit.Op != expr.Literal {
 		return span{}, false
 	}
-	s := everything(subject)
+	bound := everything(subject)
 	switch stepped := spreadOf(subject.Type) == Stepped; {
 	case stepped && op == expr.Less:
-		s.high = math.Ceil(at) - 1
+		bound.high = math.Ceil(at) - 1
 	case stepped && op == expr.Greater:
-		s.low = math.Floor(at) + 1
+		bound.low = math.Floor(at) + 1
 	case op == expr.Less || op == expr.LessEqual:
-		s.high = at
+		bound.high = at
 	default:
-		s.low = at
+		bound.low = at
 	}
-	return s, true
+	return bound, true
 }
 
-func (j *judge) within(s span) float64 {
-	c := Describe(s.subject, j.sides)
-	low, high := max(s.low, c.Low), min(s.high, c.High)
+func (s *selectivity) within(bound span) float64 {
+	c := Describe(bound.subject, s.sides)
+	low, high := max(bound.low, c.Low), min(bound.high, c.High)
 	var share float64
 	switch {
-	case c.Spread == Unbounded && (math.IsInf(s.low, 0) || math.IsInf(s.high, 0)):
-		share = j.assume(boundKeeps)
+	case c.Spread == Unbounded && (math.IsInf(bound.low, 0) || math.IsInf(bound.high, 0)):
+		share = s.assume(boundKeeps)
 	case c.Spread == Unbounded:
-		share = j.assume(boundKeeps * boundKeeps)
+		share = s.assume(boundKeeps * boundKeeps)
 	case c.Spread == Tailed:
 		beyond := func(at float64) float64 { return math.Exp(-max(at-c.Low, 0) / max(c.High-c.Low, 1e-9)) }
-		share = j.assume(max(beyond(s.low)-beyond(s.high), 0.01))
+		share = s.assume(max(beyond(bound.low)-beyond(bound.high), 0.01))
 	case high < low:
 	case c.Spread == Stepped:
 		share = (high - low + 1) / (c.High - c.Low + 1)
@@ -171,51 +172,51 @@ func (j *judge) within(s span) float64 {
 	return min(share, 1) * (1 - c.Nulls)
 }
 
-func (j *judge) one(e *expr.Expr) float64 {
+func (s *selectivity) one(e *expr.Expr) float64 {
 	switch e.Op {
 	case expr.Literal:
 		return float64(e.Value.Int)
 	case expr.And:
-		return j.all(e.Args, nil)
+		return s.all(e.Args, nil)
 	case expr.Or:
-		return j.either(e.Args)
+		return s.either(e.Args)
 	case expr.Not:
 		decided := 1.0
 		if subject := subjectOf(e); subject != nil {
-			decided -= Describe(subject, j.sides).Nulls
+			decided -= Describe(subject, s.sides).Nulls
 		}
-		return max(decided-j.one(e.Args[0]), 0)
+		return max(decided-s.one(e.Args[0]), 0)
 	case expr.IsNull:
-		if c := Describe(e.Args[0], j.sides); c.Nulls > 0 {
+		if c := Describe(e.Args[0], s.sides); c.Nulls > 0 {
 			return c.Nulls
 		}
-		return j.assume(nullKeeps)
+		return s.assume(nullKeeps)
 	case expr.Equal:
-		return j.equal(e.Args[0], e.Args[1])
+		return s.equal(e.Args[0], e.Args[1])
 	case expr.NotEqual:
-		return max(1-Describe(e.Args[0], j.sides).Nulls-j.equal(e.Args[0], e.Args[1]), 0)
+		return max(1-Describe(e.Args[0], s.sides).Nulls-s.equal(e.Args[0], e.Args[1]), 0)
 	case expr.In:
 		share := 0.0
 		for _, item := range e.Args[1:] {
-			share += j.equal(e.Args[0], item)
+			share += s.equal(e.Args[0], item)
 		}
 		return min(share, 1)
 	case expr.Like:
-		return j.like(e.Args[0], e.Args[1])
+		return s.like(e.Args[0], e.Args[1])
 	default:
-		if s, bounds := spanOf(e); bounds {
-			return j.within(s)
+		if bound, bounds := spanOf(e); bounds {
+			return s.within(bound)
 		}
-		return j.assume(otherKeeps)
+		return s.assume(otherKeeps)
 	}
 }
 
 // either takes conditions as independent, but for equalities on one subject, which exclude each other.
-func (j *judge) either(conditions []*expr.Expr) float64 {
+func (s *selectivity) either(conditions []*expr.Expr) float64 {
 	first := subjectOf(conditions[0])
 	sum, missed, exclusive := 0.0, 1.0, first != nil
 	for _, condition := range conditions {
-		share := j.one(condition)
+		share := s.one(condition)
 		sum, missed = sum+share, missed*(1-share)
 		exclusive = exclusive && condition.Op == expr.Equal && first.Equal(subjectOf(condition))
 	}
@@ -225,11 +226,11 @@ func (j *judge) either(conditions []*expr.Expr) float64 {
 	return 1 - missed
 }
 
-func (j *judge) equal(a, b *expr.Expr) float64 {
+func (s *selectivity) equal(a, b *expr.Expr) float64 {
 	if a.Op == expr.Literal {
 		a, b = b, a
 	}
-	left, right := Describe(a, j.sides), Describe(b, j.sides)
+	left, right := Describe(a, s.sides), Describe(b, s.sides)
 	present := (1 - left.Nulls) * (1 - right.Nulls)
 	if a.Equal(b) {
 		return 1 - left.Nulls
@@ -238,7 +239,7 @@ func (j *judge) equal(a, b *expr.Expr) float64 {
 		if domain := max(left.Domain, right.Domain); domain > 0 {
 			return present / domain
 		}
-		return j.assume(present * equalKeeps)
+		return s.assume(present * equalKeeps)
 	}
 	at, _ := position(b.Value, a.Type)
 	switch ranged := left.Spread == Stepped || left.Spread == Even; {
@@ -247,16 +248,16 @@ func (j *judge) equal(a, b *expr.Expr) float64 {
 	case left.Distinct > 0:
 		return present / left.Distinct
 	default:
-		return j.assume(present * equalKeeps)
+		return s.assume(present * equalKeeps)
 	}
 }
 
 // like supposes that each piece of text between wildcards is as rare as the next.
-func (j *judge) like(text, pattern *expr.Expr) float64 {
+func (s *selectivity) like(text, pattern *expr.Expr) float64 {
 	if pattern.Op == expr.Literal && !strings.ContainsAny(pattern.Value.Text, "%_") {
-		return j.equal(text, pattern)
+		return s.equal(text, pattern)
 	}
-	c, share := Describe(text, j.sides), likeKeeps
+	c, share := Describe(text, s.sides), likeKeeps
 	if pattern.Op == expr.Literal {
 		pieces := len(strings.FieldsFunc(pattern.Value.Text, func(r rune) bool { return r == '%' }))
 		share = math.Pow(likeKeeps, float64(min(pieces, 2)))
@@ -264,5 +265,5 @@ func (j *judge) like(text, pattern *expr.Expr) float64 {
 	if c.Distinct > 0 {
 		share = max(share, 1/c.Distinct)
 	}
-	return j.assume(share * (1 - c.Nulls))
+	return s.assume(share * (1 - c.Nulls))
 }

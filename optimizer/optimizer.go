@@ -11,7 +11,12 @@ import (
 	"github.com/dagc/dagc/optimizer/internal/search"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/postpass"
+	"github.com/dagc/dagc/visitor"
 )
+
+// Conflict is why an operator has no plan, most often because of a hint. errors.As finds it in Compile's error.
+type Conflict = search.Conflict
 
 // An Option changes how Compile works.
 type Option func(*options)
@@ -41,7 +46,7 @@ func WithPerturbedCosts(seed uint64) Option {
 // wider search may find a cheaper one.
 func WithSearchWidth(candidates int) Option { return func(o *options) { o.width = max(candidates, 1) } }
 
-// compilation is the state that the passes share. Its graph and search are used again by later calls.
+// compilation is the state that the passes share. The graph and the passes keep their memory for later calls.
 type compilation struct {
 	options
 	program  *plan.Program
@@ -51,8 +56,13 @@ type compilation struct {
 	// count is how many things the last pass found or made, for the trace.
 	count int
 
-	graph  dag.Graph
-	search search.Search
+	graph     dag.Graph
+	creator   visitor.GraphCreator
+	estimator visitor.Estimator
+	branches  visitor.BranchFinder
+	interests visitor.InterestFinder
+	search    search.Search
+	finalizer postpass.Finalizer
 }
 
 var compilations = sync.Pool{New: func() any { return new(compilation) }}

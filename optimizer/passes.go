@@ -6,10 +6,8 @@ import (
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer/internal/rewrite"
-	"github.com/dagc/dagc/optimizer/internal/search"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/postpass"
-	"github.com/dagc/dagc/visitor"
 )
 
 type pass struct {
@@ -46,25 +44,25 @@ func rewriteProgram(c *compilation) error {
 
 func createGraph(c *compilation) error {
 	c.graph.Reset(c.program)
-	visitor.CreateGraph(&c.graph)
+	err := c.creator.Run(&c.graph)
 	c.count = len(c.graph.Nodes)
-	return nil
+	return err
 }
 
 func estimate(c *compilation) error {
-	visitor.AssignIDsAndEstimates(&c.graph)
+	c.estimator.Run(&c.graph)
 	c.count = len(c.graph.Nodes)
 	return nil
 }
 
 func findBranches(c *compilation) error {
-	visitor.FindBranches(&c.graph)
+	c.branches.Run(&c.graph)
 	c.count = c.graph.Forks
 	return nil
 }
 
 func findInterests(c *compilation) error {
-	visitor.FindInterestingProperties(&c.graph)
+	c.interests.Run(&c.graph)
 	return nil
 }
 
@@ -73,15 +71,15 @@ func chooseShipping(c *compilation) error {
 	return c.search.Ship(&c.graph)
 }
 
-func chooseLocally(c *compilation) error { return search.Local(&c.graph, c.noise) }
+func chooseLocally(c *compilation) error { return c.search.Local() }
 
 func replaceUnions(c *compilation) error {
-	c.count = postpass.ReplaceUnions(&c.graph)
+	c.count = c.finalizer.ReplaceUnions(&c.graph)
 	return nil
 }
 
 func finalize(c *compilation) error {
-	c.plan = postpass.Finalize(&c.graph)
+	c.plan = c.finalizer.Finalize()
 	c.plan.Rewrites, c.plan.Bounded = c.rewrites, c.bounded || c.search.Bounded
 	c.count = len(c.plan.Nodes)
 	return nil

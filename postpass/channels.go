@@ -10,7 +10,7 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-func (f *finalizer) connect(n *dag.Node, node *physical.Node, side int) {
+func (f *Finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 	edge, c := &n.Inputs[side], &node.Inputs[side]
 	f.channel(c, edge, n.Loop)
 	switch {
@@ -18,7 +18,7 @@ func (f *finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 		f.addCombiner(n, side, c)
 	case edge.From.Partitioning.Partial:
 		onPartialRows(c, n.Op)
-	case n.Role != dag.Unite:
+	case n.Role != dag.Union:
 		nameOwnKeys(c, &edge.From.Out, n.Op.Keys[side])
 	}
 	hashes := n.Strategy.HashJoins()
@@ -28,8 +28,8 @@ func (f *finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 }
 
 // channel fills in a channel that is read in every round of a loop, or once if that is nil.
-func (f *finalizer) channel(c *physical.Channel, edge *dag.Edge, loop *dag.Node) {
-	c.From, c.Ship, c.Local, c.Order = edge.From.Made, edge.Ship, edge.Local, edge.Order
+func (f *Finalizer) channel(c *physical.Channel, edge *dag.Edge, loop *dag.Node) {
+	c.From, c.Ship, c.Local, c.Order = f.planNode(edge.From), edge.Ship, edge.Local, edge.Order
 	if edge.From.Loop != loop && c.From.Kind != plan.SolutionSet {
 		c.Temp = physical.Cache
 	}
@@ -59,13 +59,13 @@ func nameOwnKeys(c *physical.Channel, facts *props.Facts, own []field.Col) {
 }
 
 // sideInputs returns the side inputs of an operator, for itself or for its combiner.
-func (f *finalizer) sideInputs(n *dag.Node, node *physical.Node) []physical.Channel {
-	if len(n.Needs) == 0 {
+func (f *Finalizer) sideInputs(n *dag.Node, node *physical.Node) []physical.Channel {
+	if len(n.Dependencies) == 0 {
 		return nil
 	}
-	channels := f.channels.Take(len(n.Needs))
-	for i, feed := range n.Needs {
-		edge := dag.Edge{From: feed.Inputs[0].From, Ship: plan.Broadcast}
+	channels := f.channels.Take(len(n.Dependencies))
+	for i, side := range n.Dependencies {
+		edge := dag.Edge{From: side.Inputs[0].From, Ship: plan.Broadcast}
 		if have := edge.From.Partitioning; have.Scheme == props.Replicated || have.Tasks == 1 && node.Parallelism == 1 {
 			edge.Ship = plan.Forward
 		}
@@ -76,8 +76,8 @@ func (f *finalizer) sideInputs(n *dag.Node, node *physical.Node) []physical.Chan
 }
 
 // closeLoop gives an iteration the initial channels that were planned at its heads, and its feedback.
-func (f *finalizer) closeLoop(n *dag.Node, node *physical.Node) {
-	heads, feeds := []*dag.Node{n.Inputs[0].From}, n.Needs
+func (f *Finalizer) closeLoop(n *dag.Node, node *physical.Node) {
+	heads, fixed := []*dag.Node{n.Inputs[0].From}, n.Dependencies
 	feedback := func(edge *dag.Edge) *physical.Channel {
 		c := f.channels.New()
 		f.channel(c, edge, n)
@@ -85,11 +85,11 @@ func (f *finalizer) closeLoop(n *dag.Node, node *physical.Node) {
 	}
 	node.Feedback = &physical.Feedback{Next: feedback(&n.Inputs[1])}
 	if n.Op.Kind == plan.DeltaIteration {
-		node.Feedback.Delta = feedback(&feeds[dag.DeltaNeed].Inputs[0])
-		heads, feeds = slices.Insert(heads, 0, feeds[dag.SolutionNeed]), feeds[dag.DeltaNeed+1:]
+		node.Feedback.Delta = feedback(&fixed[dag.DeltaAt].Inputs[0])
+		heads, fixed = slices.Insert(heads, 0, fixed[dag.SolutionAt]), fixed[dag.DeltaAt+1:]
 	}
-	if len(feeds) > 0 {
-		node.Feedback.UntilEmpty = feedback(&feeds[0].Inputs[0])
+	if len(fixed) > 0 {
+		node.Feedback.UntilEmpty = feedback(&fixed[0].Inputs[0])
 	}
 	node.Inputs = f.channels.Take(len(heads))
 	for i, head := range heads {

@@ -12,19 +12,19 @@ import (
 
 // addCombiner puts a combiner in the producer's tasks, at the start of a grouping's channel or of
 // a channel into the union that it reads.
-func (f *finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel) {
+func (f *Finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel) {
 	target, from := reader, reader.Inputs[side].From
-	if reader.Role == dag.Unite {
-		target = reader.Finisher
+	if reader.Role == dag.Union {
+		target = reader.CombinesFor
 	}
 	// A combiner runs as often as its input does, unless it reads its target's side inputs.
 	like := from
-	if len(target.Needs) > 0 {
+	if len(target.Dependencies) > 0 {
 		like = target
 	}
 	node := f.nodes.New()
 	node.Operator = target.Op.Combiner(suffixed(target.Op.ID, ".combine", side), from.Fields())
-	node.Parallelism, node.Of = c.From.Parallelism, f.made(target)
+	node.Parallelism, node.Of = c.From.Parallelism, f.planNode(target)
 	node.Estimate = cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, node.Parallelism)
 	node.Inputs, node.Broadcast = f.channels.Take(1), f.sideInputs(target, node)
 	f.channel(&node.Inputs[0], &dag.Edge{From: from, Ship: plan.Forward}, like.Loop)
@@ -42,7 +42,7 @@ func (f *finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel)
 // chooseCombining gives a combiner its strategy, and the sort that it needs.
 func chooseCombining(combiner *physical.Node, from, target *dag.Node) {
 	keys, hint := target.Op.Keys[0], target.Hints().Combine
-	grouped := from.Ordering.Groups(&from.Out, keys, nil)
+	grouped := from.OutputOrder.Groups(&from.Out, keys, nil)
 	switch {
 	case len(keys) == 0:
 		combiner.Strategy = plan.All

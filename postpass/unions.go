@@ -13,19 +13,20 @@ import (
 
 // ReplaceUnions turns each cascade of binary unions into one union of all its inputs, and finds the
 // copies of a union that came out the same. It returns the number of unions that remain.
-func ReplaceUnions(g *dag.Graph) (unions int) {
+func (f *Finalizer) ReplaceUnions(g *dag.Graph) (unions int) {
+	f.g, f.outcomes = g, dag.PerNode(g, f.outcomes)
 	copies := map[*plan.Operator][]*dag.Node{}
 	for _, n := range g.Nodes {
-		if n.Role != dag.Unite || n.Helper == dag.Inner {
+		if n.Role != dag.Union || n.Helper == dag.InnerUnion {
 			continue
 		}
 		n.Inputs = leaves(g, n)
 		earlier := copies[n.Op]
 		if i := slices.IndexFunc(earlier, func(other *dag.Node) bool { return shipAlike(n, other) }); i >= 0 {
-			n.SameAs = earlier[i]
+			f.outcomes[n.ID].sameAs = earlier[i]
 			continue
 		}
-		n.Copy = int32(len(earlier))
+		f.outcomes[n.ID].copy = len(earlier)
 		copies[n.Op] = append(earlier, n)
 		unions++
 	}
@@ -36,7 +37,8 @@ func ReplaceUnions(g *dag.Graph) (unions int) {
 func leaves(g *dag.Graph, union *dag.Node) (found []dag.Edge) {
 	for stack := []*dag.Edge{&union.Inputs[0], &union.Inputs[1]}; len(stack) > 0; {
 		edge := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; edge.From.Helper == dag.Inner {
+		stack = stack[:len(stack)-1]
+		if edge.From.Helper == dag.InnerUnion {
 			stack = append(stack, &edge.From.Inputs[0], &edge.From.Inputs[1])
 		} else {
 			found = g.AppendEdge(found, *edge)
@@ -53,13 +55,14 @@ func shipAlike(a, b *dag.Node) bool {
 }
 
 // finishUnion gives a union the definition that fits the inputs it ended up with.
-func finishUnion(n *dag.Node, node *physical.Node) {
-	if n.Copy == 0 && !n.Partitioning.Partial && len(node.Inputs) == len(n.Op.Forwards) {
+func (f *Finalizer) finishUnion(n *dag.Node, node *physical.Node) {
+	earlierCopies := f.outcomes[n.ID].copy
+	if earlierCopies == 0 && !n.Partitioning.Partial && len(node.Inputs) == len(n.Op.Forwards) {
 		return
 	}
 	op := *n.Op
-	if n.Copy > 0 {
-		op.ID = suffixed(op.ID, ".copy", int(n.Copy)-1)
+	if earlierCopies > 0 {
+		op.ID = suffixed(op.ID, ".copy", earlierCopies-1)
 	}
 	if n.Partitioning.Partial {
 		op.Fields, op.Stats = node.Inputs[0].From.Fields, nil

@@ -17,7 +17,7 @@ type arrangement struct {
 }
 
 // noteReader passes on to a node's input whether its arrangement matters.
-func (c *creator) noteReader(n *dag.Node) {
+func (c *GraphCreator) noteReader(n *dag.Node) {
 	own := &c.arrangements[n.ID]
 	switch kind := n.Op.Kind; {
 	case kind == plan.Sink:
@@ -35,20 +35,20 @@ func (c *creator) noteReader(n *dag.Node) {
 }
 
 // arrange decides whether a node may stay in one task, and whether it must leave its input as it lies.
-func (c *creator) arrange(n *dag.Node) {
+func (c *GraphCreator) arrange(n *dag.Node) {
 	own, kind := &c.arrangements[n.ID], n.Op.Kind
 	own.arranged = kind == plan.Partition || kind == plan.SortPartition || kind == plan.Sort
-	own.gathered = n.Op.Gathers()
+	own.gathered = n.Distribution == plan.OneTask
 	if kind == plan.Sort {
 		own.sort = n
 	}
-	if n.Role != dag.Pass {
+	if n.Role != dag.PassThrough {
 		return
 	}
 	input := &c.arrangements[n.Written.Inputs[0]]
-	n.Pinned = own.sensitive && input.arranged
-	n.MayStay = input.gathered && !n.Written.OwnParallelism && (kind == plan.Map || kind == plan.Filter || kind == plan.Sink)
-	own.gathered = n.MayStay
+	n.KeepsArrangement = own.sensitive && input.arranged
+	n.MayStayGathered = input.gathered && !n.Written.OwnParallelism && (kind == plan.Map || kind == plan.Filter || kind == plan.Sink)
+	own.gathered = n.MayStayGathered
 	sort := input.sort
 	if n.Inputs[0].Hint == plan.Rebalance {
 		sort = nil // the user gives the order up

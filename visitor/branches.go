@@ -4,22 +4,34 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/internal/dag"
-	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/physical"
 )
 
-// FindBranches counts the forks and each node's rounds, marks the Rigid outputs, and schedules
-// the search so that forks close early.
+// BranchFinder counts the forks, and schedules the search so that they close early.
 //
 // The search must remember its choice at a fork until the last reader is planned. So whatever can be
 // planned without opening another fork goes first, and a chain of single inputs is planned only when
 // the junction at its end is.
-func FindBranches(g *dag.Graph) {
-	b := brancher{g: g}
-	Sweep(g.Nodes, &b)
+type BranchFinder struct {
+	g         *dag.Graph
+	junctions []waiting // by node id
+	links     []link
+	ready     []*dag.Node
+}
+
+// Run sets the Forks and Schedule of a graph whose nodes are numbered.
+func (b *BranchFinder) Run(g *dag.Graph) {
+	for _, n := range g.Nodes {
+		if n.Readers > 1 {
+			g.Forks++
+		}
+	}
 	if g.Forks == 0 {
 		g.Schedule = append(g.Schedule, g.Nodes...)
 		return
+	}
+	b.g, b.junctions, b.links = g, dag.PerNode(g, b.junctions), append(b.links[:0], link{})
+	for _, n := range g.Nodes {
+		b.link(n)
 	}
 	// Last first, so that the earliest is taken first.
 	for i, n := range slices.Backward(g.Nodes) {
@@ -39,13 +51,6 @@ func FindBranches(g *dag.Graph) {
 // junction reports whether a node is more than a link in a chain.
 func junction(n *dag.Node) bool { return n.Readers != 1 || len(n.Inputs) > 1 }
 
-type brancher struct {
-	g         *dag.Graph
-	junctions []waiting // by id
-	links     []link
-	ready     []*dag.Node
-}
-
 type waiting struct {
 	// nearest is the node itself if it is a junction, else the one that its chain hangs from, if any.
 	nearest *dag.Node
@@ -60,30 +65,8 @@ type link struct {
 	previous int32
 }
 
-func (b *brancher) PreVisit(n *dag.Node) bool {
-	n.Rounds = 1
-	if n.Loop != nil {
-		n.Rounds = min(n.Loop.Rounds*float64(n.Loop.Op.MaxIterations), physical.MaxRounds)
-	}
-	if n.Readers > 1 {
-		b.g.Forks++
-	}
-	for side := range n.Inputs {
-		edge := &n.Inputs[side]
-		if n.Pinned || edge.Hint == plan.Forward {
-			edge.From.Rigid = true
-		}
-	}
-	return true
-}
-
-func (b *brancher) PostVisit(n *dag.Node) {
-	if b.g.Forks == 0 {
-		return
-	}
-	if b.junctions == nil {
-		b.junctions, b.links = make([]waiting, len(b.g.Nodes)), make([]link, 1, len(b.g.Nodes)+1)
-	}
+// link notes which junctions a node waits for.
+func (b *BranchFinder) link(n *dag.Node) {
 	own := &b.junctions[n.ID]
 	for side := range n.Inputs {
 		before := b.junctions[n.Inputs[side].From.ID].nearest
@@ -102,7 +85,7 @@ func (b *brancher) PostVisit(n *dag.Node) {
 }
 
 // drain schedules the ready junctions, and all that they make ready without opening a fork.
-func (b *brancher) drain() {
+func (b *BranchFinder) drain() {
 	for len(b.ready) > 0 {
 		n := b.ready[len(b.ready)-1]
 		b.ready = b.ready[:len(b.ready)-1]
@@ -113,7 +96,8 @@ func (b *brancher) drain() {
 		for at := b.junctions[n.ID].lastLink; at != 0; at = b.links[at].previous {
 			waiter := b.links[at].waiter
 			waits := &b.junctions[waiter.ID].waits
-			if *waits--; *waits == 0 && waiter.Readers < 2 {
+			*waits--
+			if *waits == 0 && waiter.Readers < 2 {
 				b.ready = append(b.ready, waiter)
 			}
 		}
@@ -121,10 +105,11 @@ func (b *brancher) drain() {
 }
 
 // scheduleChain schedules the links that end in last, from the first on.
-func (b *brancher) scheduleChain(last *dag.Node) {
+func (b *BranchFinder) scheduleChain(last *dag.Node) {
 	start := len(b.g.Schedule)
 	for n := last; !junction(n); n = n.Inputs[0].From {
-		if b.g.Schedule = append(b.g.Schedule, n); len(n.Inputs) == 0 {
+		b.g.Schedule = append(b.g.Schedule, n)
+		if len(n.Inputs) == 0 {
 			break
 		}
 	}

@@ -6,27 +6,42 @@ import (
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/plan/props"
 )
 
-// AssignIDsAndEstimates numbers the nodes from the sources on, and derives what is known of each output.
-func AssignIDsAndEstimates(g *dag.Graph) {
-	g.Nodes = g.Nodes[:0]
-	Walk(g.Sinks, &estimator{g: g})
-}
-
-type estimator struct {
-	g         *dag.Graph
+// Estimator numbers the nodes from the sources on, and derives what is known of each output: its size,
+// its equal fields and unique keys, and how many rounds of which loop produce it.
+type Estimator struct {
+	walker
+	// loops holds, by node id, a bit for the depth of each loop whose rounds the node follows.
+	loops []uint64
+	// estimates and facts are those of the current node's inputs.
 	estimates []*cost.Estimate
 	facts     []*props.Facts
 }
 
-func (*estimator) PreVisit(*dag.Node) bool { return true }
+// Run estimates a graph that has just been created.
+func (e *Estimator) Run(g *dag.Graph) {
+	e.number(g)
+	e.loops = dag.PerNode(g, e.loops)
+	for _, n := range g.Nodes {
+		e.estimate(n)
+		e.followLoops(n)
+		if n.Sorted != nil {
+			followSort(n)
+		}
+	}
+	// An iteration stands after its body.
+	for _, n := range slices.Backward(g.Nodes) {
+		n.Rounds = 1
+		if n.Loop != nil {
+			n.Rounds = min(n.Loop.Rounds*float64(n.Loop.Op.MaxIterations), physical.MaxRounds)
+		}
+	}
+}
 
-func (e *estimator) PostVisit(n *dag.Node) {
-	n.ID = int32(len(e.g.Nodes))
-	e.g.Nodes = append(e.g.Nodes, n)
+func (e *Estimator) estimate(n *dag.Node) {
 	e.estimates = e.estimates[:0]
 	for side := range n.Inputs {
 		from := n.Inputs[side].From
@@ -34,11 +49,11 @@ func (e *estimator) PostVisit(n *dag.Node) {
 		e.estimates = append(e.estimates, &from.Estimate)
 	}
 	switch {
-	case n.Role == dag.Unite:
+	case n.Role == dag.Union:
 		e.union(n)
 	case n.Helper != dag.NoHelper:
 		n.Estimate = *e.estimates[0]
-		if n.Helper == dag.Share {
+		if n.Helper == dag.SharedShuffle {
 			n.Out = *n.In[0]
 		}
 	case n.Op.Kind == plan.BulkIteration:
@@ -46,26 +61,16 @@ func (e *estimator) PostVisit(n *dag.Node) {
 		n.Out.AddStated(n.Op)
 	default:
 		if n.Op.Kind == plan.DeltaIteration {
-			e.estimates = append(e.estimates[:0], &n.Needs[dag.SolutionNeed].Estimate)
+			e.estimates = append(e.estimates[:0], &n.Dependencies[dag.SolutionAt].Estimate)
 		}
 		n.Estimate = cost.Of(n.Op, e.estimates)
 		n.Derive()
 	}
-	if n.Sorted != nil {
-		followSort(n)
-	}
-	findGiven(&e.g.Table, n)
-	followLoops(n)
-	n.Raw = isRaw(n)
 }
 
-func (e *estimator) union(n *dag.Node) {
-	n.Aligned = true
-	for side, edge := range n.Inputs {
-		n.Aligned = n.Aligned && inPlace(n.Forwards[side]) && (edge.From.Helper != dag.Inner || edge.From.Aligned)
-	}
+func (e *Estimator) union(n *dag.Node) {
 	left, right := e.estimates[0], e.estimates[1]
-	if n.Unfinished {
+	if n.LacksInputs {
 		n.Estimate.Rows, n.Estimate.Bytes = left.Rows+right.Rows, left.Bytes+right.Bytes
 		n.Estimate.Basis = min(left.Basis, right.Basis)
 		return
@@ -82,15 +87,6 @@ func (e *estimator) union(n *dag.Node) {
 		e.estimates[i], e.facts[i] = &input.Estimate, &input.Out
 	}
 	n.Estimate, n.Out = cost.Of(n.Op, e.estimates), props.Derive(n.Op, e.facts)
-}
-
-func inPlace(forwards []field.Col) bool {
-	for out, col := range forwards {
-		if col != field.Col(out) {
-			return false
-		}
-	}
-	return true
 }
 
 // followSort carries a sort's keys one operator further towards the sink that needs its order.
@@ -114,20 +110,24 @@ func followSort(n *dag.Node) {
 }
 
 // followLoops finds the innermost loop whose rounds the node follows. In all others it is static.
-func followLoops(n *dag.Node) {
+func (e *Estimator) followLoops(n *dag.Node) {
+	loops := &e.loops[n.ID]
 	for side := range n.Inputs {
-		n.Depends |= n.Inputs[side].From.Depends
+		*loops |= e.loops[n.Inputs[side].From.ID]
 	}
-	for _, need := range n.Needs {
-		n.Depends |= need.Depends
+	for _, dependency := range n.Dependencies {
+		*loops |= e.loops[dependency.ID]
+	}
+	depth := 0
+	for loop := n.Within; loop != nil; loop = loop.Within {
+		depth++
 	}
 	if n.Op.Kind.Head() {
-		n.Depends |= 1 << n.Within.Depth
-	} else if n.Role == dag.Close {
-		n.Depends &^= 1 << n.Depth
+		*loops |= 1 << (depth - 1)
+	} else if n.Role == dag.LoopEnd {
+		*loops &^= 1 << depth
 	}
-	n.Loop = n.Within
-	for n.Loop != nil && n.Depends&(1<<n.Loop.Depth) == 0 {
+	for n.Loop = n.Within; n.Loop != nil && *loops&(1<<(depth-1)) == 0; depth-- {
 		n.Loop = n.Loop.Within
 	}
 }

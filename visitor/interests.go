@@ -1,6 +1,8 @@
 package visitor
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -12,81 +14,97 @@ const (
 	maxWants = 14
 	// maxSplitKeys is the longest key whose columns are also wanted one by one.
 	maxSplitKeys = 4
-	// maxLaps bounds how often wants are carried around loops.
-	maxLaps = 4
+	// maxSweeps bounds how often wants are carried around loops.
+	maxSweeps = 4
 )
 
-// FindInterestingProperties tells each node which partitionings of its output would spare a reader a shuffle.
-func FindInterestingProperties(g *dag.Graph) {
-	v := interests{g: g, again: true}
-	for lap := 0; v.again && lap < maxLaps; lap++ {
-		v.again = false
-		Sweep(g.Nodes, &v)
-	}
-}
-
-// interests takes a node's Mark to mean that its inputs have yet to hear of all it wants.
-// At first every node has one, from the Walk that numbered it.
-type interests struct {
-	g     *dag.Graph
+// InterestFinder tells each node which partitionings of its output would spare a reader a shuffle.
+//
+// Wants travel from the sinks towards the sources, through the fields that each operator forwards. What a
+// loop's head wants, the end of its body wants too, so a graph with loops is gone over until nothing is new.
+type InterestFinder struct {
+	g        *dag.Graph
+	existing []existing // by node id
+	// passedOn says, by node id, that a node's inputs have heard of all that it wants.
+	passedOn []bool
+	// again says that a loop's head has wants which its body has yet to hear of.
 	again bool
 }
 
-func (*interests) PostVisit(*dag.Node) {}
-
-func (v *interests) PreVisit(n *dag.Node) bool {
-	if !n.Mark {
-		return false
+// Run sets the Interests of an estimated graph's nodes.
+func (v *InterestFinder) Run(g *dag.Graph) {
+	v.g, v.existing, v.passedOn = g, dag.PerNode(g, v.existing), dag.PerNode(g, v.passedOn)
+	for _, n := range g.Nodes {
+		v.findExisting(n)
+		for side := range n.Inputs {
+			if edge := &n.Inputs[side]; n.KeepsArrangement || edge.Hint == plan.Forward {
+				edge.From.ReadInPlace = true
+			}
+		}
 	}
+	for range maxSweeps {
+		v.again = false
+		for _, n := range slices.Backward(g.Nodes) {
+			if !v.passedOn[n.ID] {
+				v.passOn(n)
+				v.passedOn[n.ID] = true
+			}
+		}
+		if !v.again {
+			break
+		}
+	}
+}
+
+// passOn asks a node's inputs for what it needs itself, and for what its readers want.
+func (v *InterestFinder) passOn(n *dag.Node) {
 	for side := range n.Inputs {
-		if from := n.Inputs[side].From; from.Role == dag.Unite && from.Tasks != n.Tasks {
+		if from := n.Inputs[side].From; from.Role == dag.Union && from.Tasks != n.Tasks {
 			v.ask(from, dag.Want{Partitioning: props.Anyhow(n.Tasks)})
 		}
 	}
 	switch n.Role {
-	case dag.Produce:
-	case dag.Pass:
+	case dag.Source:
+	case dag.PassThrough:
 		v.relay(n, 0, n.Wants)
-	case dag.Group:
+	case dag.Grouping:
 		v.group(n)
-	case dag.Place:
-		if n.Exact.Keyed() {
-			v.relay(n, 0, []dag.Want{{Partitioning: n.Exact}})
+	case dag.Placement:
+		if n.Required.Keyed() {
+			v.relay(n, 0, []dag.Want{{Partitioning: n.Required}})
 		}
-	case dag.Pair:
+	case dag.Pairing:
 		v.pair(n)
-	case dag.Unite:
-		v.adoptGiven(n)
+	case dag.Union:
+		v.adoptExisting(n)
 		for side := range n.Inputs {
-			if from := n.Inputs[side].From; from.Helper == dag.Inner {
-				from.Finisher = n.Finisher
+			if from := n.Inputs[side].From; from.Helper == dag.InnerUnion {
+				from.CombinesFor = n.CombinesFor
 			}
 			v.relay(n, side, n.Wants)
 		}
-	case dag.Begin:
-		v.adoptGiven(n)
+	case dag.LoopHead:
+		v.adoptExisting(n)
 		v.relay(n, 0, n.Wants)
 		if len(n.Wants) > 0 {
-			n.Within.Mark, v.again = true, true
+			v.passedOn[n.Within.ID], v.again = false, true
 		}
-	case dag.Close:
+	case dag.LoopEnd:
 		v.close(n)
 	}
-	v.feeds(n)
-	n.Mark = false
-	return true
+	v.requireFixedChannels(n)
 }
 
-// listens reports whether a node has any choice that its readers' wants could steer.
-func listens(n *dag.Node) bool {
-	return n.Role != dag.Produce && n.Role != dag.Place && (!n.Raw || n.Rigid)
+// hasChoice reports whether a node has any choice that its readers' wants could steer.
+func (v *InterestFinder) hasChoice(n *dag.Node) bool {
+	return n.Role != dag.Source && n.Role != dag.Placement && (!v.existing[n.ID].bestShippedLater || n.ReadInPlace)
 }
 
-func couldProvide(n *dag.Node, p *props.Partitioning) bool {
+func (v *InterestFinder) couldProvide(n *dag.Node, p *props.Partitioning) bool {
 	switch {
-	case !listens(n):
+	case !v.hasChoice(n):
 		return false
-	case n.Role != dag.Unite:
+	case n.Role != dag.Union:
 		return p.Keyed() && !p.Partial && p.Tasks == n.Tasks
 	case p.Scheme == props.Ranged:
 		return false
@@ -98,56 +116,57 @@ func couldProvide(n *dag.Node, p *props.Partitioning) bool {
 }
 
 // ask adds to what is wanted of a node, if it could ever provide it.
-func (v *interests) ask(n *dag.Node, want dag.Want) {
+func (v *InterestFinder) ask(n *dag.Node, want dag.Want) {
 	want.Normalize()
-	if !couldProvide(n, &want.Partitioning) {
+	if !v.couldProvide(n, &want.Partitioning) {
 		return
 	}
 	for i := range n.Wants {
 		if known := &n.Wants[i]; known.Partitioning == want.Partitioning {
-			known.Few = known.Few || want.Few
+			known.TooFewKeys = known.TooFewKeys || want.TooFewKeys
 			return
 		}
 	}
 	if len(n.Wants) < maxWants {
 		v.g.AddWant(n, want)
-		n.Mark = true
+		v.passedOn[n.ID] = false
 	}
 }
 
 // relay passes wants on to an input, as far as their keys come from there.
-func (v *interests) relay(n *dag.Node, side int, wants []dag.Want) {
+func (v *InterestFinder) relay(n *dag.Node, side int, wants []dag.Want) {
 	from := n.Inputs[side].From
-	if !listens(from) {
+	if !v.hasChoice(from) {
 		return
 	}
 	for _, want := range wants {
 		// Only within one cascade can rows stay partial or replicated.
-		if from.Helper != dag.Inner {
-			if want.Partial = false; want.Scheme == props.Replicated {
+		if from.Helper != dag.InnerUnion {
+			want.Partial = false
+			if want.Scheme == props.Replicated {
 				continue
 			}
 		}
 		if up, usable := v.g.Table.UpUsable(&n.Flow, side, want.Partitioning); usable {
-			works := n.Role == dag.Pass && n.Helper != dag.Share || n.Role == dag.Pair || n.Role == dag.Group
-			v.ask(from, dag.Want{Partitioning: up, Few: want.Few || works && from.Idles(&v.g.Table, up)})
+			works := n.Role == dag.PassThrough && n.Helper != dag.SharedShuffle || n.Role == dag.Pairing || n.Role == dag.Grouping
+			v.ask(from, dag.Want{Partitioning: up, TooFewKeys: want.TooFewKeys || works && from.LeavesTasksIdle(&v.g.Table, up)})
 		}
 	}
 }
 
 // askKeys asks an input for a partitioning on the keys, or on any that groups them and may serve others too.
-func (v *interests) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
+func (v *InterestFinder) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
 	from, table := n.Inputs[side].From, &v.g.Table
-	if !listens(from) || len(keys) == 0 {
+	if !v.hasChoice(from) || len(keys) == 0 {
 		return
 	}
-	v.ask(from, dag.Want{Partitioning: table.Shuffle(&from.Out, keys, n.Op.Partitioner, n.Tasks), Few: few})
+	v.ask(from, dag.Want{Partitioning: table.Shuffle(&from.Out, keys, n.Op.Partitioner, n.Tasks), TooFewKeys: few})
 	if len(keys) == 1 || n.Op.Partitioner != "" {
 		return
 	}
 	for _, want := range n.Wants {
 		if up, usable := table.UpAmong(&n.Flow, side, want.Partitioning); usable {
-			v.ask(from, dag.Want{Partitioning: up, Few: few || want.Few || from.Idles(table, up)})
+			v.ask(from, dag.Want{Partitioning: up, TooFewKeys: few || want.TooFewKeys || from.LeavesTasksIdle(table, up)})
 		}
 	}
 	if len(keys) > maxSplitKeys {
@@ -155,11 +174,11 @@ func (v *interests) askKeys(n *dag.Node, side int, keys []field.Col, few bool) {
 	}
 	for i := range keys {
 		single := table.Shuffle(&from.Out, keys[i:i+1], "", n.Tasks)
-		v.ask(from, dag.Want{Partitioning: single, Few: few || from.Idles(table, single)})
+		v.ask(from, dag.Want{Partitioning: single, TooFewKeys: few || from.LeavesTasksIdle(table, single)})
 	}
 }
 
-func (v *interests) group(n *dag.Node) {
+func (v *InterestFinder) group(n *dag.Node) {
 	edge, keys := &n.Inputs[0], n.Op.Keys[0]
 	// Where each group gives one row, the rows tell how many keys there are.
 	few := n.Op.Combinable && n.Estimate.Known() && n.Estimate.Rows < float64(n.Tasks)
@@ -168,18 +187,18 @@ func (v *interests) group(n *dag.Node) {
 		v.relay(n, 0, n.Wants)
 	}
 	// Each input of a union may get a combiner of its own.
-	combinesFreely := n.MayCombine && n.Op.Hints == nil && len(n.Needs) == 0
-	if union := edge.From; combinesFreely && union.Aligned && union.Readers == 1 {
+	combinesFreely := n.MayCombine && n.Op.Hints == nil && len(n.Dependencies) == 0
+	if union := edge.From; combinesFreely && v.existing[union.ID].aligned && union.Readers == 1 {
 		partial := v.g.Table.Shuffle(&union.Out, keys, n.Op.Partitioner, n.Tasks)
-		partial.Partial, union.Finisher = true, n
+		partial.Partial, union.CombinesFor = true, n
 		v.ask(union, dag.Want{Partitioning: partial})
 	}
 }
 
-func (v *interests) pair(n *dag.Node) {
+func (v *InterestFinder) pair(n *dag.Node) {
 	for side := range n.Inputs {
-		if given := n.Inputs[side].From.Given; given.Keyed() && given.Tasks == n.Tasks {
-			if match, ok := v.g.Table.Across(&n.Flow, side, given); ok {
+		if have := v.existing[n.Inputs[side].From.ID].partitioning; have.Keyed() && have.Tasks == n.Tasks {
+			if match, ok := v.g.Table.Across(&n.Flow, side, have); ok {
 				v.ask(n.Inputs[1-side].From, dag.Want{Partitioning: match})
 			}
 		}
@@ -191,18 +210,18 @@ func (v *interests) pair(n *dag.Node) {
 		v.askKeys(n, side, n.Op.Keys[side], false)
 	}
 	for side := range n.Inputs {
-		if n.Op.Kind != plan.CoGroup && !n.Op.JoinType.Preserves(side) {
+		if n.Distribution != plan.CoPartitioned && !n.Op.JoinType.Preserves(side) {
 			v.broadcast(n, side)
 		}
 	}
 }
 
 // broadcast asks for what would serve a node that gets one side in every task.
-func (v *interests) broadcast(n *dag.Node, side int) {
+func (v *InterestFinder) broadcast(n *dag.Node, side int) {
 	small, other := n.Inputs[side].From, n.Inputs[1-side].From
 	// Without an upper bound on what a broadcast may save, only the limits rule one out.
 	fits := v.g.Model.Fits(small.Estimate.Estimate)
-	mayBeForced := n.Op.Kind == plan.Cross || n.Op.Hints != nil || small.Replicated
+	mayBeForced := n.Distribution == plan.OneSideEverywhere || n.Op.Hints != nil || small.Replicated
 	if !fits && !mayBeForced {
 		return
 	}
@@ -213,35 +232,35 @@ func (v *interests) broadcast(n *dag.Node, side int) {
 	}
 }
 
-// adoptGiven wants of all that flows into a union or a head what a part has already, if that serves a reader.
-func (v *interests) adoptGiven(n *dag.Node) {
-	if n.Given.Repeatable() && n.Serves(&v.g.Table, n.Given) {
-		v.ask(n, dag.Want{Partitioning: n.Given})
+// adoptExisting wants of all that flows into a union or a head what a part has already, if that serves a reader.
+func (v *InterestFinder) adoptExisting(n *dag.Node) {
+	if p := v.existing[n.ID].partitioning; p.Repeatable() && n.ServesReader(&v.g.Table, p) {
+		v.ask(n, dag.Want{Partitioning: p})
 	}
 }
 
 // close carries what the head wants back over the feedback channel.
-func (v *interests) close(n *dag.Node) {
+func (v *InterestFinder) close(n *dag.Node) {
 	v.relay(n, 1, n.Inputs[0].From.Wants)
 	if n.Op.Kind == plan.BulkIteration {
 		v.relay(n, 1, n.Wants)
 	}
 }
 
-// feeds says what each of a node's feeds must deliver.
-func (v *interests) feeds(n *dag.Node) {
-	for i, feed := range n.Needs {
+// requireFixedChannels says what each of a node's fixed channels must deliver.
+func (v *InterestFinder) requireFixedChannels(n *dag.Node) {
+	for i, channel := range n.Dependencies {
 		switch {
-		case feed.Helper != dag.Feed:
-		case n.Op.Kind == plan.DeltaIteration && i == dag.DeltaNeed:
-			feed.Exact = n.Exact
-		case n.Role == dag.Close:
-			feed.Exact = props.Anyhow(n.Tasks)
+		case channel.Helper != dag.FixedChannel:
+		case n.Op.Kind == plan.DeltaIteration && i == dag.DeltaAt:
+			channel.Required = n.Required
+		case n.Role == dag.LoopEnd:
+			channel.Required = props.Anyhow(n.Tasks)
 		default:
-			feed.Exact = props.Everywhere(n.Tasks)
+			channel.Required = props.Everywhere(n.Tasks)
 			// Replicated rows cannot be shipped on, so the reader's tasks must be certain.
-			if !n.MayStay && !n.MayCombine {
-				v.ask(feed.Inputs[0].From, dag.Want{Partitioning: feed.Exact})
+			if !n.MayStayGathered && !n.MayCombine {
+				v.ask(channel.Inputs[0].From, dag.Want{Partitioning: channel.Required})
 			}
 		}
 	}

@@ -48,7 +48,7 @@ type splitter struct {
 // place puts an edge out of a fork with the others of its class, or starts a class with it.
 func (s *splitter) place(reader *dag.Node, edge *dag.Edge, side int) {
 	fork, own := edge.From, classOf(reader, edge, side)
-	copies := reader.Role != dag.Unite && copyable(fork)
+	copies := reader.Role != dag.Union && copyable(fork)
 	if own.keys == nil && !copies {
 		return
 	}
@@ -84,7 +84,7 @@ func (s *splitter) start(own class, copies bool) {
 	s.classes[fork] = append(known, own)
 }
 
-// edgesOf yields a node's inputs with their sides, and then the edges of its feeds with -1.
+// edgesOf yields a node's inputs with their sides, and then those of its fixed channels with -1.
 func edgesOf(n *dag.Node) func(yield func(*dag.Edge, int) bool) {
 	return func(yield func(*dag.Edge, int) bool) {
 		for side := range n.Inputs {
@@ -92,8 +92,8 @@ func edgesOf(n *dag.Node) func(yield func(*dag.Edge, int) bool) {
 				return
 			}
 		}
-		for _, need := range n.Needs {
-			if need.Helper == dag.Feed && !yield(&need.Inputs[0], -1) {
+		for _, need := range n.Dependencies {
+			if need.Helper == dag.FixedChannel && !yield(&need.Inputs[0], -1) {
 				return
 			}
 		}
@@ -103,10 +103,10 @@ func edgesOf(n *dag.Node) func(yield func(*dag.Edge, int) bool) {
 func classOf(reader *dag.Node, edge *dag.Edge, side int) class {
 	own := class{tasks: reader.Tasks, first: edge}
 	op := reader.Op
-	hashes := reader.Role == dag.Group || reader.Role == dag.Pair || op.Method == plan.Hash || op.Method == plan.Custom
+	hashes := reader.Role == dag.Grouping || reader.Role == dag.Pairing || reader.Distribution == plan.ExactlyOnKeys && !op.Kind.Head()
 	ships := side >= 0 && edge.Hint == 0 && !edge.From.Replicated && edge.From.Op.Kind != plan.SolutionSet
 	// A union can meet any number of tasks, and arranged rows must stay as they are.
-	moves := reader.Tasks != edge.From.Tasks && reader.Role != dag.Unite && !reader.Pinned && !reader.MayStay
+	moves := reader.Tasks != edge.From.Tasks && reader.Role != dag.Union && !reader.KeepsArrangement && !reader.MayStayGathered
 	if ships && hashes && reader.Tasks > 1 && len(op.Keys[side]) > 0 {
 		own.keys, own.partitioner = op.Keys[side], op.Partitioner
 	} else if ships && moves {
@@ -138,8 +138,8 @@ func redirect(edge *dag.Edge, to *dag.Node) {
 
 // share lets edge read through the same helper as first does, which it makes if there is none.
 func share(g *dag.Graph, reader *dag.Node, first, edge *dag.Edge) {
-	if fork := first.From; fork.Helper != dag.Share {
-		shared := helper(g, fork, dag.Share, dag.Pass)
+	if fork := first.From; fork.Helper != dag.SharedShuffle {
+		shared := helper(g, fork, dag.SharedShuffle, dag.PassThrough)
 		shared.Tasks = reader.Tasks
 		g.Connect(shared, fork)
 		redirect(first, shared)

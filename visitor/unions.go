@@ -8,11 +8,11 @@ import (
 // absorbInnerUnions makes each union that only another union reads a part of that one's cascade.
 func absorbInnerUnions(g *dag.Graph) {
 	for _, step := range g.Nodes {
-		for more := step.Role == dag.Unite; more; more = step.Unfinished {
+		for more := step.Role == dag.Union; more; more = step.LacksInputs {
 			for side := range step.Inputs {
 				edge := &step.Inputs[side]
-				if from := edge.From; from.Role == dag.Unite && from.Readers == 1 && !from.Written.OwnParallelism {
-					from.Helper, edge.Hint = dag.Inner, plan.Forward
+				if from := edge.From; from.Role == dag.Union && from.Readers == 1 && !from.Written.OwnParallelism {
+					from.Helper, edge.Hint = dag.InnerUnion, plan.Forward
 				}
 			}
 			step = step.Inputs[0].From
@@ -23,13 +23,13 @@ func absorbInnerUnions(g *dag.Graph) {
 // copyable reports whether a node ends a cascade of unions that is short enough to copy.
 func copyable(n *dag.Node) bool {
 	budget := maxCopiedSteps
-	return n.Role == dag.Unite && withinSteps(n, &budget)
+	return n.Role == dag.Union && withinSteps(n, &budget)
 }
 
 func withinSteps(step *dag.Node, budget *int) bool {
 	*budget--
 	for _, edge := range step.Inputs {
-		if *budget < 0 || edge.From.Helper == dag.Inner && !withinSteps(edge.From, budget) {
+		if *budget < 0 || edge.From.Helper == dag.InnerUnion && !withinSteps(edge.From, budget) {
 			return false
 		}
 	}
@@ -40,13 +40,15 @@ func withinSteps(step *dag.Node, budget *int) bool {
 func copyUnion(g *dag.Graph, step *dag.Node) *dag.Node {
 	var inputs [2]*dag.Node
 	for side, edge := range step.Inputs {
-		if inputs[side] = edge.From; edge.From.Helper == dag.Inner {
+		inputs[side] = edge.From
+		if edge.From.Helper == dag.InnerUnion {
 			inputs[side] = copyUnion(g, edge.From)
 		}
 	}
 	twin := g.NewNode()
+	id := twin.ID
 	*twin = *step
-	twin.Readers = 0
+	twin.ID, twin.Readers = id, 0
 	g.Connect(twin, inputs[:]...)
 	for side, edge := range step.Inputs {
 		twin.Inputs[side].Hint = edge.Hint

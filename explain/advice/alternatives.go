@@ -7,8 +7,8 @@ import (
 
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -52,9 +52,9 @@ func trialsFor(n *physical.Node) []trial {
 	if n.Combinable {
 		trials = append(trials, trial{hints: plan.Hints{Combine: plan.CombineNone}}, trial{hints: plan.Hints{Combine: plan.CombineHash}})
 	}
-	for _, strategy := range physical.Strategies(n.Operator, n.Strategy == plan.ProbeSolutionSet) {
+	for _, strategy := range n.Strategies(n.Strategy == plan.ProbeSolutionSet) {
 		nested := strategy == plan.NestedLoopBuildLeft || strategy == plan.NestedLoopBuildRight
-		if strategy != n.Strategy && (!nested || n.Kind == plan.Cross) {
+		if strategy != n.Strategy && (!nested || len(n.Keys[0]) == 0) {
 			trials = append(trials, trial{hints: plan.Hints{Strategy: strategy}})
 		}
 	}
@@ -82,10 +82,12 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 	}
 	outcomes := inParallel(trialsFor(n), func(t trial) outcome {
 		changed, o := *written.Operator, outcome{trial: t}
-		if changed.Hints = nil; t.hints != (plan.Hints{}) {
+		changed.Hints = nil
+		if t.hints != (plan.Hints{}) {
 			changed.Hints = &t.hints
 		}
-		if o.plan, o.err = program.compile(&changed); o.err == nil {
+		o.plan, o.err = program.compile(&changed)
+		if o.err == nil {
 			o.node = phrase.Find(o.plan, n.ID)
 		}
 		return o
@@ -96,9 +98,9 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 	slices.SortStableFunc(possible, func(x, y outcome) int { return compareCosts(x.plan.Cost, y.plan.Cost) })
 	seen := map[string]bool{choice(n): true}
 	for _, o := range possible {
-		if way := choice(o.node); !seen[way] {
-			seen[way] = true
-			section.Add(extraCost(a.plan, o.plan), way+". "+a.objection(n, o)+o.recipe(n))
+		if spelled := choice(o.node); !seen[spelled] {
+			seen[spelled] = true
+			section.Add(extraCost(a.plan, o.plan), spelled+". "+a.objection(n, o)+o.recipe(n))
 		}
 	}
 	for _, o := range outcomes {
@@ -192,13 +194,12 @@ func (o outcome) recipe(n *physical.Node) string {
 
 // conflict is the reason in the error about a hint that cannot be honoured.
 func conflict(err error) string {
-	var messages diag.List
-	if !errors.As(err, &messages) {
-		return display.Safe(err.Error())
+	var c *optimizer.Conflict
+	if errors.As(err, &c) && c.Hint != "" {
+		return display.Safe(c.Hint + ": " + c.Reason)
 	}
-	_, reason, found := strings.Cut(messages[0].Text, "cannot honour ")
-	if !found {
-		reason = messages[0].Text
+	if c != nil {
+		return display.Safe(c.Error())
 	}
-	return display.Safe(reason)
+	return display.Safe(err.Error())
 }

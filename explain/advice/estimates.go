@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan"
@@ -53,7 +54,7 @@ func origin(n *physical.Node) string {
 	case basis == physical.Guessed:
 		return "it follows from an input of unknown size"
 	case n.Kind.Head():
-		return "a loop's head is taken to stay as large as its first input"
+		return cost.Method(n.Kind)
 	case n.Kind == plan.Combine:
 		return "each task yields at most what " + phrase.Quoted(n.Of.ID) + " does, and no more than it reads"
 	case n.FindsRanges():
@@ -93,17 +94,7 @@ func derivation(n *physical.Node) string {
 	case n.Kind == plan.Filter:
 		share := n.Estimate.Rows / max(n.Inputs[0].From.Estimate.Rows, 1)
 		return "the condition keeps " + display.Percent(share) + " of the rows"
-	case n.Kind.Groups():
-		return "one row for each value of the keys"
-	case n.Kind == plan.Cross:
-		return "the pairs of rows"
-	case n.Kind.Pairs():
-		return "how many rows find a partner on the keys"
-	case n.Kind == plan.Union:
-		return "the sum of its inputs"
-	case n.Kind.Iterates():
-		return "the size of its last round"
 	default:
-		return "as many rows as its input"
+		return cost.Method(n.Kind)
 	}
 }

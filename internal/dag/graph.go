@@ -20,6 +20,8 @@ type Graph struct {
 	Schedule []*Node
 	// Forks counts the nodes with several readers.
 	Forks int
+	// Size counts the nodes that were made, so every ID is below it.
+	Size  int
 	Table props.Table
 
 	nodes slab.Slab[Node]
@@ -29,7 +31,7 @@ type Graph struct {
 
 // Reset empties the graph, and makes room for a program.
 func (g *Graph) Reset(p *plan.Program) {
-	g.Program, g.Model, g.Forks = p, cost.ModelFor(p.Cluster), 0
+	g.Program, g.Model, g.Forks, g.Size = p, cost.ModelFor(p.Cluster), 0, 0
 	g.Sinks, g.Nodes, g.Schedule = g.Sinks[:0], g.Nodes[:0], g.Schedule[:0]
 	g.Table.Reset()
 	g.nodes.Reset()
@@ -52,7 +54,19 @@ func (g *Graph) Reset(p *plan.Program) {
 }
 
 // NewNode returns a node that is connected to nothing.
-func (g *Graph) NewNode() *Node { return g.nodes.New() }
+func (g *Graph) NewNode() *Node {
+	n := g.nodes.New()
+	n.ID = int32(g.Size)
+	g.Size++
+	return n
+}
+
+// PerNode returns a zero value for each node id, in the memory of an earlier such slice where that is large enough.
+func PerNode[T any](g *Graph, earlier []T) []T {
+	values := slices.Grow(earlier[:0], g.Size)[:g.Size]
+	clear(values)
+	return values
+}
 
 // Connect makes n read its inputs.
 func (g *Graph) Connect(n *Node, inputs ...*Node) {

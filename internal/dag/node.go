@@ -1,27 +1,13 @@
-// Package dag holds the optimizer's graph: what the visitors learn of each operator, and what the search chooses.
+// Package dag holds the optimizer's graph: a node for each operator, with what the visitors learn of it
+// and what the search chooses for it. A node holds only what one pass hands to a later one. What a pass
+// needs for itself, it keeps in a slice of its own, by node id.
 package dag
 
 import (
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/plan/props"
-)
-
-// Role is what a node asks of its inputs' partitioning. Operators with one role are planned alike.
-type Role uint8
-
-// The roles.
-const (
-	Produce Role = iota // a source
-	Pass                // takes rows wherever they are
-	Group               // needs equal keys in one task
-	Place               // needs exactly the partitioning Exact
-	Pair                // needs its sides co-partitioned, or one of them everywhere
-	Unite               // has a partitioning where both inputs have it
-	Begin               // a loop's head, which has a partitioning where the initial input has it …
-	Close               // … and the iteration's feedback has it too
 )
 
 // Helper marks a node that stands for no operator of the program.
@@ -30,12 +16,12 @@ type Helper uint8
 // The helpers.
 const (
 	NoHelper Helper = iota
-	// Inner is a step in a cascade of unions. It ends up inside the union that reads it.
-	Inner
-	// Share may shuffle once for several readers. It vanishes where it does not.
-	Share
-	// Feed is a channel that leaves its reader no choice: a side input, a delta or a stop test.
-	Feed
+	// InnerUnion is a step in a cascade of binary unions. It ends up inside the union that reads it.
+	InnerUnion
+	// SharedShuffle may shuffle once for several readers. It vanishes where it does not.
+	SharedShuffle
+	// FixedChannel is a channel that leaves its reader no choice: a side input, a delta or a stop test.
+	FixedChannel
 )
 
 // Node is one operator, or a helper. Until unions are replaced it has at most two inputs.
@@ -43,74 +29,48 @@ type Node struct {
 	props.Flow
 	// Written is the program's node. A helper has that of the operator which it serves.
 	Written *plan.Node
-	// ID is the node's place in Graph.Nodes.
+	// ID is below Graph.Size. Once the nodes are numbered, it is the node's place in Graph.Nodes.
 	ID      int32
 	Tasks   int32
 	Readers int32
-	Role    Role
-	Helper  Helper
-	Mark    bool // set by a Walk, and then used by the search for interesting properties
+	// Distribution is what the operator needs of its inputs, and Role how the search goes about that.
+	Distribution plan.Distribution
+	Role         Role
+	Helper       Helper
 	// Inputs are an operator's own, with two exceptions: a head has its iteration's initial input,
 	// and an iteration has its head and its `next`.
 	Inputs []Edge
-	// Needs holds the other nodes that it depends on: the Feed of each side input, or an iteration's
-	// solution set, then the Feeds of its delta and of its stop test, where it has them.
-	Needs []*Node
+	// Dependencies holds the other nodes that it needs: the FixedChannel of each side input, or an
+	// iteration's solution set, then the channels of its delta and of its stop test, where it has them.
+	Dependencies []*Node
+	// Within is the iteration whose body holds the node.
+	Within *Node
 
-	// Within is the iteration whose body holds the node, and Loop the innermost one whose rounds it follows.
-	Within, Loop *Node
-	// Depends has a bit for the depth of each loop whose rounds the node follows.
-	Depends uint64
-	Depth   uint8 // the number of iterations around the node
-	Rounds  float64
-
-	// MayStay lets the node run in the one task where its input was gathered.
-	MayStay bool
-	// Pinned forbids shuffling an input that the user has arranged for a reader to whom it matters.
-	Pinned bool
-	// Rigid marks an output that some reader cannot shuffle.
-	Rigid bool
-	// Replicated marks the rows of a replicated source, which every task has and none may ship.
-	Replicated bool
-	// Raw marks an output that its reader does best to ship itself.
-	Raw bool
-	// Aligned marks a union whose inputs all have its fields in its order.
-	Aligned bool
-	// Unfinished marks a step of a union's cascade that lacks some of the operator's inputs.
-	Unfinished bool
-	// Sorted is set where the input is in a total order that a sink must get.
-	Sorted *TotalOrder
-
-	Estimate cost.Estimate
-	// Exact is the partitioning of a Place or of a delta iteration, over its output.
-	Exact props.Partitioning
-	// Given is a partitioning that the program brings about, which GivenBytes of the output would keep unless shipped.
-	Given      props.Partitioning
-	GivenBytes float64
-	// Wants are the interesting properties: partitionings of the output that would serve a reader.
-	Wants []Want
-	// WantsGrouped holds the keys that a reader would sort the output on.
-	WantsGrouped props.Keys
-	// Finisher is the grouping that may take partial rows from this union.
-	Finisher *Node
-
-	// What the search chose.
-	Partitioning props.Partitioning
-	Strategy     plan.Strategy
-	Ordering     props.Ordering
-	// SameAs is an earlier copy of this union that came out the same.
-	SameAs *Node
-	// Copy counts the earlier ones that did not.
-	Copy int32
-	// Made is the node in the plan.
-	Made *physical.Node
+	Constraints
+	Estimates
+	Interests
+	Choice
 }
 
-// The places in a delta iteration's Needs.
+// The places in a delta iteration's Dependencies.
 const (
-	SolutionNeed = iota
-	DeltaNeed
+	SolutionAt = iota
+	DeltaAt
 )
+
+// Constraints are what the program allows the search at a node. They are set as the graph is created.
+type Constraints struct {
+	// MayStayGathered lets the node run in the one task where its input was gathered.
+	MayStayGathered bool
+	// KeepsArrangement forbids shuffling an input that the user has arranged for a reader to whom it matters.
+	KeepsArrangement bool
+	// Replicated marks the rows of a replicated source, which every task has and none may ship.
+	Replicated bool
+	// LacksInputs marks a step of a union's cascade that has only some of the operator's inputs.
+	LacksInputs bool
+	// Sorted is set where the input is in a total order that a sink must get.
+	Sorted *TotalOrder
+}
 
 // TotalOrder is what is left of a sort's order on the way to a sink.
 type TotalOrder struct {
@@ -119,34 +79,43 @@ type TotalOrder struct {
 	Order field.Order
 }
 
+// Estimates say how much a node yields, and how often.
+type Estimates struct {
+	Estimate cost.Estimate
+	// Loop is the innermost iteration whose rounds the node follows. In all others it is static.
+	Loop   *Node
+	Rounds float64
+}
+
+// Interests are what the node and its readers ask of its output: the interesting properties.
+type Interests struct {
+	// Required is the partitioning that a Placement or a delta iteration must have, over its output.
+	Required props.Partitioning
+	// Wants are the partitionings of the output that would serve a reader.
+	Wants []Want
+	// CombinesFor is the grouping that may take partial rows from this union.
+	CombinesFor *Node
+	// ReadInPlace marks an output that some reader cannot shuffle.
+	ReadInPlace bool
+}
+
 // Want is a partitioning that some reader could use.
 type Want struct {
 	props.Partitioning
-	// Few marks keys with so few values that they would idle the tasks of nodes before the reader.
-	Few bool
+	// TooFewKeys marks keys with so few values that they would idle the tasks of nodes before the reader.
+	TooFewKeys bool
 }
 
-// Edge is a node's connection to an input.
-type Edge struct {
-	From *Node
-	// Hint is the only ship strategy allowed, if any.
-	Hint plan.Ship
-
-	// What the search chose.
-	Ship    plan.Ship
-	Combine bool
-	Local   physical.Local
-	// To is the partitioning that shipping gives, over From's classes.
-	To    props.Partitioning
-	Order field.Order
+// Choice is what the search chose for a node. Its edges hold the rest.
+type Choice struct {
+	Partitioning props.Partitioning
+	Strategy     plan.Strategy
+	OutputOrder  props.Ordering
 }
-
-// MayForward reports whether the hint lets the rows stay where they are.
-func (e *Edge) MayForward() bool { return e.Hint == 0 || e.Hint == plan.Forward }
 
 // Fields is the node's output.
 func (n *Node) Fields() field.Schema {
-	if n.Helper == Share || n.Helper == Feed {
+	if n.Helper == SharedShuffle || n.Helper == FixedChannel {
 		return n.Inputs[0].From.Fields()
 	}
 	return n.Op.Fields
@@ -162,8 +131,8 @@ func (n *Node) Hints() *plan.Hints {
 
 var noHints plan.Hints
 
-// Serves reports whether a partitioning of the output groups the keys that some reader wants.
-func (n *Node) Serves(table *props.Table, p props.Partitioning) bool {
+// ServesReader reports whether a partitioning of the output groups the keys that some reader wants.
+func (n *Node) ServesReader(table *props.Table, p props.Partitioning) bool {
 	for i := 0; p.Keyed() && i < len(n.Wants); i++ {
 		if want := &n.Wants[i]; want.Keyed() && table.Subset(p.Keys, want.Keys) {
 			return true
@@ -172,8 +141,8 @@ func (n *Node) Serves(table *props.Table, p props.Partitioning) bool {
 	return false
 }
 
-// Idles reports whether a partitioning of the output is known to have fewer keys than tasks.
-func (n *Node) Idles(table *props.Table, p props.Partitioning) bool {
+// LeavesTasksIdle reports whether a partitioning of the output is known to have fewer keys than tasks.
+func (n *Node) LeavesTasksIdle(table *props.Table, p props.Partitioning) bool {
 	tasks := float64(p.Tasks)
 	return p.Keyed() && n.Estimate.Described() && n.Estimate.Distinct(table.Cols(p.Keys)).Or(tasks) < tasks
 }
@@ -181,12 +150,9 @@ func (n *Node) Idles(table *props.Table, p props.Partitioning) bool {
 // SolutionSide returns the input that is a solution set, where the node probes one.
 func (n *Node) SolutionSide() (side int, probes bool) {
 	for side := range n.Inputs {
-		if n.Role == Pair && n.Inputs[side].From.Op.Kind == plan.SolutionSet {
+		if n.Role == Pairing && n.Inputs[side].From.Op.Kind == plan.SolutionSet {
 			return side, true
 		}
 	}
 	return 0, false
 }
-
-// Shipped is the size of the node's output over all rounds.
-func (n *Node) Shipped() float64 { return n.Estimate.Bytes * n.Rounds }

@@ -21,6 +21,8 @@ type Message struct {
 	Text    string
 	// Fix stands beside the marked text, as in: did you mean "customer"?
 	Fix string
+	// Cause is the typed error that Text spells, if any, for callers that act on it.
+	Cause error
 }
 
 // List is all that was found wrong at once.
@@ -39,6 +41,17 @@ func (l List) Error() string {
 		shown = append(shown, fmt.Sprintf("and %d more", rest))
 	}
 	return strings.Join(shown, "\n")
+}
+
+// Unwrap returns the messages' causes, so that errors.As finds them.
+func (l List) Unwrap() []error {
+	var causes []error
+	for _, m := range l {
+		if m.Cause != nil {
+			causes = append(causes, m.Cause)
+		}
+	}
+	return causes
 }
 
 // Sort orders the messages by file and position.

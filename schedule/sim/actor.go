@@ -61,7 +61,7 @@ func (a *actor) owes() bool {
 	case a.unread[streamed] == 0:
 		return true
 	default:
-		return !a.Dams() && (a.length-a.unread[streamed])*a.chunks >= (a.emitted+1)*a.length
+		return !a.Blocks(a.Strategy) && (a.length-a.unread[streamed])*a.chunks >= (a.emitted+1)*a.length
 	}
 }
 
@@ -127,7 +127,7 @@ func (w *world) scan(a *actor) {
 
 func (w *world) read(a *actor, p *pipe) {
 	cost := w.receive(p)
-	if a.Strategy == plan.HashGroup && a.Dams() && p.turn == streamed {
+	if a.Strategy == plan.HashGroup && a.Blocks(a.Strategy) && p.turn == streamed {
 		cost.disk += w.hold(a, a.bytes/float64(a.length))
 	}
 	p.taken++

@@ -12,23 +12,46 @@ import (
 
 var sideNames = [2]string{"left", "right"}
 
-// conflict says why a node has no move.
-func (s *Search) conflict(n *dag.Node) diag.Message {
-	op := n.Written.Operator
-	message := diag.Message{File: s.g.Program.File, Span: op.At}
-	message.Text = fmt.Sprintf("%s %q cannot be planned: %s", op.Kind, op.ID, need(n, 0))
+// Conflict is why an operator has no plan.
+type Conflict struct {
+	Operator *plan.Operator
+	// Hint spells the hint that cannot be honoured, as in `ship: forward`. It is empty where none is to blame.
+	Hint   string
+	Reason string
+}
+
+func (c *Conflict) Error() string {
+	if c.Hint == "" {
+		return fmt.Sprintf("%s %q cannot be planned: %s", c.Operator.Kind, c.Operator.ID, c.Reason)
+	}
+	return fmt.Sprintf("%s %q cannot honour %s: %s", c.Operator.Kind, c.Operator.ID, c.Hint, c.Reason)
+}
+
+func (s *Search) locate(c *Conflict, at diag.Span) diag.Message {
+	return diag.Message{File: s.g.Program.File, Span: at, Text: c.Error(), Cause: c}
+}
+
+// shipConflict says why a node has no move.
+func (s *Search) shipConflict(n *dag.Node) diag.Message {
+	conflict, at := &Conflict{Operator: n.Written.Operator, Reason: need(n, 0)}, n.Written.At
 	for side, hint := range n.Hints().Ship {
 		if hint == 0 {
 			continue
 		}
 		reason := s.reason(n, side)
-		message.Span = n.Hints().ShipAt[side]
-		message.Text = fmt.Sprintf("%s %q cannot honour %s: %s", op.Kind, op.ID, hintText(n, side), cmp.Or(reason, need(n, side)))
+		conflict.Hint, conflict.Reason, at = hintText(n, side), cmp.Or(reason, need(n, side)), n.Hints().ShipAt[side]
 		if reason != "" {
 			break
 		}
 	}
-	return message
+	return s.locate(conflict, at)
+}
+
+// strategyConflict says that a node's hinted strategy is none of those that it can run.
+func (s *Search) strategyConflict(n *dag.Node, options []plan.Strategy) diag.Message {
+	hints := n.Hints()
+	hint, reason := fmt.Sprintf("`strategy: %s`", hints.Strategy), fmt.Sprintf("it can only run as one of %v", options)
+	return s.locate(&Conflict{n.Op, hint, reason}, hints.StrategyAt)
 }
 
 func hintText(n *dag.Node, side int) string {
@@ -40,12 +63,12 @@ func hintText(n *dag.Node, side int) string {
 
 // reason says what rules out one side's hint whatever the other side does, if anything.
 func (s *Search) reason(n *dag.Node, side int) string {
-	in, op := &s.offer.in[side], n.Op
+	in, op := &s.current.in[side], n.Op
 	from, hint := in.From.Written.ID, in.Hint
 	switch {
 	case hint == plan.Forward && in.local == 0:
 		return fmt.Sprintf("%q runs in %s and this in %d", from, display.Plural(int(in.From.Tasks), "task"), n.Tasks)
-	case hint == plan.Forward && op.Method != plan.Rebalance:
+	case hint == plan.Forward && n.Distribution != plan.Rebalanced:
 		return ""
 	case in.From.Replicated:
 		return fmt.Sprintf("%q is replicated, so shipping it would duplicate its rows", from)
@@ -55,9 +78,9 @@ func (s *Search) reason(n *dag.Node, side int) string {
 		return fmt.Sprintf("it conflicts with `method: %s`", op.Method)
 	case op.Partitioner != "":
 		return fmt.Sprintf("it conflicts with `partitioner: %s`", op.Partitioner)
-	case hint == plan.Broadcast && n.Role != dag.Pair:
+	case hint == plan.Broadcast && n.Role != dag.Pairing:
 		return "every task would get every row"
-	case hint == plan.Broadcast && op.Kind == plan.CoGroup:
+	case hint == plan.Broadcast && n.Distribution == plan.CoPartitioned:
 		return "a co_group must see each group in one task only"
 	case hint == plan.Broadcast && op.JoinType.Preserves(side):
 		return fmt.Sprintf("it conflicts with `type: %s`, since no task could tell that a %s row has no partner", op.JoinType, sideNames[side])
@@ -69,7 +92,7 @@ func (s *Search) reason(n *dag.Node, side int) string {
 
 // need says what the node asks of its inputs that they cannot give.
 func need(n *dag.Node, side int) string {
-	op, from := n.Op, n.Inputs[side].From
+	from := n.Inputs[side].From
 	solution, probes := n.SolutionSide()
 	switch {
 	case n.Sorted != nil && n.Sorted.Order == nil:
@@ -80,11 +103,11 @@ func need(n *dag.Node, side int) string {
 	case probes:
 		set := n.Inputs[solution].From
 		return fmt.Sprintf("solution set %q is hash-partitioned over %d tasks, and can only be probed there", set.Op.ID, set.Tasks)
-	case n.Role == dag.Pair && n.Hints().Ship[0] != 0 && n.Hints().Ship[1] != 0:
+	case n.Role == dag.Pairing && n.Hints().Ship[0] != 0 && n.Hints().Ship[1] != 0:
 		return fmt.Sprintf("together with %s it would not bring every pair of partners together exactly once", hintText(n, 1-side))
-	case n.Role == dag.Pair:
+	case n.Role == dag.Pairing:
 		return "the other side cannot be shipped to match"
-	case op.Kind == plan.Sort && !op.Limited:
+	case n.Distribution == plan.InRanges && n.Op.Kind == plan.Sort:
 		return "a total order needs its input partitioned by range"
 	default:
 		return fmt.Sprintf("it needs the rows of %q with equal keys in one task, and they would not be", from.Written.ID)

@@ -53,7 +53,7 @@ func (s *Search) readingOf(f *frontier, n *dag.Node) reading {
 // If so, it opens and closes the frontier's outputs to match them, and prune must follow.
 func (s *Search) extend(f *frontier, n *dag.Node, first int) bool {
 	in := s.readingOf(f, n)
-	s.weigh(f, n, first, &in)
+	s.tryMoves(f, n, first, &in)
 	if len(s.candidates) == 0 {
 		return false
 	}
@@ -68,10 +68,10 @@ func (s *Search) extend(f *frontier, n *dag.Node, first int) bool {
 	return true
 }
 
-// weigh tries each move on each row, and keeps the cheapest candidate for each code.
-func (s *Search) weigh(f *frontier, n *dag.Node, first int, in *reading) {
+// tryMoves tries each move on each row, and keeps the cheapest candidate for each code.
+func (s *Search) tryMoves(f *frontier, n *dag.Node, first int, in *reading) {
 	slot, have, closing := in.slot, in.have, in.closing[:in.closes]
-	size := bits.Len(uint(2 * len(f.rows) * len(s.offer.states)))
+	size := bits.Len(uint(2 * len(f.rows) * len(s.current.states)))
 	s.buckets = slices.Grow(s.buckets[:0], 1<<size)[:1<<size]
 	clear(s.buckets)
 	s.candidates = s.candidates[:0]

@@ -63,8 +63,8 @@ func (s *Search) frontierOf(n *dag.Node, side int) *frontier {
 // productWidths is how many times its width a frontier may have between multiply and prune.
 const productWidths = 8
 
-// gather returns one frontier for all undecided inputs of a node, with a slot to spare, or nil.
-func (s *Search) gather(n *dag.Node) *frontier {
+// frontierFor returns one frontier for all undecided inputs of a node, with a slot to spare, or nil.
+func (s *Search) frontierFor(n *dag.Node) *frontier {
 	for {
 		a, b := s.frontierOf(n, 0), s.frontierOf(n, 1)
 		if a == nil || b != nil && len(b.open) > len(a.open) {

@@ -7,23 +7,24 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// laps is how many neighbourhoods of a bounded plan are searched.
-const laps = 3
+// improvementRuns is how many neighbourhoods of a bounded plan are searched.
+const improvementRuns = 3
 
-// improve searches around a plan that hit the bound. Each lap holds two forks in three as that plan has
-// them, which leaves few enough open for the rest to be searched in full.
+// improve searches around a plan that hit the bound. Each run reconsiders a different third of the
+// forks, and holds the others as that plan has them. That leaves few enough open to be searched in full.
 func (s *Search) improve() {
 	best, least := s.choices(), s.total
-	for lap := range laps {
+	for run := range improvementRuns {
 		s.held = make([]bool, len(s.g.Nodes))
 		forks := 0
 		for _, n := range s.g.Schedule {
 			if n.Readers > 1 {
-				s.held[n.ID] = forks%laps != lap
+				s.held[n.ID] = forks%improvementRuns != run
 				forks++
 			}
 		}
-		if s.run(s.width); len(s.errors) == 0 && s.total < least {
+		s.run(s.width)
+		if len(s.errors) == 0 && s.total < least {
 			best, least = s.choices(), s.total
 		} else {
 			best.restore(s.g)

@@ -9,30 +9,30 @@ import (
 
 // target is the partitioning that the node would ask of an input for its own sake, under its hint.
 func (s *Search) target(side int) props.Partitioning {
-	o := &s.offer
-	keys, facts := o.Op.Keys[side], o.In[side]
-	switch hint := o.in[side].Hint; {
-	case hint == plan.Broadcast && o.Role == dag.Pair || hint == plan.Rebalance:
-		return props.Partitioning{Scheme: props.SchemeOf(hint), Tasks: o.Tasks}
-	case hint == plan.Range && o.Op.Partitioner == "":
+	n := &s.current
+	keys, facts := n.Op.Keys[side], n.In[side]
+	switch hint := n.in[side].Hint; {
+	case hint == plan.Broadcast && n.Role == dag.Pairing || hint == plan.Rebalance:
+		return props.Partitioning{Scheme: props.SchemeOf(hint), Tasks: n.Tasks}
+	case hint == plan.Range && n.Op.Partitioner == "":
 		if len(keys) == 0 {
-			return s.table.Range(facts, o.Op.SortBy[side], o.Tasks)
+			return s.table.Range(facts, n.Op.SortBy[side], n.Tasks)
 		}
-		return s.table.Range(facts, field.Ascending(keys), o.Tasks)
+		return s.table.Range(facts, field.Ascending(keys), n.Tasks)
 	default:
-		return s.table.Shuffle(facts, keys, o.Op.Partitioner, o.Tasks)
+		return s.table.Shuffle(facts, keys, n.Op.Partitioner, n.Tasks)
 	}
 }
 
 // worthTrying reports whether a shuffle on some of the keys is new, and keeps the tasks busy.
 func (s *Search) worthTrying(side int, to props.Partitioning, few bool) bool {
-	o := &s.offer
+	n := &s.current
 	switch {
-	case !o.firstTry(to):
+	case !n.firstTry(to):
 		return false
-	case o.Rigid:
+	case n.ReadInPlace:
 		return true
-	case few && len(s.table.Cols(to.Keys)) < len(o.Op.Keys[side]):
+	case few && len(s.table.Cols(to.Keys)) < len(n.Op.Keys[side]):
 		return false
 	default:
 		return !s.tooCoarse(side, to)
@@ -41,8 +41,8 @@ func (s *Search) worthTrying(side int, to props.Partitioning, few bool) bool {
 
 // tooCoarse reports whether a partitioning leaves tasks idle that one on all of the node's keys would not.
 func (s *Search) tooCoarse(side int, p props.Partitioning) bool {
-	in, keys := &s.offer.in[side], s.offer.Op.Keys[side]
-	if in.Hint == plan.Forward || !in.From.Idles(s.table, p) {
+	in, keys := &s.current.in[side], s.current.Op.Keys[side]
+	if in.Hint == plan.Forward || !in.From.LeavesTasksIdle(s.table, p) {
 		return false
 	}
 	if s.table.Subset(s.table.Classes(&in.From.Out, keys), p.Keys) {

@@ -1,7 +1,6 @@
 package search
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 
@@ -15,26 +14,26 @@ import (
 )
 
 // Local gives each node its cheapest strategy for the orders that reach it, and the sorts which that needs.
-// It follows Ship. With noise, it chooses at random.
-func Local(g *dag.Graph, noise *rand.Rand) error {
+// It follows Ship. With Noise, it chooses at random.
+func (s *Search) Local() error {
 	var errors diag.List
-	findInterestingOrders(g)
-	for _, n := range g.Nodes {
-		l := local{Node: n, g: g, noise: noise}
+	s.findInterestingOrders()
+	for _, n := range s.g.Nodes {
+		l := local{Node: n, g: s.g, noise: s.Noise, wantsGrouped: s.wantsGrouped[n.ID]}
 		for side := range n.Inputs {
 			if edge := &n.Inputs[side]; keepsOrder(edge) {
-				l.have[side] = edge.From.Ordering
+				l.have[side] = edge.From.OutputOrder
 			}
 		}
-		if n.Helper == dag.Share {
-			n.Strategy, n.Ordering = plan.Stream, l.have[0]
+		if n.Helper == dag.SharedShuffle {
+			n.Strategy, n.OutputOrder = plan.Stream, l.have[0]
 			continue
 		}
 		_, probes := n.SolutionSide()
-		options := physical.Strategies(n.Op, probes)
+		options := n.Op.Strategies(probes)
 		if hint := n.Hints().Strategy; hint != 0 {
 			if !slices.Contains(options, hint) {
-				errors = append(errors, l.wrongStrategy(options))
+				errors = append(errors, s.strategyConflict(n, options))
 				continue
 			}
 			options = []plan.Strategy{hint}
@@ -52,15 +51,10 @@ type local struct {
 	*dag.Node
 	g     *dag.Graph
 	noise *rand.Rand
+	// wantsGrouped holds the keys that a reader would sort the output on.
+	wantsGrouped props.Keys
 	// have holds the order in which each input arrives.
 	have [2]props.Ordering
-}
-
-func (l *local) wrongStrategy(options []plan.Strategy) diag.Message {
-	return diag.Message{
-		File: l.g.Program.File, Span: l.Hints().StrategyAt,
-		Text: fmt.Sprintf("%s %q cannot honour `strategy: %s`: it can only run as one of %v", l.Op.Kind, l.Op.ID, l.Hints().Strategy, options),
-	}
 }
 
 // choose sets the node's strategy, the sorts on its edges, and the order of its output.
@@ -82,8 +76,8 @@ func (l *local) choose(options []plan.Strategy) {
 			edge.Local = physical.CombiningSort
 		}
 	}
-	if l.Role == dag.Produce || l.have[0].Known() || l.have[1].Known() {
-		l.Ordering = l.Flow.Ordering(l.Strategy, l.have)
+	if l.Role == dag.Source || l.have[0].Known() || l.have[1].Known() {
+		l.OutputOrder = l.Flow.Ordering(l.Strategy, l.have)
 	}
 }
 
@@ -104,7 +98,7 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 		needed := l.sorts(strategy)
 		inputs[0].Sorted, inputs[1].Sorted = needed[0] != nil, needed[1] != nil
 		price := work.Of(strategy, inputs[:len(l.Inputs)])
-		if l.WantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
+		if l.wantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
 			price = price.Plus(work.Sort(work.Input(l.Estimate.Estimate, l.Rounds, false)))
 		}
 		if l.noise != nil {
@@ -125,16 +119,16 @@ func (l *local) groupsForReader(strategy plan.Strategy, sorts [2]field.Order) bo
 			in[side] = props.Sorted(l.In[side], order)
 		}
 	}
-	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.g.Table.Cols(l.WantsGrouped), nil)
+	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.g.Table.Cols(l.wantsGrouped), nil)
 }
 
 // promising rules out the alternatives to hashing that can never be cheaper.
 func (l *local) promising(strategy plan.Strategy) bool {
 	switch strategy {
 	case plan.Merge, plan.SortedGroup:
-		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.WantsGrouped != 0 || l.noise != nil
+		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.wantsGrouped != 0 || l.noise != nil
 	case plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight:
-		return l.Op.Kind == plan.Cross
+		return len(l.Op.Keys[plan.Left]) == 0
 	case plan.HashGroup:
 		// A function that sees whole groups needs every row kept, which a sort does better.
 		return l.noise != nil

@@ -43,8 +43,8 @@ func (m *move) price(have [2]set) (cost float64, shipped [2]bool, ok bool) {
 	return cost, shipped, true
 }
 
-// offer is the node whose moves are being listed.
-type offer struct {
+// current is the node whose moves are being listed.
+type current struct {
 	*dag.Node
 	// states holds the states of its output so far.
 	states []props.Partitioning
@@ -53,12 +53,12 @@ type offer struct {
 	tried []props.Partitioning
 }
 
-// firstTry reports whether a partitioning is new to o.tried, and adds it.
-func (o *offer) firstTry(p props.Partitioning) bool {
-	if slices.Contains(o.tried, p) {
+// firstTry reports whether a partitioning is new to n.tried, and adds it.
+func (n *current) firstTry(p props.Partitioning) bool {
+	if slices.Contains(n.tried, p) {
 		return false
 	}
-	o.tried = append(o.tried, p)
+	n.tried = append(n.tried, p)
 	return true
 }
 
@@ -69,12 +69,12 @@ type input struct {
 	local, shippable set
 }
 
-// offerMoves makes a node the offer, and appends its moves to s.moves.
-func (s *Search) offerMoves(n *dag.Node) {
-	o := &s.offer
-	o.Node, o.states = n, o.states[:0]
+// listMoves makes a node the current one, and appends its moves to s.moves.
+func (s *Search) listMoves(node *dag.Node) {
+	n := &s.current
+	n.Node, n.states = node, n.states[:0]
 	for side := range n.Inputs {
-		in := &o.in[side]
+		in := &n.in[side]
 		*in = input{Edge: &n.Inputs[side], output: &s.outputs[n.Inputs[side].From.ID]}
 		for i := range in.alive.all {
 			state := &in.states[i]
@@ -87,51 +87,51 @@ func (s *Search) offerMoves(n *dag.Node) {
 		}
 	}
 	switch n.Role {
-	case dag.Produce:
+	case dag.Source:
 		s.add(s.table.Promised(n.Op, n.ID, n.Tasks))
-	case dag.Pass:
-		s.offerPass()
-	case dag.Group:
-		s.offerGroup()
-	case dag.Place:
-		s.offerExactly(n.Exact)
-	case dag.Pair:
-		s.offerPair()
-	case dag.Unite, dag.Begin:
-		s.offerCommon()
-	case dag.Close:
-		s.offerFeedback()
+	case dag.PassThrough:
+		s.listPassMoves()
+	case dag.Grouping:
+		s.listGroupMoves()
+	case dag.Placement:
+		s.listExactMove(n.Required)
+	case dag.Pairing:
+		s.listPairMoves()
+	case dag.Union, dag.LoopHead:
+		s.listCommonMoves()
+	case dag.LoopEnd:
+		s.listFeedbackMoves()
 	}
 }
 
 // add lists a move, whose arrivals the caller then fills in. A move that is not listed, because the
 // node is held to another state or has too many, is theirs to fill in all the same.
 func (s *Search) add(out props.Partitioning) *move {
-	o := &s.offer
+	n := &s.current
 	out.Normalize()
-	if s.held != nil && s.held[o.ID] && len(s.errors) == 0 && out != o.Partitioning {
+	if s.held != nil && s.held[n.ID] && len(s.errors) == 0 && out != n.Partitioning {
 		return &move{}
 	}
 	at := 0
-	for at < len(o.states) && o.states[at] != out {
+	for at < len(n.states) && n.states[at] != out {
 		at++
 	}
 	if at == maxStates {
 		s.Bounded = true
 		return &move{}
 	}
-	if at == len(o.states) {
-		o.states = append(o.states, out)
+	if at == len(n.states) {
+		n.states = append(n.states, out)
 	}
-	s.moves = append(s.moves, move{node: o.ID, out: uint8(at)})
+	s.moves = append(s.moves, move{node: n.ID, out: uint8(at)})
 	return &s.moves[len(s.moves)-1]
 }
 
-// offerAnything stands in for the moves of a node that has none.
-func (s *Search) offerAnything() {
-	s.offer.states = s.offer.states[:0]
-	out := props.Anyhow(s.offer.Tasks)
-	if s.offer.Replicated {
+// listAnyMove stands in for the moves of a node that has none.
+func (s *Search) listAnyMove() {
+	s.current.states = s.current.states[:0]
+	out := props.Anyhow(s.current.Tasks)
+	if s.current.Replicated {
 		out.Scheme = props.Replicated
 	}
 	m := s.add(out)
@@ -144,8 +144,8 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 	if !p.Keyed() {
 		return p
 	}
-	if len(s.offer.Wants) > 0 {
-		if p = s.table.Down(&s.offer.Flow, side, p); s.offer.Serves(s.table, p) {
+	if len(s.current.Wants) > 0 {
+		if p = s.table.Down(&s.current.Flow, side, p); s.current.ServesReader(s.table, p) {
 			return p
 		}
 	}
@@ -154,7 +154,7 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 
 // arrive returns how an input comes to be partitioned as to, where the states in stay are so already.
 func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
-	in := &s.offer.in[side]
+	in := &s.current.in[side]
 	if to.Tasks == 1 && in.MayForward() {
 		to = props.Anyhow(1)
 	}
@@ -170,11 +170,11 @@ func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
 
 // having returns the states of an input that are the given partitioning, or as good for all purposes.
 func (s *Search) having(side int, p props.Partitioning) (stay set) {
-	in := &s.offer.in[side]
-	anyhow := p.Tasks == 1 || p.Scheme == props.Random
+	in := &s.current.in[side]
+	arbitrary := p.Tasks == 1 || p.Scheme == props.Random
 	for i := range in.alive.all {
 		state := &in.states[i]
-		if *state == p || anyhow && state.Tasks == p.Tasks && state.Partial == p.Partial && state.Scheme != props.Replicated {
+		if *state == p || arbitrary && state.Tasks == p.Tasks && state.Partial == p.Partial && state.Scheme != props.Replicated {
 			stay |= 1 << i
 		}
 	}
@@ -192,7 +192,8 @@ func (in *input) byTasks(states set) func(func(int32, set) bool) {
 					tasks, alike = in.states[i].Tasks, alike|1<<i
 				}
 			}
-			if states &^= alike; !yield(tasks, alike) {
+			states &^= alike
+			if !yield(tasks, alike) {
 				return
 			}
 		}

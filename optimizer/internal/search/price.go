@@ -10,13 +10,13 @@ import (
 )
 
 const (
-	// nudge breaks ties: towards later shuffles, on more keys, and towards combiners that may help.
-	nudge = 1e-9
+	// tieBreak breaks ties: towards later shuffles, on more keys, and towards combiners that may help.
+	tieBreak = 1e-9
 	// forcedPenalty puts a broadcast that does not fit behind every other way to honour a hint.
 	forcedPenalty = 1e6
 )
 
-// shipCost is what it costs to ship rows, once in each of some rounds, into the node on offer.
+// shipCost is what it costs to ship rows, once in each of some rounds, into the current node.
 func (s *Search) shipCost(size physical.Estimate, rounds float64, to props.Partitioning) float64 {
 	return s.breakTies(s.g.Model.Ship(to.Scheme.Ship(), size, int(to.Tasks))*rounds, to)
 }
@@ -24,15 +24,15 @@ func (s *Search) shipCost(size physical.Estimate, rounds float64, to props.Parti
 // breakTies turns network bytes into a cost that orders plans which ship the same.
 func (s *Search) breakTies(bytes float64, to props.Partitioning) float64 {
 	if to.Keyed() {
-		bytes += bytes * nudge / float64(len(s.table.Cols(to.Keys))+1)
+		bytes += bytes * tieBreak / float64(len(s.table.Cols(to.Keys))+1)
 	}
-	if role := s.offer.Role; role == dag.Unite && to.Scheme == props.Random {
+	if role := s.current.Role; role == dag.Union && to.Scheme == props.Random {
 		// Copies of a union that all rebalance their inputs merge into one.
-		bytes -= bytes * nudge
-	} else if role == dag.Pass || role == dag.Unite {
-		bytes += bytes * nudge
+		bytes -= bytes * tieBreak
+	} else if role == dag.PassThrough || role == dag.Union {
+		bytes += bytes * tieBreak
 	}
-	return s.perturb(bytes + nudge)
+	return s.perturb(bytes + tieBreak)
 }
 
 func (s *Search) perturb(cost float64) float64 {
@@ -45,7 +45,7 @@ func (s *Search) perturb(cost float64) float64 {
 // combinedCost is what it costs to ship an input's rows once a combiner for target, in some tasks, has seen them.
 func (s *Search) combinedCost(target, from *dag.Node, tasks int32, to props.Partitioning) float64 {
 	rounds := from.Rounds
-	if len(target.Needs) > 0 {
+	if len(target.Dependencies) > 0 {
 		rounds = target.Rounds
 	}
 	combined := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks))
@@ -54,9 +54,9 @@ func (s *Search) combinedCost(target, from *dag.Node, tasks int32, to props.Part
 
 // sideInputCost is what it costs to bring a node's side inputs to a number of tasks.
 func (s *Search) sideInputCost(n *dag.Node, tasks int32) (bytes float64) {
-	for _, feed := range n.Needs {
-		if tasks > 1 || feed.Inputs[0].From.Tasks > 1 {
-			bytes += s.g.Model.Broadcast(feed.Estimate.Estimate, int(tasks)) * feed.Rounds
+	for _, channel := range n.Dependencies {
+		if tasks > 1 || channel.Inputs[0].From.Tasks > 1 {
+			bytes += s.g.Model.Broadcast(channel.Estimate.Estimate, int(tasks)) * channel.Rounds
 		}
 	}
 	return bytes

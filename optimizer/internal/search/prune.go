@@ -44,7 +44,7 @@ func (s *Search) mostSaved(f *frontier, own, other code) float64 {
 		}
 		out := &s.outputs[n.ID]
 		a, b := &out.states[own.state(slot)], &out.states[other.state(slot)]
-		if n.Rigid || a.Tasks != b.Tasks || a.Partial || b.Partial || b.Scheme == props.Replicated || s.Noise != nil {
+		if n.ReadInPlace || a.Tasks != b.Tasks || a.Partial || b.Partial || b.Scheme == props.Replicated || s.Noise != nil {
 			return math.Inf(1)
 		}
 		if a.Scheme == props.Hashed {
@@ -80,13 +80,13 @@ func (s *Search) forgetSettled(f *frontier) {
 	}
 }
 
-// rigidStake puts an output that no reader can shuffle before all others: the wrong state may leave no plan at all.
-const rigidStake = 1e6
+// inPlaceWeight puts an output that no reader can shuffle before all others: the wrong state may leave no plan at all.
+const inPlaceWeight = 1e6
 
-// stake is what a useful partitioning of an output may well save.
-func (s *Search) stake(n *dag.Node) float64 {
-	if n.Rigid && n.Role != dag.Begin && n.Helper != dag.Inner {
-		return s.g.ShuffleCost(n) * rigidStake
+// potentialSaving is what a useful partitioning of an output may well save.
+func (s *Search) potentialSaving(n *dag.Node) float64 {
+	if n.ReadInPlace && n.Role != dag.LoopHead && n.Helper != dag.InnerUnion {
+		return s.g.ShuffleCost(n) * inPlaceWeight
 	}
 	return s.g.ShuffleCost(n)
 }
@@ -96,18 +96,18 @@ func (s *Search) trim(f *frontier, keep int) {
 	s.Bounded = true
 	s.ranks = s.ranks[:0]
 	for _, r := range f.rows {
-		outlook := r.cost
+		expectedCost := r.cost
 		for slot, n := range f.open {
 			if s.outputs[n.ID].states[r.code.state(slot)].Scheme != props.Random {
 				// It may save a whole shuffle or nothing.
-				outlook -= s.stake(n) / 2
+				expectedCost -= s.potentialSaving(n) / 2
 			}
 		}
-		s.ranks = append(s.ranks, rank{r, outlook})
+		s.ranks = append(s.ranks, rank{r, expectedCost})
 	}
 	slices.SortFunc(s.ranks, func(a, b rank) int {
-		if a.outlook != b.outlook {
-			return cmp.Compare(a.outlook, b.outlook)
+		if a.expectedCost != b.expectedCost {
+			return cmp.Compare(a.expectedCost, b.expectedCost)
 		}
 		return cmp.Compare(a.code, b.code)
 	})
@@ -119,14 +119,14 @@ func (s *Search) trim(f *frontier, keep int) {
 
 type rank struct {
 	row
-	outlook float64
+	expectedCost float64
 }
 
 // fixLeast settles the open output that matters least, as the most promising row has it.
 func (s *Search) fixLeast(f *frontier) {
 	s.trim(f, len(f.rows))
-	byStake := func(a, b *dag.Node) int { return cmp.Compare(s.stake(a), s.stake(b)) }
-	least := slices.Index(f.open, slices.MinFunc(f.open, byStake))
+	bySaving := func(a, b *dag.Node) int { return cmp.Compare(s.potentialSaving(a), s.potentialSaving(b)) }
+	least := slices.Index(f.open, slices.MinFunc(f.open, bySaving))
 	fixed := f.rows[0].code.state(least)
 	f.rows = slices.DeleteFunc(f.rows, func(r row) bool { return r.code.state(least) != fixed })
 	s.forgetSettled(f)

@@ -3,8 +3,14 @@
 // Costs are ordered by network bytes first, and no local strategy changes what must be shipped. So
 // Ship finds the cheapest partitionings for the whole graph, and Local then settles disk and CPU.
 //
-// Ship plans one node at a time. The offer files list its moves, extend applies them to the rows of a
-// frontier, prune drops the rows that cannot win, and the trail leads from the last row back to its choices.
+// Ship is dynamic programming over the graph, one node at a time, from the sources on:
+//
+//   - A state is one partitioning that a node's output might have.
+//   - A move is one way to run a node: how each input arrives, at what cost, and the output's state then.
+//     The files moves_*.go list them, for each kind of requirement that a node has of its inputs.
+//   - A frontier holds the cheapest partial plan, a row, for each combination of states of the outputs that
+//     still have an unplanned reader. extend applies a node's moves to the rows, and prune drops those that cannot win.
+//   - The trail records each row's last move and the row before it, so it leads from the winner back to its choices.
 package search
 
 import (
@@ -27,7 +33,7 @@ const (
 	mostWidth  = 4096
 )
 
-// Search holds the memory of one search for ship strategies at a time. The zero Search is ready to use.
+// Search holds the memory of one search at a time. The zero Search is ready to use.
 type Search struct {
 	// Noise, if set, perturbs every cost at random.
 	Noise *rand.Rand
@@ -51,12 +57,15 @@ type Search struct {
 
 	outputs []output // by node id
 	states  slab.Slab[props.Partitioning]
-	offer   offer
+	current current
 	moves   []move
 	trail   []step
 
 	inUse int // frontiers
 	spare []*frontier
+
+	// wantsGrouped holds, by node id, the keys that a reader would sort the output on.
+	wantsGrouped []props.Keys
 
 	// Scratch space.
 	candidates []candidate
@@ -124,9 +133,9 @@ func (s *Search) run(width int) {
 
 // plan extends the candidates of a node's inputs by each way to run the node.
 func (s *Search) plan(n *dag.Node) {
-	f := s.gather(n)
+	f := s.frontierFor(n)
 	first := len(s.moves)
-	s.offerMoves(n)
+	s.listMoves(n)
 	if f == nil {
 		if s.settleAlone(n, first) {
 			return
@@ -135,9 +144,9 @@ func (s *Search) plan(n *dag.Node) {
 	}
 	if !s.extend(f, n, first) {
 		// Carry on as if the node asked for nothing, to find the other faults too.
-		s.errors = append(s.errors, s.conflict(n))
+		s.errors = append(s.errors, s.shipConflict(n))
 		s.moves = s.moves[:first]
-		s.offerAnything()
+		s.listAnyMove()
 		s.extend(f, n, first)
 	}
 	s.prune(f)
@@ -145,7 +154,7 @@ func (s *Search) plan(n *dag.Node) {
 
 // settleAlone is the short way for a node that has no choice, behind inputs that have none left.
 func (s *Search) settleAlone(n *dag.Node, first int) bool {
-	if len(s.offer.states) != 1 {
+	if len(s.current.states) != 1 {
 		return false
 	}
 	var have [2]set
@@ -174,7 +183,7 @@ func (s *Search) consume(n *dag.Node) {
 	for side := range n.Inputs {
 		s.outputs[n.Inputs[side].From.ID].unread--
 	}
-	states := s.states.Take(len(s.offer.states))
-	copy(states, s.offer.states)
+	states := s.states.Take(len(s.current.states))
+	copy(states, s.current.states)
 	s.outputs[n.ID] = output{states: states, unread: n.Readers}
 }

@@ -3,7 +3,6 @@ package search
 import (
 	"slices"
 
-	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -20,7 +19,7 @@ func (l *local) sorts(strategy plan.Strategy) (sorts [2]field.Order) {
 		sorts[1-solution] = l.groupSort(1 - solution)
 	case l.Sorted != nil && l.Inputs[0].Ship != plan.Forward:
 		sorts[0] = l.Sorted.Order
-	case len(op.SortBy[0]) > 0 && op.Kind != plan.Partition && l.Role != dag.Pair:
+	case len(op.SortBy[0]) > 0 && op.Kind.Descriptor().NeedsSortedInput:
 		if !l.have[0].SortedBy(l.In[0], op.SortBy[0], 0) {
 			sorts[0] = op.SortBy[0]
 		}
@@ -42,7 +41,7 @@ func (l *local) mergeSorts() (sorts [2]field.Order) {
 		return sorts
 	}
 	larger := plan.Left
-	if l.Inputs[plan.Right].From.Shipped() > l.Inputs[plan.Left].From.Shipped() {
+	if l.g.ShuffleCost(l.Inputs[plan.Right].From) > l.g.ShuffleCost(l.Inputs[plan.Left].From) {
 		larger = plan.Right
 	}
 	var buffer [8]field.SortKey
@@ -91,7 +90,7 @@ func (l *local) appendPlace(found places, side int, class field.SortKey) places 
 // placesForReaders puts first the keys that a reader groups on, so that one sort serves both.
 func (l *local) placesForReaders(side int, found places) places {
 	keys := l.Op.Keys[side]
-	for _, class := range l.g.Table.Cols(l.WantsGrouped) {
+	for _, class := range l.g.Table.Cols(l.wantsGrouped) {
 		found = l.appendPlace(found, side, field.SortKey{Col: l.Up(side, class)})
 	}
 	found = slices.DeleteFunc(found, func(place field.SortKey) bool { return place.Col == field.None })

@@ -6,30 +6,30 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// offerCommon lists the moves of a union or a loop's head: any partitioning that is wanted or at
+// listCommonMoves lists the moves of a union or a loop's head: any partitioning that is wanted or at
 // hand, which all that flows into it must then have.
-func (s *Search) offerCommon() {
-	o := &s.offer
-	o.tried = o.tried[:0]
-	s.tryCommon(props.Anyhow(o.Tasks))
-	for _, want := range o.Wants {
-		if !want.Few || o.Rigid && o.Role == dag.Unite {
+func (s *Search) listCommonMoves() {
+	n := &s.current
+	n.tried = n.tried[:0]
+	s.tryCommon(props.Anyhow(n.Tasks))
+	for _, want := range n.Wants {
+		if !want.TooFewKeys || n.ReadInPlace && n.Role == dag.Union {
 			s.tryCommon(want.Partitioning)
 		}
 	}
 	// A union does no work, so it may as well run where its inputs are.
-	anywhere := o.Role == dag.Unite && !o.Written.OwnParallelism
-	for side := range o.Inputs {
-		in := &o.in[side]
+	anywhere := n.Role == dag.Union && !n.Written.OwnParallelism
+	for side := range n.Inputs {
+		in := &n.in[side]
 		for i := range in.shippable.all {
 			state := in.states[i]
 			// An unknown partitioning cannot be restored, so it may prove a dead end. A last try does without.
 			risky := state.Scheme == props.Unknown && s.lastTry
-			if risky || !anywhere && state.Tasks != o.Tasks {
+			if risky || !anywhere && state.Tasks != n.Tasks {
 				continue
 			}
 			s.tryCommon(s.down(side, state))
-			if state.Keyed() && o.In[side].HasEqual() {
+			if state.Keyed() && n.In[side].HasEqual() {
 				s.tryEqualFields(side, state)
 			}
 		}
@@ -38,9 +38,9 @@ func (s *Search) offerCommon() {
 
 // tryEqualFields lists the other ways to carry an input's partitioning on, by fields that are equal in it alone.
 func (s *Search) tryEqualFields(side int, state props.Partitioning) {
-	o := &s.offer
-	for _, want := range o.Wants {
-		if up, _ := s.table.Up(&o.Flow, side, want.Partitioning); up.Keys == state.Keys {
+	n := &s.current
+	for _, want := range n.Wants {
+		if up, _ := s.table.Up(&n.Flow, side, want.Partitioning); up.Keys == state.Keys {
 			s.tryCommon(props.Partitioning{Scheme: state.Scheme, Tasks: state.Tasks, Func: state.Func, Keys: want.Keys})
 		}
 	}
@@ -48,21 +48,21 @@ func (s *Search) tryEqualFields(side int, state props.Partitioning) {
 
 // tryCommon leaves out ranges, since those that were cut apart from each other do not match.
 func (s *Search) tryCommon(out props.Partitioning) {
-	if out.Scheme != props.Ranged && s.offer.firstTry(out) {
-		s.offerExactly(out)
+	if out.Scheme != props.Ranged && s.current.firstTry(out) {
+		s.listExactMove(out)
 	}
 }
 
-// offerExactly lists the move that gives the output a partitioning by giving it to every input.
-func (s *Search) offerExactly(out props.Partitioning) {
-	o := &s.offer
+// listExactMove lists the move that gives the output a partitioning by giving it to every input.
+func (s *Search) listExactMove(out props.Partitioning) {
+	n := &s.current
 	var in [2]arrival
-	for side := range o.Inputs {
-		need, _ := s.table.Up(&o.Flow, side, out)
+	for side := range n.Inputs {
+		need, _ := s.table.Up(&n.Flow, side, out)
 		switch {
-		case out.Partial && o.in[side].From.Helper != dag.Inner:
+		case out.Partial && n.in[side].From.Helper != dag.InnerUnion:
 			in[side] = s.arrivePartial(side, need)
-		case o.Op.Method == plan.Rebalance:
+		case n.Distribution == plan.Rebalanced:
 			in[side] = s.arrive(side, 0, need)
 		default:
 			in[side] = s.arrive(side, s.having(side, need), need)
@@ -76,25 +76,25 @@ func (s *Search) offerExactly(out props.Partitioning) {
 
 // arrivePartial returns how an input of a union is combined for the union's reader, and then shipped.
 func (s *Search) arrivePartial(side int, to props.Partitioning) arrival {
-	from := s.offer.in[side].From
+	from := s.current.in[side].From
 	to.Partial = false
 	a := s.arrive(side, s.having(side, to), to)
 	a.combineStaying, a.combineShipping = true, true
-	a.stayCost = nudge
-	a.shipCost = s.combinedCost(s.offer.Finisher, from, from.Tasks, a.to)
+	a.stayCost = tieBreak
+	a.shipCost = s.combinedCost(s.current.CombinesFor, from, from.Tasks, a.to)
 	return a
 }
 
-// offerFeedback lists the moves of an iteration: its `next` must come back as the head was assumed to be.
-func (s *Search) offerFeedback() {
-	o := &s.offer
-	head := &o.in[0]
+// listFeedbackMoves lists the moves of an iteration: its `next` must come back as the head was assumed to be.
+func (s *Search) listFeedbackMoves() {
+	n := &s.current
+	head := &n.in[0]
 	for i := range head.alive.all {
 		assumed, first := head.states[i], len(s.moves)
-		need, _ := s.table.Up(&o.Flow, 1, assumed)
+		need, _ := s.table.Up(&n.Flow, 1, assumed)
 		switch back := s.arrive(1, s.having(1, need), need); {
-		case o.Op.Kind == plan.DeltaIteration:
-			s.add(o.Exact).in[1] = back
+		case n.Op.Kind == plan.DeltaIteration:
+			s.add(n.Required).in[1] = back
 		case assumed.Keyed():
 			s.add(s.down(0, assumed)).in[1] = back
 		default:

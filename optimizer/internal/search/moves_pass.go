@@ -6,21 +6,21 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// offerPass lists the moves of a node that takes its rows wherever they are.
-func (s *Search) offerPass() {
-	o := &s.offer
-	in := &o.in[0]
-	if o.Helper == dag.Share {
+// listPassMoves lists the moves of a node that takes its rows wherever they are.
+func (s *Search) listPassMoves() {
+	n := &s.current
+	in := &n.in[0]
+	if n.Helper == dag.SharedShuffle {
 		// It either rebalances for its readers, or vanishes and leaves the rows in however many tasks.
 		if in.local != in.alive {
-			s.add(props.Anyhow(o.Tasks)).in[0] = s.arrive(0, 0, props.Anyhow(o.Tasks))
+			s.add(props.Anyhow(n.Tasks)).in[0] = s.arrive(0, 0, props.Anyhow(n.Tasks))
 		}
 		in.local = in.alive
 	}
-	if o.MayStay && o.Tasks > 1 && in.MayForward() {
+	if n.MayStayGathered && n.Tasks > 1 && in.MayForward() {
 		s.stayGathered()
 	}
-	if o.Sorted == nil {
+	if n.Sorted == nil {
 		s.passThrough(0, arrival{})
 	} else {
 		s.passInOrder()
@@ -29,24 +29,24 @@ func (s *Search) offerPass() {
 
 // stayGathered lists the move that runs the node in the one task where its input is.
 func (s *Search) stayGathered() {
-	o := &s.offer
+	n := &s.current
 	gathered := s.having(0, props.Anyhow(1))
 	if gathered == 0 {
 		return
 	}
-	s.add(props.Anyhow(1)).in[0] = arrival{stay: gathered, stayCost: s.sideInputCost(o.Node, 1) - s.sideInputCost(o.Node, o.Tasks)}
-	if o.Pinned {
-		o.in[0].shippable &^= gathered
+	s.add(props.Anyhow(1)).in[0] = arrival{stay: gathered, stayCost: s.sideInputCost(n.Node, 1) - s.sideInputCost(n.Node, n.Tasks)}
+	if n.KeepsArrangement {
+		n.in[0].shippable &^= gathered
 	}
 }
 
 // passInOrder lists the moves that keep a sort's order, which only its keys can carry to other tasks.
 func (s *Search) passInOrder() {
-	o := &s.offer
-	in := &o.in[0]
+	n := &s.current
+	in := &n.in[0]
 	s.stayThrough(0, in.local, arrival{})
-	if mustShip := in.shippable&^in.local != 0 || in.Hint == plan.Range; mustShip && o.Sorted.Order != nil {
-		to := s.table.Range(o.In[0], o.Sorted.Order, o.Tasks)
+	if mustShip := in.shippable&^in.local != 0 || in.Hint == plan.Range; mustShip && n.Sorted.Order != nil {
+		to := s.table.Range(n.In[0], n.Sorted.Order, n.Tasks)
 		s.add(s.down(0, to)).in[0] = s.arrive(0, 0, to)
 	}
 }
@@ -54,22 +54,22 @@ func (s *Search) passInOrder() {
 // passThrough lists the moves in which one input keeps its partitioning or gets one for later readers.
 // other is how the second input arrives, if there is one.
 func (s *Search) passThrough(side int, other arrival) {
-	o := &s.offer
-	in := &o.in[side]
+	n := &s.current
+	in := &n.in[side]
 	stay := in.local
 	if !in.From.Replicated && in.From.Op.Kind != plan.SolutionSet {
 		stay &= in.shippable
 	}
 	s.stayThrough(side, stay, other)
 	mustShip := in.shippable&^stay != 0 || !in.MayForward()
-	if mustShip && (in.Hint != plan.Broadcast || o.Tasks == 1 && o.Role == dag.Pair) {
-		to := props.Anyhow(o.Tasks)
+	if mustShip && (in.Hint != plan.Broadcast || n.Tasks == 1 && n.Role == dag.Pairing) {
+		to := props.Anyhow(n.Tasks)
 		if in.Hint.Keyed() {
 			to = s.target(side)
 		}
 		s.addSided(side, to, s.arrive(side, 0, to), other)
 	}
-	if o.Pinned {
+	if n.KeepsArrangement {
 		// Only a change in the number of tasks undoes the arrangement anyway.
 		in.shippable &^= stay
 	}
@@ -78,7 +78,7 @@ func (s *Search) passThrough(side int, other arrival) {
 
 // stayThrough lists a move for each output that forwarding some of an input's states gives.
 func (s *Search) stayThrough(side int, states set, other arrival) {
-	in := &s.offer.in[side]
+	in := &s.current.in[side]
 	if !in.MayForward() {
 		return
 	}
@@ -87,7 +87,7 @@ next:
 	for i := range states.all {
 		out := s.down(side, in.states[i])
 		for at := first; at < len(s.moves); at++ {
-			if m := &s.moves[at]; s.offer.states[m.out] == out {
+			if m := &s.moves[at]; s.current.states[m.out] == out {
 				m.in[side].stay |= 1 << i
 				continue next
 			}
@@ -99,22 +99,22 @@ next:
 
 // shuffleEarly lists the shuffles that later readers want, where it may be cheaper to do them here.
 func (s *Search) shuffleEarly(side int, other arrival, shipsAnyway bool) {
-	o := &s.offer
-	in := &o.in[side]
-	pays := shipsAnyway || o.Rigid || s.Noise != nil || s.g.ShuffleCost(in.From) < float64(o.Readers)*s.g.ShuffleCost(o.Node)
+	n := &s.current
+	in := &n.in[side]
+	pays := shipsAnyway || n.ReadInPlace || s.Noise != nil || s.g.ShuffleCost(in.From) < float64(n.Readers)*s.g.ShuffleCost(n.Node)
 	if !pays || in.Hint != 0 {
 		return
 	}
-	for _, want := range o.Wants {
-		to, usable := s.table.UpUsable(&o.Flow, side, want.Partitioning)
-		if !usable || !o.Rigid && (want.Few || in.From.Idles(s.table, to)) {
+	for _, want := range n.Wants {
+		to, usable := s.table.UpUsable(&n.Flow, side, want.Partitioning)
+		if !usable || !n.ReadInPlace && (want.TooFewKeys || in.From.LeavesTasksIdle(s.table, to)) {
 			continue
 		}
-		if to.Scheme == props.Ranged && o.Role == dag.Close {
+		if to.Scheme == props.Ranged && n.Role == dag.LoopEnd {
 			continue // nothing samples a feedback channel
 		}
 		early := s.arrive(side, 0, to)
-		early.shipCost += early.shipCost * nudge
+		early.shipCost += early.shipCost * tieBreak
 		s.addSided(side, to, early, other)
 	}
 }

@@ -6,20 +6,20 @@ import (
 	"github.com/dagc/dagc/plan/props"
 )
 
-// offerPair lists the moves of a join, co_group or cross.
-func (s *Search) offerPair() {
-	o := &s.offer
-	if o.Tasks == 1 {
+// listPairMoves lists the moves of a join, co_group or cross.
+func (s *Search) listPairMoves() {
+	n := &s.current
+	if n.Tasks == 1 {
 		m := s.add(props.Anyhow(1))
 		for side := range m.in {
-			m.in[side] = s.arrive(side, o.in[side].local, s.target(side))
+			m.in[side] = s.arrive(side, n.in[side].local, s.target(side))
 		}
 		return
 	}
-	if o.Op.Kind != plan.Cross {
+	if n.Distribution != plan.OneSideEverywhere {
 		s.coPartition()
 	}
-	if o.Op.Kind == plan.CoGroup {
+	if n.Distribution == plan.CoPartitioned {
 		return
 	}
 	for _, side := range [...]int{plan.Right, plan.Left} {
@@ -31,14 +31,14 @@ func (s *Search) offerPair() {
 
 // coPartition lists the moves that bring partners together by their keys, or by any matching part of them.
 func (s *Search) coPartition() {
-	o := &s.offer
+	n := &s.current
 	var own [2]props.Partitioning
-	byRange := o.Op.Partitioner == "" && (o.in[plan.Left].Hint == plan.Range || o.in[plan.Right].Hint == plan.Range)
+	byRange := n.Op.Partitioner == "" && (n.in[plan.Left].Hint == plan.Range || n.in[plan.Right].Hint == plan.Range)
 	for side := range own {
 		if byRange {
-			own[side] = s.table.Range(o.In[side], field.Ascending(o.Op.Keys[side]), o.Tasks)
+			own[side] = s.table.Range(n.In[side], field.Ascending(n.Op.Keys[side]), n.Tasks)
 		} else {
-			own[side] = s.table.Shuffle(o.In[side], o.Op.Keys[side], o.Op.Partitioner, o.Tasks)
+			own[side] = s.table.Shuffle(n.In[side], n.Op.Keys[side], n.Op.Partitioner, n.Tasks)
 		}
 	}
 	s.addCoPartitioned(own)
@@ -46,19 +46,19 @@ func (s *Search) coPartition() {
 		return
 	}
 	for side := range own {
-		in := &o.in[side]
-		o.tried = append(o.tried[:0], own[side])
+		in := &n.in[side]
+		n.tried = append(n.tried[:0], own[side])
 		for i := range in.local.all {
 			if state := in.states[i]; state.Repeatable() && state != own[side] {
 				s.match(side, state, false)
 			}
 		}
-		for _, want := range o.Wants {
-			if len(o.Op.Keys[side]) == 1 && want.Scheme == props.Hashed {
+		for _, want := range n.Wants {
+			if len(n.Op.Keys[side]) == 1 && want.Scheme == props.Hashed {
 				continue // it could only be own again
 			}
-			if to, usable := s.table.UpAmong(&o.Flow, side, want.Partitioning); usable {
-				s.match(side, to, want.Few)
+			if to, usable := s.table.UpAmong(&n.Flow, side, want.Partitioning); usable {
+				s.match(side, to, want.TooFewKeys)
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func (s *Search) coPartition() {
 
 // match lists the move in which one side has a partitioning, and the other its counterpart.
 func (s *Search) match(side int, p props.Partitioning, few bool) {
-	if other, ok := s.table.Across(&s.offer.Flow, side, p); ok && s.worthTrying(side, p, few) {
+	if other, ok := s.table.Across(&s.current.Flow, side, p); ok && s.worthTrying(side, p, few) {
 		var both [2]props.Partitioning
 		both[side], both[1-side] = p, other
 		s.addCoPartitioned(both)
@@ -81,7 +81,8 @@ func (s *Search) addCoPartitioned(to [2]props.Partitioning) {
 		if to[side].Scheme != props.Ranged {
 			stay = s.having(side, to[side])
 		}
-		if in[side] = s.arrive(side, stay, to[side]); !in[side].possible() {
+		in[side] = s.arrive(side, stay, to[side])
+		if !in[side].possible() {
 			return
 		}
 	}
@@ -96,22 +97,28 @@ func (s *Search) addCoPartitioned(to [2]props.Partitioning) {
 
 // broadcast returns how a side comes to be in every task, if it may.
 func (s *Search) broadcast(side int) arrival {
-	o := &s.offer
-	in, other := &o.in[side], &o.in[1-side]
-	if o.Op.JoinType.Preserves(side) || !in.From.Replicated && (other.From.Replicated || o.Op.Partitioner != "") {
+	n := &s.current
+	in, other := &n.in[side], &n.in[1-side]
+	if n.Op.JoinType.Preserves(side) || !in.From.Replicated && (other.From.Replicated || n.Op.Partitioner != "") {
 		return arrival{}
 	}
 	penalty := 1.0
 	if !s.g.Model.Fits(in.From.Estimate.Estimate) && in.Hint != plan.Broadcast && !in.From.Replicated {
 		noChoice := other.Hint == plan.Forward || other.Hint == plan.Rebalance ||
-			o.Op.Kind == plan.Cross && (!s.g.Model.Fits(other.From.Estimate.Estimate) || other.Hint != 0)
+			n.Distribution == plan.OneSideEverywhere && !s.mayBroadcastByChoice(1-side)
 		if !noChoice {
 			return arrival{}
 		}
 		penalty = forcedPenalty
 	}
-	to := props.Everywhere(o.Tasks)
+	to := props.Everywhere(n.Tasks)
 	a := s.arrive(side, s.having(side, to), to)
 	a.shipCost *= penalty
 	return a
+}
+
+// mayBroadcastByChoice reports whether a side fits a slot, and neither a hint nor the type of the join forbids its broadcast.
+func (s *Search) mayBroadcastByChoice(side int) bool {
+	in := &s.current.in[side]
+	return in.Hint == 0 && !s.current.Op.JoinType.Preserves(side) && s.g.Model.Fits(in.From.Estimate.Estimate)
 }
