@@ -40,14 +40,14 @@ func (r Report) DOT(w io.Writer) error {
 			nodes[i].Attrs("style", "filled", "fillcolor", "#e6f5ec")
 		}
 	}
-	for _, wire := range r.wires() {
-		edge := root.Edge(nodes[wire.from.Index], nodes[wire.to.Index])
-		if wire.label != nil {
-			edge.Attrs("label", dotLabel(wire.label...), "fontname", font, "fontsize", "10")
+	for _, arrow := range r.arrows() {
+		edge := root.Edge(nodes[arrow.from.Index], nodes[arrow.to.Index])
+		if arrow.label != nil {
+			edge.Attrs("label", dotLabel(arrow.label...), "fontname", font, "fontsize", "10")
 		}
-		switch wire.style {
+		switch arrow.style {
 		case ships:
-			edge.Attrs("color", "#d9690f", "penwidth", strconv.FormatFloat(1.5+4*wire.weight, 'f', 1, 64))
+			edge.Attrs("color", "#d9690f", "penwidth", strconv.FormatFloat(1.5+4*arrow.weight, 'f', 1, 64))
 		case feedback:
 			edge.Attrs("color", "#7a4fc9", "style", "dashed", "constraint", "false")
 		case control:

@@ -41,31 +41,31 @@ type part struct {
 // draw fills in the page's groups, labels and edges, and its nodes' boxes.
 func (r Report) draw(p *page.Page, s staging) {
 	c := &canvas{staging: s, boxes: []layout.Box{{}}, shown: []page.Box{{}}, depth: []int{0}, groups: map[part]int{{}: layout.Root}}
-	wires := r.wires()
+	arrows := r.arrows()
 	nodes := make([]int, len(r.Plan.Nodes))
-	for i, part := range c.parts(wires) {
+	for i, part := range c.parts(arrows) {
 		n := r.Plan.Nodes[i]
 		lines := r.caption(n)
 		width := max(widthOf(lines), titleWidth*float64(display.Width(lines[0])))
 		nodes[i] = c.add(c.group(part), width+16, 10+lineHeight*float64(len(lines)), page.Box{Style: nodeStyle(n), Lines: lines, Node: i})
 	}
 
-	// A label is a box of its own in the middle of its wire, so that nothing can cover it.
+	// A label is a box of its own in the middle of its arrow, so that nothing can cover it.
 	firstLabel := len(c.boxes)
 	var edges []layout.Edge
-	connect := func(w wire, from, to int, arrow string) {
+	connect := func(w arrow, from, to int, tip string) {
 		edges = append(edges, layout.Edge{From: from, To: to, Back: w.style == feedback})
-		p.Edges = append(p.Edges, page.Edge{From: w.from.Index, To: w.to.Index, Style: string(w.style) + arrow, Width: w.width()})
+		p.Edges = append(p.Edges, page.Edge{From: w.from.Index, To: w.to.Index, Style: string(w.style) + tip, Width: w.width()})
 	}
-	for _, w := range wires {
-		from, to, arrow := nodes[w.from.Index], nodes[w.to.Index], " arrow"
+	for _, w := range arrows {
+		from, to, tip := nodes[w.from.Index], nodes[w.to.Index], " arrow"
 		if w.label != nil {
 			shown := page.Box{Style: string(w.style), Lines: w.label, Node: w.to.Index}
 			label := c.add(c.groupAround(from, to), widthOf(w.label)+18, 8+lineHeight*float64(len(w.label)), shown)
 			connect(w, from, label, "")
 			from = label
 		}
-		connect(w, from, to, arrow)
+		connect(w, from, to, tip)
 	}
 
 	layout.Arrange(c.boxes, edges)
@@ -89,7 +89,7 @@ func (r Report) draw(p *page.Page, s staging) {
 
 // parts assigns each node its group. Where data leaves a stage and comes back to it, the stage is
 // drawn on several levels, so that all data flows down the page.
-func (c *canvas) parts(wires []wire) []part {
+func (c *canvas) parts(arrows []arrow) []part {
 	nodes := c.staging.Plan.Nodes
 	parts, vertexOf, vertices := make([]part, len(nodes)), make([]int32, len(nodes)), map[part]int32{}
 	var b graph.Builder
@@ -100,9 +100,9 @@ func (c *canvas) parts(wires []wire) []part {
 		}
 		vertexOf[i] = vertices[parts[i]]
 	}
-	wires = slices.Clone(wires)
-	for i := range wires {
-		w := &wires[i]
+	arrows = slices.Clone(arrows)
+	for i := range arrows {
+		w := &arrows[i]
 		if w.style == feedback { // a head lies above its iteration, even if nothing reads it
 			w.from, w.to = w.to, w.from
 		}
@@ -110,8 +110,8 @@ func (c *canvas) parts(wires []wire) []part {
 	}
 	g := b.Build()
 	cycles := g.Components()
-	slices.SortFunc(wires, func(a, b wire) int { return b.to.Index - a.to.Index })
-	for _, w := range wires {
+	slices.SortFunc(arrows, func(a, b arrow) int { return b.to.Index - a.to.Index })
+	for _, w := range arrows {
 		edge, level := graph.Edge{From: vertexOf[w.from.Index], To: vertexOf[w.to.Index]}, parts[w.to.Index].level
 		if edge.From != edge.To {
 			level++
@@ -167,7 +167,7 @@ func nodeStyle(n *physical.Node) string {
 	}
 }
 
-func (w wire) width() float64 {
+func (w arrow) width() float64 {
 	if w.style != ships {
 		return 1.2
 	}

@@ -61,7 +61,7 @@ func (r Report) outcome(n *physical.Node) phrase.Section {
 	a := r.Actuals.Nodes[n.Index]
 	section.Add("output", actualAmount(a)+" (estimate: "+phrase.Amount(n.Estimate)+")")
 	section.Add("work", effort(a))
-	for _, arc := range phrase.ArcsInto(n) {
+	for _, arc := range phrase.ArcsInto(r.Plan, n) {
 		if arc.Ships() {
 			section.AddAbout(arc.From, "input", phrase.Quoted(arc.From.ID)+": "+r.shipping(arc))
 		}
@@ -77,7 +77,8 @@ func pageSections(sections []phrase.Section) []page.Section {
 		}
 		rows := make([]page.Row, len(s.Rows))
 		for i, row := range s.Rows {
-			if rows[i] = (page.Row{Label: row.Label, Text: row.Text}); row.Node != nil {
+			rows[i] = page.Row{Label: row.Label, Text: row.Text}
+			if row.Node != nil {
 				rows[i].Node = &row.Node.Index
 			}
 		}

@@ -52,7 +52,7 @@ func (r Report) JSON(w io.Writer) error {
 			ID: n.ID, Op: n.Kind.String(), Estimate: orNull(physical.Flow{Rows: n.Estimate.Rows, Bytes: n.Estimate.Bytes}, n.Estimate.Known()),
 			Actual: a.PerRound(), Rounds: max(a.Rounds, 1), Seconds: a.Busy.Seconds(), Memory: a.Memory, Skew: a.Skew(),
 		}
-		for _, arc := range phrase.ArcsInto(n) {
+		for _, arc := range phrase.ArcsInto(r.Plan, n) {
 			if arc.Ships() {
 				node.Shipped = append(node.Shipped, channelJSON{arc.From.ID, arc.Ship.String(), orNull(arc.Bytes(), !arc.Unknown()), r.bytesOf(arc)})
 			}

@@ -28,7 +28,8 @@ func peakMemory(s *schedule.Schedule) memory {
 				m.add(n)
 			}
 		}
-		if unknown = unknown || m.unknown; m.bytes > peak.bytes {
+		unknown = unknown || m.unknown
+		if m.bytes > peak.bytes {
 			peak = m
 		}
 	}

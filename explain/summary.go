@@ -72,8 +72,8 @@ func adviceInBrief(a *advice.Advice) string {
 func (r Report) shippingArcs() []phrase.Arc {
 	var arcs []phrase.Arc
 	for _, n := range r.Plan.Nodes {
-		for c := range n.Channels() {
-			if arc := (phrase.Arc{Channel: c, To: n}); arc.Ships() {
+		for _, arc := range phrase.ArcsInto(r.Plan, n) {
+			if arc.Ships() {
 				arcs = append(arcs, arc)
 			}
 		}
@@ -145,7 +145,7 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 	if more := len(a.Tips) - tipsShown; more > 0 {
 		section.Add("", "… "+display.Plural(more, "more tip"))
 	}
-	if slices.ContainsFunc(a.Tips, advice.Tip.Promises) {
+	if slices.ContainsFunc(a.Tips, advice.Tip.NeedsChecking) {
 		section.Add("", "Check the function first: a `forwards` or `combinable` that is not true gives wrong results.")
 	}
 	if len(a.Tips) > 1 && a.Tips[1].Saving != (advice.Saving{}) {
@@ -161,7 +161,8 @@ func rewritesSection(p *physical.OptimizedPlan) phrase.Section {
 	section := phrase.Section{Title: "How the program was rewritten"}
 	uses := map[string]int{}
 	for _, r := range p.Rewrites {
-		if uses[r.Rule]++; uses[r.Rule] <= usesShown {
+		uses[r.Rule]++
+		if uses[r.Rule] <= usesShown {
 			section.Add(phrase.Name(r.Rule), phrase.Note(r))
 		}
 	}

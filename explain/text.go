@@ -129,7 +129,7 @@ func (t *text) node(n *physical.Node) {
 }
 
 func (t *text) inputs(above, n *physical.Node) {
-	arcs := phrase.ArcsInto(n)
+	arcs := phrase.ArcsInto(t.Plan, n)
 	if len(arcs) == 1 && arcs[0].From == above && arcs[0].Plain() {
 		return
 	}

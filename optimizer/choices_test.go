@@ -253,7 +253,8 @@ func TestCompilesLargeProgramsConcurrently(t *testing.T) {
 				}
 			})
 		}
-		if group.Wait(); !slices.Equal(plans[0], plans[1]) {
+		group.Wait()
+		if !slices.Equal(plans[0], plans[1]) {
 			t.Errorf("%s: two compilations differ", shape.Name)
 		}
 	}

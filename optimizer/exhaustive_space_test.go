@@ -160,7 +160,7 @@ func (e *exhaustive) add(n *physical.Node, sides []plan.SideInput) (shipped floa
 		if c.Ship = plan.Broadcast; n.Parallelism == 1 && c.From.Parallelism == 1 {
 			c.Ship = plan.Forward
 		}
-		n.Broadcast, shipped = append(n.Broadcast, c), shipped+c.NetworkBytes(n)
+		n.Broadcast, shipped = append(n.Broadcast, c), shipped+cost.ModelFor(e.program.Cluster).Channel(&c, n)
 	}
 	return shipped
 }

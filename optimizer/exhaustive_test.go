@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -22,7 +23,8 @@ func TestNoPlanShipsLess(t *testing.T) {
 		}
 		ours := mustCompile(t, program)
 		e := newExhaustive(program, ours.Cost.Network)
-		if e.extend(0, 0); e.best != "" && exceeds(ours.Cost.Network, e.bound) && !ours.Bounded {
+		e.extend(0, 0)
+		if e.best != "" && exceeds(ours.Cost.Network, e.bound) && !ours.Bounded {
 			t.Fatalf("the optimizer ships %g bytes:\n%s\nand this plan %g:\n%s", ours.Cost.Network, shipping(ours.Nodes), e.bound, e.best)
 		}
 		if e.checks <= mostChecks {
@@ -34,7 +36,8 @@ func TestNoPlanShipsLess(t *testing.T) {
 	})
 	// The search must be worth its name. It cannot match a plan with shared shuffles, copied unions or combiners
 	// before a union, nor one that comes close to the two limits.
-	if t.Logf("%d programs were searched to the end, and on %d the search found as cheap a plan", searched, matched); searched < 120 || matched < searched*2/3 {
+	t.Logf("%d programs were searched to the end, and on %d the search found as cheap a plan", searched, matched)
+	if searched < 120 || matched < searched*2/3 {
 		t.Fail()
 	}
 }
@@ -91,7 +94,8 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 		return
 	}
 	if len(slots) == 0 {
-		if e.checks++; !repeatsWork(e.made[ref]) && !undoesArrangement(e.made[ref]) && e.plan.Verify() == nil {
+		e.checks++
+		if !repeatsWork(e.made[ref]) && !undoesArrangement(e.made[ref]) && e.plan.Verify() == nil {
 			e.extend(ref+1, shipped)
 		}
 		return
@@ -99,7 +103,7 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 	s := slots[0]
 	for _, way := range e.ways(s) {
 		s.Ship, s.Keys, s.Partitioner, s.Boundaries = way.Ship, way.Keys, way.Partitioner, way.Boundaries
-		e.fill(ref, slots[1:], shipped+s.NetworkBytes(s.reader))
+		e.fill(ref, slots[1:], shipped+cost.ModelFor(e.program.Cluster).Channel(s.Channel, s.reader))
 	}
 }
 

@@ -103,7 +103,8 @@ func TestVerifyMissesNoRemoval(t *testing.T) {
 				for _, what := range slices.Sorted(maps.Keys(removals)) {
 					kept := *c
 					if removals[what](p, n, c) {
-						if removed[what]++; p.Verify() == nil {
+						removed[what]++
+						if p.Verify() == nil {
 							*c = kept
 							t.Fatalf("the plan is valid without the %s from %s to %s:\n%s", what, c.From.ID, n.ID, shipping(p.Nodes))
 						}

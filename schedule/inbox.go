@@ -21,7 +21,8 @@ func NewInbox(ctx context.Context) *Inbox { return &Inbox{ctx: ctx, posted: make
 func (in *Inbox) Post(event Event) {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	if in.events = append(in.events, event); len(in.events) == 1 {
+	in.events = append(in.events, event)
+	if len(in.events) == 1 {
 		select {
 		case in.posted <- struct{}{}:
 		default:

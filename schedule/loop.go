@@ -164,7 +164,8 @@ func (l *loop) handle(event Event) error {
 		l.enter(&l.stages[event.Stage.Index], Canceled)
 	case StageRunning:
 		stage := &l.stages[event.Stage.Index]
-		if stage.reportedRunning = true; stage.State == Scheduled {
+		stage.reportedRunning = true
+		if stage.State == Scheduled {
 			l.enter(stage, Running)
 		}
 	}
@@ -188,7 +189,8 @@ func (l *loop) enter(stage *stageRun, state State) {
 		l.offer(section)
 	}
 	if state.Ended() {
-		if section.live--; section.live == 0 {
+		section.live--
+		if section.live == 0 {
 			l.finish(section)
 		}
 	}
@@ -198,7 +200,8 @@ func (l *loop) finish(section *sectionRun) {
 	l.running--
 	l.unfinished--
 	for _, reader := range section.readers {
-		if reader.unread--; reader.unread == 0 {
+		reader.unread--
+		if reader.unread == 0 {
 			l.ready.Push(reader.index, reader)
 		}
 	}

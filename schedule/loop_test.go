@@ -66,7 +66,8 @@ func (c *cluster) Observe(stage *schedule.Stage, state schedule.State) {
 }
 
 func (c *cluster) Wait(limit time.Duration) ([]schedule.Event, error) {
-	if c.waits++; limit != time.Second || c.waits > 1000 {
+	c.waits++
+	if limit != time.Second || c.waits > 1000 {
 		return nil, fmt.Errorf("wait %d is for %s", c.waits, limit)
 	}
 	events := c.queued
@@ -134,7 +135,8 @@ func TestAFullWorkerStillTakesTenSplitsForEachTask(t *testing.T) {
 func TestAdaptiveIsPhasedAboveItsThreshold(t *testing.T) {
 	for threshold, first := range map[int]string{0: "build SCHEDULING", 3: "build SCHEDULING", 2: "out SCHEDULING"} {
 		var c cluster
-		if c.run(t, join(t), schedule.Options{Threshold: threshold}); c.log[0] != first {
+		c.run(t, join(t), schedule.Options{Threshold: threshold})
+		if c.log[0] != first {
 			t.Errorf("threshold %d: got %q first, want %q", threshold, c.log[0], first)
 		}
 	}

@@ -98,7 +98,8 @@ func place(g *graph.Graph, all []component, reasons []Reason) []*Phase {
 			if latest != nil && (next.after == nil || next.after.Index < latest.Index) {
 				next.after, next.why = latest, cmp.Or(reasons[id], why)
 			}
-			if next.waiting--; next.waiting == 0 {
+			next.waiting--
+			if next.waiting == 0 {
 				release(g.Edges[id].To)
 			}
 		}

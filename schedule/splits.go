@@ -57,7 +57,8 @@ func (l *loop) scheduleStage(stage *stageRun) error {
 	case moreToFetch:
 		l.wake(stage)
 	case notBlocked:
-		if l.enter(stage, Scheduled); stage.reportedRunning {
+		l.enter(stage, Scheduled)
+		if stage.reportedRunning {
 			l.enter(stage, Running)
 		}
 	}
@@ -70,7 +71,8 @@ func (l *loop) serve(stage *stageRun, f *feed) blocked {
 		return notBlocked
 	}
 	if f.pending == 0 {
-		if f.pending, f.last = l.cluster.Fetch(f.source, l.options.Batch); f.pending == 0 && !f.last {
+		f.pending, f.last = l.cluster.Fetch(f.source, l.options.Batch)
+		if f.pending == 0 && !f.last {
 			l.polled = append(l.polled, stage)
 			return waitingForSource
 		}
@@ -98,7 +100,8 @@ func (l *loop) place(f *feed) (placed int) {
 			if f.pending == 0 || (queued >= l.options.TaskSplits && *load >= l.options.WorkerSplits) {
 				continue
 			}
-			if room = true; queued <= level {
+			room = true
+			if queued <= level {
 				l.cluster.Assign(f.source, task, f.placed)
 				f.queued[task]++
 				f.placed, f.pending, placed = f.placed+1, f.pending-1, placed+1

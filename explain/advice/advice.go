@@ -28,8 +28,8 @@ type Tip struct {
 	topic topic
 }
 
-// Promises reports whether the tip rests on a fact about a function that only its author knows.
-func (t Tip) Promises() bool { return t.topic.key == "forwards" || t.topic.key == "combinable" }
+// NeedsChecking reports whether the tip rests on a fact about a function that only its author knows.
+func (t Tip) NeedsChecking() bool { return t.topic.key == "forwards" || t.topic.key == "combinable" }
 
 // Edit sets a key of an operator to some YAML, or without a value removes it.
 type Edit struct {
@@ -41,10 +41,10 @@ type Edit struct {
 // candidate is a change that may be worth compiling.
 type candidate struct {
 	topic
-	// promise is a rough idea of the saving, by which the budget is spent.
-	promise float64
-	// supposes marks a change that only supposes a fact. It is worth a tip even untried.
-	supposes bool
+	// potential is a rough idea of the saving, by which the budget is spent.
+	potential float64
+	// hypothetical marks a change that only supposes a fact. It is worth a tip even untried.
+	hypothetical bool
 	// prepare spells the change out. Most candidates of a large program are never tried.
 	prepare func() change
 }
@@ -68,7 +68,7 @@ func (a *Advisor) Advice() *Advice {
 		return nil
 	}
 	candidates := slices.Concat(a.missingForwards(), a.costlyHints(), a.missingCombiners(), a.guessedSources())
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.promise, a.promise) })
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.potential, a.potential) })
 	advice := &Advice{Tried: min(len(candidates), a.budget())}
 	advice.Untried = len(candidates) - advice.Tried
 	if a.written.File != nil {
@@ -77,7 +77,7 @@ func (a *Advisor) Advice() *Advice {
 
 	tips := inParallel(candidates[:advice.Tried], a.try)
 	for _, c := range candidates[advice.Tried:] {
-		if c.supposes {
+		if c.hypothetical {
 			tips = append(tips, c.tip(c.prepare(), Saving{}))
 		}
 	}
@@ -91,7 +91,7 @@ func (a *Advisor) try(c candidate) Tip {
 	switch {
 	case err != nil:
 		return c.tip(change, Saving{}) // it conflicts with a hint, and so is no advice
-	case c.supposes:
+	case c.hypothetical:
 		return c.tip(change, knownSavingOf(a.plan, changed))
 	default:
 		return c.tip(change, savingOf(a.plan, changed))
@@ -99,7 +99,7 @@ func (a *Advisor) try(c candidate) Tip {
 }
 
 func (c candidate) tip(change change, saving Saving) Tip {
-	if saving == (Saving{}) && !c.supposes {
+	if saving == (Saving{}) && !c.hypothetical {
 		return Tip{}
 	}
 	return Tip{ID: c.id, Line: int(change.line), Text: change.tell(saving), Saving: saving, Edits: change.edits, topic: c.topic}

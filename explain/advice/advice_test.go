@@ -85,7 +85,8 @@ func set(mapping *yaml.Node, keys []string, value *yaml.Node) {
 		if inner == nil {
 			inner = &yaml.Node{Kind: yaml.MappingNode}
 		}
-		if set(inner, keys[1:], value); len(inner.Content) > 0 {
+		set(inner, keys[1:], value)
+		if len(inner.Content) > 0 {
 			value = inner
 		}
 	}

@@ -93,12 +93,12 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 		return o
 	})
 
-	section.Add("chosen", choice(n)+". The whole plan ships "+phrase.TrafficOf(a.plan).String()+".")
+	section.Add("chosen", a.choice(n)+". The whole plan ships "+phrase.TrafficOf(a.plan).String()+".")
 	possible := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.node == nil })
 	slices.SortStableFunc(possible, func(x, y outcome) int { return compareCosts(x.plan.Cost, y.plan.Cost) })
-	seen := map[string]bool{choice(n): true}
+	seen := map[string]bool{a.choice(n): true}
 	for _, o := range possible {
-		if spelled := choice(o.node); !seen[spelled] {
+		if spelled := a.choice(o.node); !seen[spelled] {
 			seen[spelled] = true
 			section.Add(extraCost(a.plan, o.plan), spelled+". "+a.objection(n, o)+o.recipe(n))
 		}
@@ -126,9 +126,9 @@ func compareCosts(a, b physical.Cost) int {
 }
 
 // choice spells all that was decided at a node.
-func choice(n *physical.Node) string {
+func (a *Advisor) choice(n *physical.Node) string {
 	parts := []string{n.Strategy.String()}
-	for _, arc := range phrase.ArcsInto(n)[:min(len(n.Inputs), 2)] {
+	for _, arc := range phrase.ArcsInto(a.plan, n)[:min(len(n.Inputs), 2)] {
 		part := strings.TrimSpace(arc.Role + " " + arc.Route())
 		if arc.From.Partial() {
 			part = "combine, then " + part

@@ -16,7 +16,7 @@ func (a *Advisor) missingCombiners() []candidate {
 		if n.Kind != plan.GroupReduce || n.Combinable || written == nil || a.shipped(n) == 0 {
 			continue
 		}
-		candidates = append(candidates, candidate{topic: topic{n.ID, "combinable"}, promise: a.shipped(n), prepare: func() change {
+		candidates = append(candidates, candidate{topic: topic{n.ID, "combinable"}, potential: a.shipped(n), prepare: func() change {
 			changed := *written.Operator
 			changed.Combinable = true
 			return change{
@@ -38,7 +38,7 @@ func (a *Advisor) guessedSources() []candidate {
 	for _, n := range a.plan.Nodes {
 		if written := a.written.find(n.ID); n.Kind == plan.Source && !n.Estimate.Known() && written != nil {
 			candidates = append(candidates, candidate{
-				topic: topic{n.ID, "stats"}, promise: known, supposes: true, prepare: func() change { return ifSmall(written.Operator) },
+				topic: topic{n.ID, "stats"}, potential: known, hypothetical: true, prepare: func() change { return ifSmall(written.Operator) },
 			})
 		}
 	}
@@ -61,7 +61,7 @@ func ifSmall(source *plan.Operator) change {
 	}
 }
 
-// unlikely scales the promise of a candidate that seldom pays.
+// unlikely scales the potential of a candidate that seldom pays.
 const unlikely = 0.01
 
 // shipped is what a node's inputs ship, guesses included.

@@ -37,9 +37,9 @@ func (a *Advisor) cycles(n *physical.Node) phrase.Section {
 func (a *Advisor) storedArcs(n *physical.Node) []phrase.Arc {
 	var arcs []phrase.Arc
 	for _, reader := range a.plan.Nodes[n.Index:] {
-		for c := range reader.Channels() {
-			if stored(c) && (reader == n || c.From == n) {
-				arcs = append(arcs, phrase.Arc{Channel: c, To: reader})
+		for _, arc := range phrase.ArcsInto(a.plan, reader) {
+			if stored(arc.Channel) && (reader == n || arc.From == n) {
+				arcs = append(arcs, arc)
 			}
 		}
 	}

@@ -20,18 +20,18 @@ func (a *Advisor) missingForwards() []candidate {
 	places := map[string]int{}
 	trace := func(c *physical.Channel, keys []field.Col, bytes float64) {
 		t := tracer{steps: traceSteps, found: func(gaps []gap, likely bool) {
-			promise := bytes
+			potential := bytes
 			if !likely {
-				promise *= unlikely
+				potential *= unlikely
 			}
 			key := signature(gaps)
 			if place, seen := places[key]; seen {
-				candidates[place].promise += promise
+				candidates[place].potential += potential
 				return
 			}
 			places[key] = len(candidates)
 			candidates = append(candidates, candidate{
-				topic: topic{gaps[0].node.ID, "forwards"}, promise: promise, prepare: func() change { return a.closing(gaps) },
+				topic: topic{gaps[0].node.ID, "forwards"}, potential: potential, prepare: func() change { return a.closing(gaps) },
 			})
 		}}
 		t.node(c.From, keys, nil)
@@ -101,7 +101,8 @@ func (c *change) spellEdits() string {
 	const longest = 120
 	parts := make([]string, len(c.edits))
 	for i, edit := range c.edits {
-		if parts[i] = "`forwards: " + display.Safe(edit.Value) + "`"; len(edit.Value) > longest {
+		parts[i] = "`forwards: " + display.Safe(edit.Value) + "`"
+		if len(edit.Value) > longest {
 			parts[i] = "saying so in `forwards`"
 		}
 		if len(c.edits) > 1 {

@@ -55,9 +55,9 @@ func (a *Advisor) costlyHints() []candidate {
 		if written == nil {
 			continue
 		}
-		propose := func(hints []hint, promise float64) {
+		propose := func(hints []hint, potential float64) {
 			candidates = append(candidates, candidate{
-				topic: topic{n.ID, "hints"}, promise: promise, prepare: func() change { return withoutHints(written.Operator, hints) },
+				topic: topic{n.ID, "hints"}, potential: potential, prepare: func() change { return withoutHints(written.Operator, hints) },
 			})
 		}
 		hints := hintsOf(written.Kind, written.Hints)
@@ -78,7 +78,8 @@ func withoutHints(op *plan.Operator, removed []hint) change {
 		h.remove(&rest)
 		c.edits = append(c.edits, Edit{ID: op.ID, Key: []string{"hints", h.key}})
 	}
-	if changed.Hints = &rest; len(hintsOf(op.Kind, &rest)) == 0 {
+	changed.Hints = &rest
+	if len(hintsOf(op.Kind, &rest)) == 0 {
 		changed.Hints = nil
 	}
 	c.tell = func(s Saving) string {

@@ -30,7 +30,8 @@ const traceSteps = 24
 
 // node traces keys, given as columns of n's output. A key that has been lost is field.None.
 func (t *tracer) node(n *physical.Node, keys []field.Col, gaps []gap) {
-	if t.steps--; t.steps < 0 || slices.ContainsFunc(gaps, func(g gap) bool { return g.node == n }) {
+	t.steps--
+	if t.steps < 0 || slices.ContainsFunc(gaps, func(g gap) bool { return g.node == n }) {
 		return
 	}
 	switch n.Kind {
@@ -75,8 +76,10 @@ func (t *tracer) input(n *physical.Node, side int, keys []field.Col, gaps []gap)
 		if key == field.None {
 			continue
 		}
-		if keys[i] = n.Forwards[side][key]; keys[i] == field.None {
-			if keys[i] = namesake(n, side, key); keys[i] != field.None {
+		keys[i] = n.Forwards[side][key]
+		if keys[i] == field.None {
+			keys[i] = namesake(n, side, key)
+			if keys[i] != field.None {
 				gaps = append(slices.Clip(gaps), gap{n, side, n.Fields[key].Name, i})
 			}
 		}

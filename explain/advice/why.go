@@ -79,12 +79,12 @@ func (a *Advisor) reasons(n *physical.Node, deep bool) []phrase.Section {
 	if deep {
 		cycles = a.cycles(n)
 	}
-	return []phrase.Section{definition, inputs(n), choices, flip, cycles, estimates(n, deep), a.rewrites(n.ID)}
+	return []phrase.Section{definition, a.inputs(n), choices, flip, cycles, estimates(n, deep), a.rewrites(n.ID)}
 }
 
-func inputs(n *physical.Node) phrase.Section {
+func (a *Advisor) inputs(n *physical.Node) phrase.Section {
 	section := phrase.Section{Title: "What it reads"}
-	for side, arc := range phrase.ArcsInto(n) {
+	for side, arc := range phrase.ArcsInto(a.plan, n) {
 		text := phrase.Quoted(arc.From.ID) + ": " + arc.String() + "."
 		if reason := shipReason(arc, side); reason != "" {
 			text += " " + reason

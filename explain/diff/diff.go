@@ -50,8 +50,8 @@ func Of(before, after *physical.OptimizedPlan) *Diff {
 
 // compare records the difference between two nodes, either of which may be nil.
 func (d *Diff) compare(before, after *physical.Node) {
-	was, wasBytes := describe(before)
-	is, isBytes := describe(after)
+	was, wasBytes := describe(d.before, before)
+	is, isBytes := describe(d.after, after)
 	if slices.Equal(was, is) {
 		return
 	}
@@ -72,7 +72,7 @@ func (d *Diff) compare(before, after *physical.Node) {
 
 // describe returns the lines by which nodes are compared, and what the node's channels are known to ship.
 // A size counts only where it is shipped or read, or else one changed source would change every node.
-func describe(n *physical.Node) (lines []string, bytes float64) {
+func describe(p *physical.OptimizedPlan, n *physical.Node) (lines []string, bytes float64) {
 	if n == nil {
 		return nil, 0
 	}
@@ -84,7 +84,7 @@ func describe(n *physical.Node) (lines []string, bytes float64) {
 		lines = append(lines, fact.Label+" "+display.Safe(strings.Join(fact.Items, ", ")))
 	}
 	lines = append(lines, cmp.Or(phrase.Strategy(n), n.Strategy.String()), "in "+display.Plural(n.Parallelism, "task"))
-	for _, arc := range phrase.ArcsInto(n) {
+	for _, arc := range phrase.ArcsInto(p, n) {
 		lines = append(lines, "← "+strings.TrimPrefix(arc.Role+": ", ": ")+phrase.Name(arc.From.ID)+", "+arc.String())
 		bytes += arc.Bytes()
 	}

@@ -34,18 +34,6 @@ func (c *Channel) Materialized() bool { return c.Exchange == Batch || c.Temp != 
 // Ships reports whether the channel's bytes count as crossing the network. Those of samples do not.
 func (c *Channel) Ships() bool { return c.Ship != plan.Forward && !c.From.FindsRanges() }
 
-// NetworkBytes is what the channel ships to its reader over all rounds.
-func (c *Channel) NetworkBytes(reader *Node) float64 {
-	if !c.Ships() {
-		return 0
-	}
-	bytes := c.From.Estimate.Bytes * c.From.Rounds()
-	if c.Ship == plan.Broadcast {
-		bytes *= float64(reader.Parallelism)
-	}
-	return bytes
-}
-
 // Local is what a channel does to its rows in the reader's task.
 type Local uint8
 

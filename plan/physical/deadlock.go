@@ -46,7 +46,11 @@ func (s stall) price() float64 {
 	if from.Kind == plan.SolutionSet {
 		return math.Inf(1)
 	}
-	return max(s.channel.NetworkBytes(s.reader), from.Estimate.Bytes*from.Rounds())
+	bytes := from.Estimate.Bytes * from.Rounds()
+	if s.channel.Ship == plan.Broadcast {
+		bytes *= float64(s.reader.Parallelism)
+	}
+	return bytes
 }
 
 // Wait is one link in a cycle of waits: Node waits For an input, and so does not read Unread.

@@ -45,14 +45,14 @@ type actor struct {
 
 	held, spilled float64
 	step          step
-	stirred       bool
+	woken         bool
 }
 
 // inStep reports whether a pipe is a side of a merge.
 func (a *actor) inStep(p *pipe) bool { return a.Strategy == plan.Merge && p.turn == streamed }
 
-// owes reports whether what the actor has read makes another chunk of output.
-func (a *actor) owes() bool {
+// hasOutput reports whether what the actor has read makes another chunk of output.
+func (a *actor) hasOutput() bool {
 	switch {
 	case a.emitted == a.chunks || a.unread[first] > 0:
 		return false
@@ -88,7 +88,7 @@ func (a *actor) behind() *pipe {
 func (w *world) advance(a *actor) {
 	switch {
 	case a.step != resting || !a.stage.started:
-	case a.owes():
+	case a.hasOutput():
 		if a.stalls == 0 {
 			w.emit(a)
 		}

@@ -79,7 +79,7 @@ func (w *world) waitOf(a *actor) (*actor, Cause) {
 			return source, ForTurn
 		}
 		return w.stuck(func(*actor) bool { return true }), ForTurn
-	case a.owes():
+	case a.hasOutput():
 		p := a.out[slices.IndexFunc(a.out, func(p *pipe) bool { return p.full })]
 		if !p.open() {
 			return p.boundaries, ForRows

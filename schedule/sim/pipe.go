@@ -35,7 +35,8 @@ type pipe struct {
 type queue struct{ head, tail *pipe }
 
 func (q *queue) push(p *pipe) {
-	if p.offered, p.next = true, nil; q.head == nil {
+	p.offered, p.next = true, nil
+	if q.head == nil {
 		q.head = p
 	} else {
 		q.tail.next = p
@@ -90,18 +91,19 @@ func (p *pipe) readable() bool {
 func (w *world) refresh(p *pipe) {
 	absorbs := p.stores || (p.Local != physical.NoLocal && p.open())
 	if full := !absorbs && p.taken < p.from.emitted; full != p.full {
-		if p.full = full; full {
+		p.full = full
+		if full {
 			p.from.stalls++
 		} else {
 			p.from.stalls--
-			w.stir(p.from)
+			w.wake(p.from)
 		}
 	}
 	if p.readable() {
 		if !p.offered && !p.to.inStep(p) {
 			p.to.offers[p.turn].push(p)
 		}
-		w.stir(p.to)
+		w.wake(p.to)
 	}
 }
 

@@ -100,7 +100,8 @@ func TestWithoutABreakerTheCycleOfWaitsIsReported(t *testing.T) {
 				if kept.Temp != physical.Breaker && (kept.Exchange != physical.Batch || p.Mode != plan.Pipelined) {
 					continue
 				}
-				if c.Exchange = physical.Pipelined; c.Temp == physical.Breaker {
+				c.Exchange = physical.Pipelined
+				if c.Temp == physical.Breaker {
 					c.Temp = physical.NoTemp
 				}
 				if !mayStall(p) {

@@ -27,11 +27,11 @@ type world struct {
 	now    float64
 	// steps holds the actors at work, by the time that they will be done.
 	steps heap.Min[float64, *actor]
-	// stirred holds the actors that may be able to go on.
-	stirred []*actor
-	events  []schedule.Event
-	tasks   int
-	result  Result
+	// woken holds the actors that may be able to go on.
+	woken  []*actor
+	events []schedule.Event
+	tasks  int
+	result Result
 }
 
 type stage struct {
@@ -96,7 +96,7 @@ func (w *world) Start(started *schedule.Stage) error {
 	w.tasks += st.Tasks
 	w.result.PeakTasks = max(w.result.PeakTasks, w.tasks)
 	for _, n := range st.Nodes {
-		w.stir(&w.actors[n.Index])
+		w.wake(&w.actors[n.Index])
 	}
 	return nil
 }
@@ -121,7 +121,7 @@ func (w *world) Fetch(source *physical.Node, limit int) (splits int, last bool) 
 func (w *world) Assign(source *physical.Node, task, _ int) {
 	a := &w.actors[source.Index]
 	a.splits.tasks = append(a.splits.tasks, int32(task))
-	w.stir(a)
+	w.wake(a)
 }
 
 // Seal implements schedule.Cluster. A simulated source knows how many splits to expect.
@@ -138,11 +138,11 @@ func (w *world) Observe(observed *schedule.Stage, state schedule.State) {
 // keeps the loop waiting, and so a round without an event would find nothing to do.
 func (w *world) Wait(time.Duration) ([]schedule.Event, error) {
 	for w.events = w.events[:0]; ; {
-		for i := 0; i < len(w.stirred); i++ { //nolint:intrange // It grows as actors stir each other.
-			w.stirred[i].stirred = false
-			w.advance(w.stirred[i])
+		for i := 0; i < len(w.woken); i++ { //nolint:intrange // It grows as actors wake each other.
+			w.woken[i].woken = false
+			w.advance(w.woken[i])
 		}
-		w.stirred = w.stirred[:0]
+		w.woken = w.woken[:0]
 		if len(w.events) > 0 {
 			return w.events, nil
 		}
@@ -155,10 +155,10 @@ func (w *world) Wait(time.Duration) ([]schedule.Event, error) {
 	}
 }
 
-func (w *world) stir(a *actor) {
-	if !a.stirred {
-		a.stirred = true
-		w.stirred = append(w.stirred, a)
+func (w *world) wake(a *actor) {
+	if !a.woken {
+		a.woken = true
+		w.woken = append(w.woken, a)
 	}
 }
 
@@ -167,7 +167,8 @@ func (w *world) begin(a *actor, step step, load work) {
 	a.step = step
 	w.steps.Push(w.do(w.now, load, a.tasks), a)
 	st := a.stage
-	if st.working++; st.working == 1 {
+	st.working++
+	if st.working == 1 {
 		st.busySince = w.now
 	}
 	if !st.worked {
@@ -190,15 +191,16 @@ func (w *world) complete(a *actor) {
 		if a.unread[first] == 0 && !a.loaded {
 			a.loaded = true
 			for _, head := range a.heads {
-				w.stir(head)
+				w.wake(head)
 			}
 		}
 	}
 	a.step = resting
-	if a.stage.working--; a.stage.working == 0 {
+	a.stage.working--
+	if a.stage.working == 0 {
 		a.stage.Busy += w.now - a.stage.busySince
 	}
-	w.stir(a)
+	w.wake(a)
 }
 
 // retire ends an actor, and with the last of them its stage.
@@ -209,7 +211,8 @@ func (w *world) retire(a *actor) {
 		w.refresh(p)
 	}
 	st := a.stage
-	if st.live--; st.live == 0 {
+	st.live--
+	if st.live == 0 {
 		st.End = w.now
 		w.tasks -= st.Tasks
 		w.events = append(w.events, schedule.Event{Kind: schedule.StageFinished, Stage: st.Stage})

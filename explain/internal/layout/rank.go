@@ -67,10 +67,12 @@ func (g *group) sorted() []*item {
 		}
 		for _, l := range order[next].out {
 			head := l.head.item
-			if l.detour = l.detour || head.ranked; l.detour {
+			l.detour = l.detour || head.ranked
+			if l.detour {
 				continue
 			}
-			if head.waiting--; head.waiting == 0 {
+			head.waiting--
+			if head.waiting == 0 {
 				take(head)
 			}
 		}
@@ -93,7 +95,8 @@ func (g *group) addLanes() {
 	allowance := 200 + 2*len(g.links)
 	for _, l := range g.links {
 		span := l.head.item.rank - l.tail.item.rank - 1
-		if l.detour = l.detour || span > max(short, allowance); l.detour {
+		l.detour = l.detour || span > max(short, allowance)
+		if l.detour {
 			continue
 		}
 		allowance -= span

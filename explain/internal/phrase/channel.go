@@ -3,6 +3,7 @@ package phrase
 import (
 	"strings"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -15,13 +16,16 @@ type Arc struct {
 	// Role tells the channel from its reader's others: "left", "side input rates", "next round".
 	// It is empty for an only input, and for a union's.
 	Role string
+	// network is what the channel ships over all rounds, guesses included.
+	network float64
 }
 
 // ArcsInto returns the channels into a node: inputs, side inputs, then feedback.
-func ArcsInto(n *physical.Node) []Arc {
+func ArcsInto(p *physical.OptimizedPlan, n *physical.Node) []Arc {
+	model := cost.ModelFor(p.Cluster)
 	arcs := make([]Arc, 0, n.NumChannels())
 	for c := range n.Channels() {
-		arcs = append(arcs, Arc{Channel: c, To: n, Role: role(n, len(arcs), c)})
+		arcs = append(arcs, Arc{Channel: c, To: n, Role: role(n, len(arcs), c), network: model.Channel(c, n)})
 	}
 	return arcs
 }
@@ -58,7 +62,7 @@ func (a Arc) Bytes() float64 {
 	if a.Unknown() {
 		return 0
 	}
-	return a.NetworkBytes(a.To)
+	return a.network
 }
 
 // Plain reports whether the channel only hands rows on, within their task.
@@ -144,9 +148,10 @@ type Traffic struct {
 // TrafficOf adds up a plan's channels.
 func TrafficOf(p *physical.OptimizedPlan) Traffic {
 	var t Traffic
+	model := cost.ModelFor(p.Cluster)
 	for _, n := range p.Nodes {
 		for c := range n.Channels() {
-			arc := Arc{Channel: c, To: n}
+			arc := Arc{Channel: c, To: n, network: model.Channel(c, n)}
 			t.Bytes += arc.Bytes()
 			if arc.Unknown() {
 				t.Unknown++

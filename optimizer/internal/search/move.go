@@ -145,7 +145,8 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 		return p
 	}
 	if len(s.current.Wants) > 0 {
-		if p = s.table.Down(&s.current.Flow, side, p); s.current.ServesReader(s.table, p) {
+		p = s.table.Down(&s.current.Flow, side, p)
+		if s.current.ServesReader(s.table, p) {
 			return p
 		}
 	}

@@ -9,56 +9,56 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// wire is an edge of a drawing. It follows the data: a loop's input leads to its head, where the plan has it
-// lead to the iteration, and a last wire leads from the iteration back to the head.
-type wire struct {
+// arrow is an edge of a drawing. It follows the data: a loop's input leads to its head, where the plan has it
+// lead to the iteration, and a last arrow leads from the iteration back to the head.
+type arrow struct {
 	from, to *physical.Node
-	style    wireStyle
+	style    arrowStyle
 	label    []string
 	// weight, from 0 to 1, grows with the bytes shipped.
 	weight float64
 }
 
-type wireStyle string
+type arrowStyle string
 
-// The styles of wires, as the page's CSS names them.
+// The styles of arrows, as the page's CSS names them.
 const (
-	local    wireStyle = "local"
-	ships    wireStyle = "ships"
-	control  wireStyle = "control"
-	feedback wireStyle = "feedback"
+	local    arrowStyle = "local"
+	ships    arrowStyle = "ships"
+	control  arrowStyle = "control"
+	feedback arrowStyle = "feedback"
 )
 
-func (r Report) wires() []wire {
-	wires, most := make([]wire, 0, 2*len(r.Plan.Nodes)), 0.0
+func (r Report) arrows() []arrow {
+	arrows, most := make([]arrow, 0, 2*len(r.Plan.Nodes)), 0.0
 	// heads holds the head that each input of an iteration fills.
 	heads := map[*physical.Channel]*physical.Node{}
 	for _, n := range r.Plan.Nodes {
 		if n.Kind.Head() {
 			heads[n.Initial()] = n
-			wires = append(wires, wire{from: n.Iteration, to: n, style: feedback})
+			arrows = append(arrows, arrow{from: n.Iteration, to: n, style: feedback})
 		}
-		for _, arc := range phrase.ArcsInto(n) {
-			w := wire{from: arc.From, to: n, style: local, label: r.label(arc), weight: r.bytesOf(arc)}
+		for _, arc := range phrase.ArcsInto(r.Plan, n) {
+			w := arrow{from: arc.From, to: n, style: local, label: r.label(arc), weight: r.bytesOf(arc)}
 			if head := heads[arc.Channel]; head != nil {
 				w.to = head
 			}
 			if arc.Ships() {
 				w.style = ships
 			}
-			wires, most = append(wires, w), max(most, w.weight)
+			arrows, most = append(arrows, w), max(most, w.weight)
 			if arc.Boundaries != nil {
-				wires = append(wires, wire{from: arc.Boundaries, to: w.to, style: control})
+				arrows = append(arrows, arrow{from: arc.Boundaries, to: w.to, style: control})
 			}
 		}
 	}
-	for i := range wires {
-		wires[i].weight = math.Sqrt(wires[i].weight / max(most, 1))
+	for i := range arrows {
+		arrows[i].weight = math.Sqrt(arrows[i].weight / max(most, 1))
 	}
-	return wires
+	return arrows
 }
 
-// label returns the lines on a channel's wire. One that only hands rows on has none.
+// label returns the lines on a channel's arrow. One that only hands rows on has none.
 func (r Report) label(arc phrase.Arc) []string {
 	var lines []string
 	if arc.Name != "" || arc.To.Feedback != nil && arc.From.Iteration == arc.To {
