@@ -10,6 +10,10 @@ import (
 
 func (e *expressions) call(x *expr.Expr) string {
 	switch f := x.Func; {
+	case e.err != nil: // a shorthand repeats its operand, so going on could take exponential time
+		return "NULL"
+	case f == expr.NullIf || f == expr.Between || f == expr.SimpleCase || f == expr.IsDistinct:
+		return e.sql(x.Expanded())
 	case f == expr.Coalesce:
 		return "COALESCE(" + list(e.allAs(x.Args, x.Type)) + ")"
 	case f == expr.Greatest: // GREATEST would be null where any argument is
@@ -20,8 +24,10 @@ func (e *expressions) call(x *expr.Expr) string {
 		return e.numberFunction(x)
 	case f < expr.Year:
 		return e.textFunction(x)
-	default:
+	case f <= expr.AddInterval:
 		return e.timeFunction(x)
+	default:
+		return e.unknown(x)
 	}
 }
 

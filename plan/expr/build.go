@@ -27,6 +27,8 @@ func oneIf(b bool) int64 {
 	return 0
 }
 
+func newNull() *Expr { return NewLiteral(field.Value{}) }
+
 func newString(s string) *Expr {
 	return NewLiteral(field.Value{Type: field.String, Valid: true, Text: s})
 }
@@ -45,6 +47,21 @@ func integerType(n int64) field.Type {
 
 // New applies an operation other than Column, Literal, Cast and Call. It panics where the types do not fit.
 func New(op Op, args ...*Expr) *Expr { return must(typed(op, args)) }
+
+// Apply is New for types that may not fit.
+func Apply(op Op, args ...*Expr) (*Expr, error) { return exported(typed(op, args)) }
+
+// Convert is NewCast for types that may have no cast between them.
+func Convert(e *Expr, to field.Type) (*Expr, error) { return exported(typedCast(e, to)) }
+
+// NewString returns a string literal, which takes the type that it meets.
+func NewString(s string) *Expr { return newString(s) }
+
+// NewInteger returns an int, or a long if it needs one.
+func NewInteger(n int64) *Expr { return newInteger(n) }
+
+// NewError fails a run with a message, for the rows that reach it. Like NULL, it takes the type that it meets.
+func NewError(message string) *Expr { return NewCall(Raise, newString(message)) }
 
 // NewCall calls a function. It panics where the types do not fit.
 func NewCall(f Func, args ...*Expr) *Expr { return must(typedCall(f, args)) }
@@ -104,10 +121,14 @@ func node(op Op, t field.Type, args ...*Expr) *Expr {
 
 // WithArgs returns e over other arguments, which must have the types of the old ones.
 func (e *Expr) WithArgs(args []*Expr) *Expr {
-	switch e.Op {
-	case Cast:
+	switch declared, isDeclared := e.UserFunction(); {
+	case isDeclared:
+		return newUserCall(declared, args)
+	case e.Op == Cast:
 		return NewCast(args[0], e.Type)
-	case Call:
+	case e.Op == Call && e.Func == TryCast:
+		return must(typedTryCast(args[0], e.Type))
+	case e.Op == Call:
 		return NewCall(e.Func, args...)
 	default:
 		return New(e.Op, args...)

@@ -1,11 +1,11 @@
 package expr
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
 )
 
 // Eval computes e for each row of its inputs: one batch, or for a pair two of equal length.
@@ -13,13 +13,13 @@ import (
 //
 // AND, OR, CASE and COALESCE go from left to right, and never look at a row that is already settled.
 func (e *Expr) Eval(inputs ...*column.Batch) (result column.Vector, err error) {
-	defer catch(&err)
+	defer syntax.Catch(&err)
 	return frame{inputs: inputs, n: inputs[0].Rows}.eval(e), nil
 }
 
 // Filter returns the rows for which the condition e is true. Here a conjunct that is null settles its row too.
 func (e *Expr) Filter(inputs ...*column.Batch) (rows []int32, err error) {
-	defer catch(&err)
+	defer syntax.Catch(&err)
 	f := frame{inputs: inputs, n: inputs[0].Rows}
 	for _, conjunct := range e.Conjuncts() {
 		v := f.eval(conjunct)
@@ -28,24 +28,13 @@ func (e *Expr) Filter(inputs ...*column.Batch) (rows []int32, err error) {
 	return f.rows, nil
 }
 
-// catch ends the panic by which the parser and the kernels report an *Error.
-func catch(err *error) {
-	switch fault := recover().(type) {
-	case nil:
-	case *Error:
-		*err = fault
-	default:
-		panic(fault)
-	}
-}
-
-func failf(format string, args ...any) { panic(&Error{Text: fmt.Sprintf(format, args...)}) }
-
 // frame is the rows that are being evaluated. Results have one entry for each of them.
 type frame struct {
 	inputs []*column.Batch
 	rows   []int32 // nil for all
 	n      int
+	// locals are values that were computed once, for all the rows of the inputs.
+	locals []column.Vector
 }
 
 // narrow keeps the rows at some positions. It takes the slice over.
@@ -55,7 +44,7 @@ func (f frame) narrow(positions []int32) frame {
 			positions[i] = f.rows[at]
 		}
 	}
-	return frame{f.inputs, positions, len(positions)}
+	return frame{f.inputs, positions, len(positions), f.locals}
 }
 
 func (f frame) at(positions []int32) frame {
@@ -83,7 +72,7 @@ func (f frame) eval(e *Expr) column.Vector {
 	}
 	switch e.Op {
 	case Column:
-		v := &f.inputs[e.Side].Columns[e.Col]
+		v := f.column(e)
 		if f.n == v.Len() {
 			return *v
 		}
@@ -119,6 +108,13 @@ func (f frame) eval(e *Expr) column.Vector {
 	default:
 		return f.compare(e.Op, e.Args[0], e.Args[1])
 	}
+}
+
+func (f frame) column(e *Expr) *column.Vector {
+	if e.Side == localSide {
+		return &f.locals[e.Col]
+	}
+	return &f.inputs[e.Side].Columns[e.Col]
 }
 
 func (f frame) evalAs(e *Expr, t field.Type) column.Vector { return convertAll(f.eval(e), t) }

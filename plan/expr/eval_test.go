@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -89,7 +90,7 @@ func FuzzEval(f *testing.F) {
 	for text := range printed {
 		f.Add(text)
 	}
-	for _, fn := range funcNames() {
+	for _, fn := range slices.Sorted(maps.Keys(functionsByName())) {
 		f.Add(fn + "(s, n, i)")
 		f.Add(fn + "(n)")
 	}

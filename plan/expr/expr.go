@@ -1,12 +1,19 @@
-// Package expr parses, types, prints and evaluates SQL scalar expressions.
+// Package expr holds typed SQL scalar expressions, and binds, prints and evaluates them.
+//
+// Package syntax reads text into an untyped tree. Bind resolves its names in a scope and types it, by the same
+// constructors that rewrites use. An Expr prints as SQL that binds to the same tree, which is how plans save it, and
+// is evaluated a column at a time. To add a function, add a row to the table in functions.go or macros.go.
 package expr
 
-import "github.com/dagc/dagc/plan/field"
+import (
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
+)
 
 // Op is what an expression does with its arguments.
 type Op uint8
 
-// The operations. BETWEEN is parsed into two comparisons, and NOT IN, NOT LIKE and IS NOT NULL into a Not.
+// The operations. NOT IN, NOT LIKE and IS NOT NULL are a Not around their opposite.
 const (
 	Column  Op = iota // Side and Col
 	Literal           // Value
@@ -54,7 +61,7 @@ type Expr struct {
 }
 
 // MaxDepth is how deeply an expression may nest. A list of ANDs, ORs or IN values is one level.
-const MaxDepth = 1000
+const MaxDepth = syntax.MaxDepth
 
 // Size is the number of nodes in e when it is printed.
 func (e *Expr) Size() int { return int(e.below) + 1 }

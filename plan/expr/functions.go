@@ -1,9 +1,7 @@
 package expr
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +67,26 @@ const (
 	DateTrunc
 	DateDiff
 	AddInterval
+
+	IntegerDivide
+	BitAnd
+	BitOr
+	BitXor
+	BitNot
+	ShiftLeft
+	ShiftRight
+
+	// NullIf, Between and SimpleCase are calls only where their first argument is large: see Expanded.
+	NullIf
+	Between
+	SimpleCase
+	IsDistinct
+
+	Raise       // error('message')
+	TryCast     // to the call's Type
+	UserDefined // see UserFunction
+
+	funcCount
 )
 
 // function is all that is known of a function.
@@ -78,10 +96,22 @@ type function struct {
 	params []field.Type
 	// result is anyType where it is the first argument's type, or the common one.
 	result field.Type
+	// resultOf, where set, gives the result's type. With computesInResultType the arguments widen to that.
+	resultOf             func(args []*Expr) field.Type
+	computesInResultType bool
 	// optional parameters stand last. The last parameter of a variadic function repeats.
 	optional  int
 	variadic  bool
 	takesUnit bool
+	// takesAnyAsText marks a function that casts its arguments to strings.
+	takesAnyAsText bool
+	// unnamed marks one that has a syntax of its own, and no call by name. infix is its operator, if it has one.
+	unnamed bool
+	infix   string
+	// check, where set, refuses constant arguments that no row could make right.
+	check func(args []*Expr) *Error
+	// expand is set for a shorthand, and returns what it stands for.
+	expand func(args []*Expr) (*Expr, *Error)
 	// seesNulls marks a function whose result need not be null where an argument is.
 	seesNulls bool
 	// fails marks one that some values make an error.
@@ -104,105 +134,152 @@ type (
 	params = []field.Type
 )
 
-var functions = [...]function{
-	Coalesce: {names: names{"coalesce", "ifnull"}, params: params{anyType}, variadic: true, seesNulls: true},
-	Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(1)},
-	Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(-1)},
+// functions is filled by init, since shorthands refer to it.
+var functions [funcCount]function
 
-	Abs:  {names: names{"abs"}, params: params{number}, kernel: byType(unary(abs), unary(math.Abs))},
-	Sign: {names: names{"sign"}, params: params{number}, result: field.Int, kernel: unary(sign)},
-	Round: {
-		names: names{"round"}, params: params{number, integer}, optional: 1,
-		kernel: withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
-	},
-	Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc))},
-	Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor)},
-	Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil)},
-	Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
-	Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(math.Pow)},
-	Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
-	Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log)},
-	Log10: {
-		names: names{"log10", "log"}, params: params{number}, result: number, fails: true,
-		kernel: logarithm(log10),
-	},
-	Log2: {names: names{"log2"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log2)},
+func init() {
+	functions = [...]function{
+		Coalesce: {names: names{"coalesce", "ifnull"}, params: params{anyType}, variadic: true, seesNulls: true},
+		Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(1)},
+		Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(-1)},
 
-	Length: {
-		names: names{"length", "len", "char_length", "character_length"}, params: params{text}, result: integer,
-		kernel: unary(length),
-	},
-	Lower: {names: names{"lower", "lcase"}, params: params{text}, result: text, kernel: unary(strings.ToLower)},
-	Upper: {names: names{"upper", "ucase"}, params: params{text}, result: text, kernel: unary(strings.ToUpper)},
-	Trim:  {names: names{"trim"}, params: params{text, text}, optional: 1, result: text, kernel: trimming(strings.Trim)},
-	LTrim: {
-		names: names{"ltrim"}, params: params{text, text}, optional: 1, result: text,
-		kernel: trimming(strings.TrimLeft),
-	},
-	RTrim: {
-		names: names{"rtrim"}, params: params{text, text}, optional: 1, result: text,
-		kernel: trimming(strings.TrimRight),
-	},
-	Substring: {
-		names: names{"substring"}, params: params{text, integer, integer}, optional: 1, result: text,
-		kernel: withDefault(3, field.Value{Type: integer, Valid: true, Int: farthest}, ternary(substring)),
-	},
-	Left:    {names: names{"left"}, params: params{text, integer}, result: text, kernel: binary(left)},
-	Right:   {names: names{"right"}, params: params{text, integer}, result: text, kernel: binary(right)},
-	LPad:    {names: names{"lpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(lpad)},
-	RPad:    {names: names{"rpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(rpad)},
-	Replace: {names: names{"replace"}, params: params{text, text, text}, result: text, kernel: ternary(replace)},
-	Reverse: {names: names{"reverse"}, params: params{text}, result: text, kernel: unary(reverse)},
-	SplitPart: {
-		names: names{"split_part"}, params: params{text, text, integer}, result: text,
-		kernel: ternary(splitPart),
-	},
-	Strpos: {names: names{"strpos", "instr"}, params: params{text, text}, result: integer, kernel: binary(strpos)},
-	Contains: {
-		names: names{"contains"}, params: params{text, text}, result: boolean,
-		kernel: predicate(strings.Contains),
-	},
-	StartsWith: {
-		names: names{"starts_with", "prefix"}, params: params{text, text}, result: boolean,
-		kernel: predicate(strings.HasPrefix),
-	},
-	EndsWith: {
-		names: names{"ends_with", "suffix"}, params: params{text, text}, result: boolean,
-		kernel: predicate(strings.HasSuffix),
-	},
-	ConcatAll: {
-		names: names{"concat"}, params: params{text}, variadic: true, seesNulls: true, result: text,
-		kernel: concatAll,
-	},
+		Abs:  {names: names{"abs"}, params: params{number}, kernel: byType(unary(abs), unary(math.Abs))},
+		Sign: {names: names{"sign"}, params: params{number}, result: field.Int, kernel: unary(sign)},
+		Round: {
+			names: names{"round"}, params: params{number, integer}, optional: 1,
+			kernel: withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
+		},
+		Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc))},
+		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor)},
+		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil)},
+		Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
+		Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(math.Pow)},
+		Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
+		Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log)},
+		Log10: {
+			names: names{"log10", "log"}, params: params{number}, result: number, fails: true,
+			kernel: logarithm(log10),
+		},
+		Log2: {names: names{"log2"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log2)},
 
-	Year:         {names: names{"year"}, params: params{instant}, result: integer, kernel: part(time.Time.Year)},
-	Quarter:      {names: names{"quarter"}, params: params{instant}, result: integer, kernel: part(quarter)},
-	Month:        {names: names{"month"}, params: params{instant}, result: integer, kernel: part(month)},
-	Week:         {names: names{"week", "weekofyear"}, params: params{instant}, result: integer, kernel: part(week)},
-	Day:          {names: names{"day", "dayofmonth"}, params: params{instant}, result: integer, kernel: part(time.Time.Day)},
-	DayOfWeek:    {names: names{"dow", "dayofweek"}, params: params{instant}, result: integer, kernel: part(dayOfWeek)},
-	ISODayOfWeek: {names: names{"isodow"}, params: params{instant}, result: integer, kernel: part(isoDayOfWeek)},
-	DayOfYear: {
-		names: names{"doy", "dayofyear"}, params: params{instant}, result: integer,
-		kernel: part(time.Time.YearDay),
-	},
-	Hour:    {names: names{"hour"}, params: params{instant}, result: integer, kernel: part(time.Time.Hour)},
-	Minute:  {names: names{"minute"}, params: params{instant}, result: integer, kernel: part(time.Time.Minute)},
-	Second:  {names: names{"second"}, params: params{instant}, result: integer, kernel: part(time.Time.Second)},
-	Epoch:   {names: names{"epoch"}, params: params{instant}, result: number, kernel: unary(epoch)},
-	LastDay: {names: names{"last_day"}, params: params{instant}, result: field.Date, kernel: unary(lastDayOfMonth)},
-	DateTrunc: {
-		names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, result: instant,
-		kernel: withUnit(dateTrunc),
-	},
-	DateDiff: {
-		names: names{"date_diff", "datediff"}, params: params{text, instant, instant}, takesUnit: true, result: integer,
-		kernel: withUnit(dateDiff),
-	},
-	AddInterval: {
-		names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, result: instant, fails: true,
-		kernel: withUnit(addInterval),
-	},
+		Length: {
+			names: names{"length", "len", "char_length", "character_length"}, params: params{text}, result: integer,
+			kernel: unary(length),
+		},
+		Lower: {names: names{"lower", "lcase"}, params: params{text}, result: text, kernel: unary(strings.ToLower)},
+		Upper: {names: names{"upper", "ucase"}, params: params{text}, result: text, kernel: unary(strings.ToUpper)},
+		Trim:  {names: names{"trim"}, params: params{text, text}, optional: 1, result: text, kernel: trimming(strings.Trim)},
+		LTrim: {
+			names: names{"ltrim"}, params: params{text, text}, optional: 1, result: text,
+			kernel: trimming(strings.TrimLeft),
+		},
+		RTrim: {
+			names: names{"rtrim"}, params: params{text, text}, optional: 1, result: text,
+			kernel: trimming(strings.TrimRight),
+		},
+		Substring: {
+			names: names{"substring", "substr"}, params: params{text, integer, integer}, optional: 1, result: text,
+			kernel: withDefault(3, field.Value{Type: integer, Valid: true, Int: farthest}, ternary(substring)),
+		},
+		Left:    {names: names{"left"}, params: params{text, integer}, result: text, kernel: binary(left)},
+		Right:   {names: names{"right"}, params: params{text, integer}, result: text, kernel: binary(right)},
+		LPad:    {names: names{"lpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(lpad)},
+		RPad:    {names: names{"rpad"}, params: params{text, integer, text}, result: text, fails: true, kernel: ternary(rpad)},
+		Replace: {names: names{"replace"}, params: params{text, text, text}, result: text, kernel: ternary(replace)},
+		Reverse: {names: names{"reverse"}, params: params{text}, result: text, kernel: unary(reverse)},
+		SplitPart: {
+			names: names{"split_part"}, params: params{text, text, integer}, result: text,
+			kernel: ternary(splitPart),
+		},
+		Strpos: {names: names{"strpos", "instr"}, params: params{text, text}, result: integer, kernel: binary(strpos)},
+		Contains: {
+			names: names{"contains"}, params: params{text, text}, result: boolean,
+			kernel: predicate(strings.Contains),
+		},
+		StartsWith: {
+			names: names{"starts_with", "prefix"}, params: params{text, text}, result: boolean,
+			kernel: predicate(strings.HasPrefix),
+		},
+		EndsWith: {
+			names: names{"ends_with", "suffix"}, params: params{text, text}, result: boolean,
+			kernel: predicate(strings.HasSuffix),
+		},
+		ConcatAll: {
+			names: names{"concat"}, params: params{text}, variadic: true, seesNulls: true, result: text,
+			takesAnyAsText: true, kernel: concatAll,
+		},
+
+		Year:         {names: names{"year"}, params: params{instant}, result: integer, kernel: part(time.Time.Year)},
+		Quarter:      {names: names{"quarter"}, params: params{instant}, result: integer, kernel: part(quarter)},
+		Month:        {names: names{"month"}, params: params{instant}, result: integer, kernel: part(month)},
+		Week:         {names: names{"week", "weekofyear"}, params: params{instant}, result: integer, kernel: part(week)},
+		Day:          {names: names{"day", "dayofmonth"}, params: params{instant}, result: integer, kernel: part(time.Time.Day)},
+		DayOfWeek:    {names: names{"dow", "dayofweek"}, params: params{instant}, result: integer, kernel: part(dayOfWeek)},
+		ISODayOfWeek: {names: names{"isodow"}, params: params{instant}, result: integer, kernel: part(isoDayOfWeek)},
+		DayOfYear: {
+			names: names{"doy", "dayofyear"}, params: params{instant}, result: integer,
+			kernel: part(time.Time.YearDay),
+		},
+		Hour:    {names: names{"hour"}, params: params{instant}, result: integer, kernel: part(time.Time.Hour)},
+		Minute:  {names: names{"minute"}, params: params{instant}, result: integer, kernel: part(time.Time.Minute)},
+		Second:  {names: names{"second"}, params: params{instant}, result: integer, kernel: part(time.Time.Second)},
+		Epoch:   {names: names{"epoch"}, params: params{instant}, result: number, kernel: unary(epoch)},
+		LastDay: {names: names{"last_day"}, params: params{instant}, result: field.Date, kernel: unary(lastDayOfMonth)},
+		DateTrunc: {
+			names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, result: instant,
+			kernel: withUnit(dateTrunc),
+		},
+		DateDiff: {
+			names: names{"date_diff", "datediff"}, params: params{text, instant, instant}, takesUnit: true, result: integer,
+			kernel: withUnit(dateDiff),
+		},
+		AddInterval: {
+			names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, result: instant, fails: true,
+			unnamed: true, kernel: withUnit(addInterval),
+		},
+
+		IntegerDivide: {
+			names: names{"divide"}, infix: "//", params: params{number, number}, resultOf: quotientType,
+			computesInResultType: true, kernel: integerDivide,
+		},
+		BitAnd: bitwise("bitwise_and", "&", binary(func(a, b int64) int64 { return a & b })),
+		BitOr:  bitwise("bitwise_or", "|", binary(func(a, b int64) int64 { return a | b })),
+		BitXor: bitwise("xor", "", binary(func(a, b int64) int64 { return a ^ b })),
+		BitNot: {
+			names: names{"bitwise_not"}, unnamed: true, infix: "~", params: params{integer}, resultOf: commonNumber,
+			kernel: unary(func(a int64) int64 { return ^a }),
+		},
+		ShiftLeft:  failing(bitwise("shift_left", "<<", shiftLeft)),
+		ShiftRight: bitwise("shift_right", ">>", shiftRight),
+
+		NullIf:  {names: names{"nullif"}, params: params{anyType, anyType}, seesNulls: true, expand: expandNullIf},
+		Between: {names: names{"BETWEEN"}, unnamed: true, params: params{anyType, anyType, anyType}, seesNulls: true, expand: expandBetween},
+		SimpleCase: {
+			names: names{"CASE"}, unnamed: true, params: params{anyType}, variadic: true, seesNulls: true, expand: expandSimpleCase,
+		},
+		IsDistinct: {
+			names: names{"IS DISTINCT FROM"}, unnamed: true, params: params{anyType, anyType}, seesNulls: true, expand: expandIsDistinct,
+		},
+
+		Raise: {
+			names: names{"error"}, params: params{text}, resultOf: func([]*Expr) field.Type { return field.Null }, fails: true,
+			kernel: raise,
+		},
+		TryCast:     {names: names{"TRY_CAST"}, unnamed: true, kernel: tryCast},
+		UserDefined: {names: names{"a function of your own"}, unnamed: true, seesNulls: true, fails: true},
+	}
+}
+
+func bitwise(name, symbol string, run kernel) function {
+	return function{
+		names: names{name}, infix: symbol, unnamed: symbol != "", params: params{integer, integer}, resultOf: commonNumber,
+		kernel: run,
+	}
+}
+
+func failing(f function) function {
+	f.fails = true
+	return f
 }
 
 func (f Func) String() string { return functions[f].names[0] }
@@ -210,32 +287,4 @@ func (f Func) String() string { return functions[f].names[0] }
 // Extracts reports whether the function is written EXTRACT(part FROM time).
 func (f Func) Extracts() bool { return Year <= f && f <= Epoch }
 
-func funcNamed(name string) (Func, bool) {
-	for f := range functions {
-		if slices.Contains(functions[f].names, name) {
-			return Func(f), true
-		}
-	}
-	return 0, false
-}
-
-func funcNames() []string {
-	all := make([]string, AddInterval)
-	for f := range AddInterval {
-		all[f] = f.String()
-	}
-	return all
-}
-
 func (def *function) param(i int) field.Type { return def.params[min(i, len(def.params)-1)] }
-
-func (def *function) arity() string {
-	switch most := len(def.params); {
-	case def.optional > 0:
-		return fmt.Sprintf("%d or %d arguments", most-def.optional, most)
-	case most == 1:
-		return "1 argument"
-	default:
-		return fmt.Sprintf("%d arguments", most)
-	}
-}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"hash/maphash"
 	"iter"
 	"math"
 	"slices"
@@ -18,6 +19,58 @@ func (e *Expr) Equal(other *Expr) bool {
 	return e.Op == other.Op && e.Type == other.Type && e.Func == other.Func && e.Side == other.Side && e.Col == other.Col &&
 		a.Valid == b.Valid && a.Int == b.Int && a.Text == b.Text && sameDouble &&
 		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// Hash is the same for expressions that are Equal. It differs from one process to the next, so nothing may be
+// ordered by it.
+func (e *Expr) Hash() uint64 {
+	type shallow struct {
+		op       Op
+		function Func
+		side     uint8
+		t        field.Type
+		col      field.Col
+		bits     uint64
+	}
+	bits := uint64(e.Value.Int)
+	if !math.IsNaN(e.Value.Double) {
+		bits ^= math.Float64bits(e.Value.Double)
+	}
+	hash := maphash.Comparable(hashSeed, shallow{e.Op, e.Func, e.Side, e.Type, e.Col, bits})
+	if e.Value.Text != "" {
+		hash ^= maphash.String(hashSeed, e.Value.Text)
+	}
+	for _, arg := range e.Args {
+		hash = hash*31 + arg.Hash()
+	}
+	return hash
+}
+
+// Find returns the first node at or under e, which may be nil, that matches, or nil.
+func (e *Expr) Find(matches func(*Expr) bool) *Expr {
+	if e == nil || matches(e) {
+		return e
+	}
+	for _, arg := range e.Args {
+		if found := arg.Find(matches); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Replace puts with(node) in the place of each node of e for which that is not nil, from the root down, and does not
+// look under a node that it replaced. Otherwise it is as Substitute.
+func (e *Expr) Replace(with func(node *Expr) *Expr) *Expr {
+	if e == nil {
+		return nil
+	}
+	if replacement := with(e); replacement != nil {
+		return NewCast(replacement, e.Type)
+	}
+	return e.mapArgs(func(arg *Expr) *Expr { return arg.Replace(with) })
 }
 
 // Columns yields each Column node of e, which may be nil, in the order written and with repeats.
@@ -75,9 +128,6 @@ func (e *Expr) mapArgs(change func(*Expr) *Expr) *Expr {
 // Conjuncts returns the conditions that e joins with AND, and none for nil. The caller must not change them.
 func (e *Expr) Conjuncts() []*Expr { return e.split(And) }
 
-// Disjuncts is as Conjuncts, for OR.
-func (e *Expr) Disjuncts() []*Expr { return e.split(Or) }
-
 func (e *Expr) split(op Op) []*Expr {
 	switch {
 	case e == nil:
@@ -115,7 +165,7 @@ func (e *Expr) failsItself() bool {
 	case Like:
 		return len(e.Args) > 2 // the pattern may end in its escape character
 	case Call:
-		overflows := e.Func == Abs || (e.Func == Round && len(e.Args) > 1)
+		overflows := e.Func == Abs || e.Func == IntegerDivide && (e.Args[1].Op != Literal || e.Args[1].Value.Int == -1) || (e.Func == Round && len(e.Args) > 1)
 		return functions[e.Func].fails || (overflows && e.Type.Integer())
 	default:
 		return false

@@ -13,9 +13,15 @@ func (f frame) call(e *Expr) column.Vector {
 	switch {
 	case e.Func == Coalesce:
 		return f.coalesce(e)
-	case def.params[0] == anyType:
+	case def.expand != nil:
+		return f.shorthand(e)
+	case e.Func == UserDefined:
+		panic(errorf("%s is a function of your own, which only a cluster can run", e.Value.Text))
+	case e.Func == TryCast:
+		return f.apply(e, def.kernel, e.Args[0].Type)
+	case def.computesInResultType, len(def.params) > 0 && def.params[0] == anyType:
 		return f.apply(e, def.kernel, e.Type)
-	case def.result == anyType:
+	case def.result == anyType && def.resultOf == nil:
 		return f.apply(e, def.kernel, e.Type, integer)
 	default:
 		return f.apply(e, def.kernel, def.params...)
@@ -100,6 +106,25 @@ func extreme(sign int) kernel {
 				}
 			}
 			out.Set(row, best.Value(row))
+		}
+	}
+}
+
+// raise fails at the first row that has a message.
+func raise(out *column.Vector, args []column.Vector) {
+	for row, message := range args[0].Texts {
+		if !out.IsNull(row) {
+			failf("%s", message)
+		}
+	}
+}
+
+func tryCast(out *column.Vector, args []column.Vector) {
+	for row := range out.Len() {
+		if v, ok := convert(args[0].Value(row), out.Type); ok {
+			out.Set(row, v)
+		} else {
+			out.SetNull(row)
 		}
 	}
 }

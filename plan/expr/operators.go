@@ -98,9 +98,10 @@ func newLiteralSet(list []*Expr, t field.Type) *literalSet {
 func (f frame) in(e *Expr) column.Vector {
 	t := commonType(e.Args...)
 	if e.set == nil {
+		f, tested := f.withLocal(e.Args[0])
 		equalities := make([]*Expr, len(e.Args)-1)
 		for i, item := range e.Args[1:] {
-			equalities[i] = node(Equal, field.Bool, NewCast(e.Args[0], t), item)
+			equalities[i] = node(Equal, field.Bool, NewCast(tested, t), item)
 		}
 		return f.eval(NewOr(equalities...))
 	}

@@ -26,29 +26,34 @@ func mustParse(t testing.TB, text string) *Expr {
 
 // printed holds a text, then its type and how it prints.
 var printed = map[string]string{
-	"i+1*2":                           "int i + 1 * 2",
-	"(i - (n - 1)) / 2":               "double (i - (n - 1)) / 2",
-	"- -i - -1":                       "int -(-i) - -1",
-	"-2147483648":                     "long -2147483648",
-	"5::long + cast(null as int)":     "long CAST(5 AS BIGINT) + CAST(NULL AS INTEGER)",
-	"1. + .5e20 + 'inf'::double":      "double 1.0 + 5e+19 + CAST('inf' AS DOUBLE)",
-	"not i between 1 and 2 or b":      "bool NOT (i >= 1 AND i <= 2) OR b",
-	"b and (b and (b or b))":          "bool b AND b AND (b OR b)",
-	"s not like 'it''s!%' escape '!'": "bool s NOT LIKE 'it''s!%' ESCAPE '!'",
-	"i not in (1, null) is not null":  "bool (i NOT IN (1, NULL)) IS NOT NULL",
-	"d < '2024-1-2'":                  "bool d < DATE '2024-01-02'",
-	"cast(i as long) != n":            "bool i <> n",
-	"d - interval '90' day":           "timestamp d - INTERVAL '90 day'",
-	"interval '2 days 1 year' + t":    "timestamp t + INTERVAL '12 month' + INTERVAL '2 day'",
-	"d - interval (i) hours":          "timestamp d + INTERVAL (-i) HOUR",
-	"d + 1 - d":                       "long d + 1 - d",
-	"s || i":                          "string s || CAST(i AS VARCHAR)",
-	"substr(s from 2 for 3)":          "string substring(s, 2, 3)",
-	"year(d) + date_part('dow', t)":   "long EXTRACT(YEAR FROM d) + EXTRACT(DOW FROM t)",
-	"case i when 1 then x end":        "double CASE WHEN i = 1 THEN x END",
-	"nullif(I, 0)":                    "int CASE WHEN i = 0 THEN NULL ELSE i END",
-	`"unit price" * from`:             `double "unit price" * "from"`,
-	"null":                            "int CAST(NULL AS INTEGER)",
+	"i+1*2":                                    "int i + 1 * 2",
+	"(i - (n - 1)) / 2":                        "double (i - (n - 1)) / 2",
+	"- -i - -1":                                "int -(-i) - -1",
+	"-2147483648":                              "long -2147483648",
+	"5::long + cast(null as int)":              "long CAST(5 AS BIGINT) + CAST(NULL AS INTEGER)",
+	"1. + .5e20 + 'inf'::double":               "double 1.0 + 5e+19 + CAST('inf' AS DOUBLE)",
+	"not i between 1 and 2 or b":               "bool NOT (i >= 1 AND i <= 2) OR b",
+	"b and (b and (b or b))":                   "bool b AND b AND (b OR b)",
+	"s not like 'it''s!%' escape '!'":          "bool s NOT LIKE 'it''s!%' ESCAPE '!'",
+	"i not in (1, null) is not null":           "bool (i NOT IN (1, NULL)) IS NOT NULL",
+	"d < '2024-1-2'":                           "bool d < DATE '2024-01-02'",
+	"cast(i as long) != n":                     "bool i <> n",
+	"d - interval '90' day":                    "timestamp d - INTERVAL '90 day'",
+	"interval '2 days 1 year' + t":             "timestamp t + INTERVAL '12 month' + INTERVAL '2 day'",
+	"d - interval (i) hours":                   "timestamp d + INTERVAL (-i) HOUR",
+	"d + 1 - d":                                "long d + 1 - d",
+	"s || i":                                   "string s || CAST(i AS VARCHAR)",
+	"substr(s from 2 for 3)":                   "string substring(s, 2, 3)",
+	"year(d) + date_part('dow', t)":            "long EXTRACT(YEAR FROM d) + EXTRACT(DOW FROM t)",
+	"case i when 1 then x end":                 "double CASE WHEN i = 1 THEN x END",
+	"nullif(I, 0)":                             "int CASE WHEN i = 0 THEN NULL ELSE i END",
+	`"unit price" * from`:                      `double "unit price" * "from"`,
+	"i // 2 & ~n << 1 | xor(i, 1)":             "long i // 2 & (~n) << 1 | xor(i, 1)",
+	"(i, s) in ((1, 'a'))":                     "bool i IS NOT DISTINCT FROM 1 AND s IS NOT DISTINCT FROM 'a'",
+	"if(b, i + '1', error('no'))":              "int CASE WHEN b THEN i + 1 ELSE error('no') END",
+	"try_cast(s as int) + try_cast(i as long)": "long TRY_CAST(s AS INTEGER) + CAST(i AS BIGINT)",
+	"t - 2 * interval '1.5 hours'":             "timestamp t + INTERVAL (-(90 * 2)) MINUTE",
+	"null":                                     "int CAST(NULL AS INTEGER)",
 }
 
 func TestPrint(t *testing.T) {
@@ -144,11 +149,42 @@ func TestDepthIsBoundedAndListsAreFlat(t *testing.T) {
 	}
 	for _, text := range []string{
 		strings.Repeat("(", n), strings.Repeat("NOT ", n) + "b", "i" + strings.Repeat("+1", n), "i" + strings.Repeat("::text::int", n),
-		strings.Repeat("nullif(", 60) + "i" + strings.Repeat(", 1)", 60),
 	} {
 		if _, err := Parse(text, Over(testFields)); err == nil || !strings.Contains(err.Error(), "levels deep") {
 			t.Errorf("%.20s: got %v", text, err)
 		}
+	}
+}
+
+func TestNestedShorthandsStayLinear(t *testing.T) {
+	const levels = 200
+	for _, c := range []struct{ innermost, level, want string }{
+		{"i", "nullif(%s, 2)", "1 NULL NULL"},
+		{"i", "CASE %s WHEN 1 THEN 1 WHEN 5 THEN s::int ELSE 7 END", "1 7 7"},
+		{"b", "(%s BETWEEN true AND true)", "true false NULL"},
+		{"b", "(%s IS DISTINCT FROM false)", "true false true"},
+		{"b", "(%s IN (i = 1, i < 2))", "true false NULL"},
+		{"i", "CASE WHEN b THEN nullif(%s, 2) END", "1 NULL NULL"},
+	} {
+		text := c.innermost
+		for range levels {
+			text = fmt.Sprintf(c.level, text)
+		}
+		e := mustParse(t, text)
+		printed := e.Format(Over(testFields))
+		if len(printed) > 2*len(text) || !mustParse(t, printed).Equal(e) {
+			t.Errorf("%s: %d bytes print as %d, or as another tree", c.level, len(text), len(printed))
+		}
+		if got := spell(e.Eval(testRows())); got != c.want {
+			t.Errorf("%s: got %s, want %s", c.level, got, c.want)
+		}
+	}
+}
+
+func TestZerosOfOppositeSignsDiffer(t *testing.T) {
+	plus, minus := mustParse(t, "x * 0e0"), mustParse(t, "x * -0e0")
+	if plus.Equal(minus) || plus.Hash() == minus.Hash() || minus.Hash() != mustParse(t, minus.Format(Over(testFields))).Hash() {
+		t.Error("0.0 and -0.0 must stay apart, and each the same when printed")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
 )
 
 // Format writes e as SQL that parses back to the same tree, and means the same to DuckDB.
@@ -47,6 +48,36 @@ func (p Printer) text(e *Expr, least precedence) string {
 	return w.out.String()
 }
 
+// precedence orders the operators from the loosest to the tightest.
+type precedence uint8
+
+const (
+	lowest precedence = iota
+	disjunction
+	conjunction
+	negation
+	nullTest
+	comparison
+	membership
+	concatenation
+	addition
+	multiplication
+	signed
+	atom
+)
+
+var operators = [...]struct {
+	symbol string
+	binds  precedence
+}{
+	Column: {"", atom}, Literal: {"", atom}, Case: {"CASE", atom}, Cast: {"CAST", atom}, Call: {"", atom},
+	Or: {"OR", disjunction}, And: {"AND", conjunction}, Not: {"NOT", negation}, IsNull: {"IS", nullTest},
+	Equal: {"=", comparison}, NotEqual: {"<>", comparison}, Less: {"<", comparison}, LessEqual: {"<=", comparison},
+	Greater: {">", comparison}, GreaterEqual: {">=", comparison}, In: {"IN", membership}, Like: {"LIKE", membership},
+	Concat: {"||", concatenation}, Add: {"+", addition}, Subtract: {"-", addition},
+	Multiply: {"*", multiplication}, Divide: {"/", multiplication}, Modulo: {"%", multiplication}, Negate: {"-", signed},
+}
+
 type writer struct {
 	Printer
 	out strings.Builder
@@ -79,11 +110,12 @@ func (w *writer) write(e *Expr, least precedence) {
 	case Literal:
 		w.put(FormatValue(e.Value))
 	case Case:
+		w.put("CASE")
 		w.cases(e.Args)
 	case Cast:
 		w.put("CAST(")
 		w.write(e.Args[0], lowest)
-		w.put(" AS ", typeNames[e.Type][0], ")")
+		w.put(" AS ", sqlName(e.Type), ")")
 	case Call:
 		w.call(e)
 	default:
@@ -97,6 +129,14 @@ func (w *writer) binding(e *Expr) precedence {
 		return w.binding(e.Args[0])
 	case e.Op == Call && e.Func == AddInterval:
 		return addition
+	case e.Op == Call && e.Func == Between:
+		return membership
+	case e.Op == Call && e.Func == IsDistinct:
+		return nullTest
+	case e.Op == Call && e.Func == IntegerDivide:
+		return multiplication
+	case e.Op == Call && functions[e.Func].infix != "":
+		return concatenation
 	case e.Op == Literal && e.Type.Numeric() && (e.Value.Int < 0 || math.Signbit(e.Value.Double)):
 		return signed
 	default:
@@ -104,9 +144,13 @@ func (w *writer) binding(e *Expr) precedence {
 	}
 }
 
-// spellsNotInside reports whether e is written NOT IN, NOT LIKE or IS NOT NULL. A dialect must see both nodes.
+// spellsNotInside reports whether e is written with NOT inside, as NOT IN is. A dialect must see both nodes.
 func (w *writer) spellsNotInside(e *Expr) bool {
-	return e.Op == Not && w.Dialect == nil && (e.Args[0].Op == In || e.Args[0].Op == Like || e.Args[0].Op == IsNull)
+	if e.Op != Not || w.Dialect != nil {
+		return false
+	}
+	arg := e.Args[0]
+	return arg.Op == In || arg.Op == Like || arg.Op == IsNull || (arg.Op == Call && arg.Func == IsDistinct)
 }
 
 func (w *writer) operation(e *Expr) {
@@ -115,6 +159,8 @@ func (w *writer) operation(e *Expr) {
 		e, not = e.Args[0], "NOT "
 	}
 	switch symbol, binds := operators[e.Op].symbol, operators[e.Op].binds; {
+	case e.Op == Call:
+		w.list(e.Args, " IS "+not+"DISTINCT FROM ", concatenation)
 	case e.Op == Not:
 		w.put("NOT ")
 		w.write(e.Args[0], concatenation)
@@ -155,12 +201,11 @@ func (w *writer) list(args []*Expr, separator string, least precedence) {
 }
 
 func (w *writer) cases(args []*Expr) {
-	w.put("CASE")
 	for ; len(args) > 1; args = args[2:] {
 		w.put(" WHEN ")
 		w.list(args[:2], " THEN ", lowest)
 	}
-	if args[0].Type != field.Null {
+	if args[0].Type != field.Null || args[0].Op != Literal {
 		w.put(" ELSE ")
 		w.write(args[0], lowest)
 	}
@@ -168,17 +213,43 @@ func (w *writer) cases(args []*Expr) {
 }
 
 func (w *writer) call(e *Expr) {
-	switch {
+	switch symbol := functions[e.Func].infix; {
 	case e.Func == AddInterval:
 		w.write(e.Args[2], addition)
 		w.interval(e.Args[1], e.Args[0].Value.Text)
-		return
+	case e.Func == IsDistinct:
+		w.operation(e)
+	case e.Func == Between:
+		w.write(e.Args[0], concatenation)
+		w.put(" BETWEEN ")
+		w.list(e.Args[1:], " AND ", concatenation)
+	case e.Func == SimpleCase:
+		w.put("CASE ")
+		w.write(e.Args[0], lowest)
+		w.cases(e.Args[1:])
+	case e.Func == TryCast:
+		w.put("TRY_CAST(")
+		w.write(e.Args[0], lowest)
+		w.put(" AS ", sqlName(e.Type), ")")
+	case e.Func == BitNot:
+		w.put(symbol)
+		w.write(e.Args[0], atom)
+	case symbol != "":
+		w.write(e.Args[0], w.binding(e))
+		w.put(" ", symbol, " ")
+		w.write(e.Args[1], w.binding(e)+1)
+	case e.Func == UserDefined:
+		w.arguments(QuoteName(e.Value.Text)+"(", e.Args)
 	case e.Func.Extracts():
-		w.put("EXTRACT(", strings.ToUpper(e.Func.String()), " FROM ")
+		w.arguments("EXTRACT("+strings.ToUpper(e.Func.String())+" FROM ", e.Args)
 	default:
-		w.put(e.Func.String(), "(")
+		w.arguments(e.Func.String()+"(", e.Args)
 	}
-	w.list(e.Args, ", ", lowest)
+}
+
+func (w *writer) arguments(opening string, args []*Expr) {
+	w.put(opening)
+	w.list(args, ", ", lowest)
 	w.put(")")
 }
 
@@ -199,8 +270,7 @@ func (w *writer) interval(count *Expr, unit string) {
 
 // QuoteName writes a field's name, in double quotes where it needs them.
 func QuoteName(name string) string {
-	unusual := func(r rune) bool { return r > 'z' || !isWordPart(r) }
-	if name != "" && digits(name) == 0 && !strings.ContainsFunc(name, unusual) && !isKeyword(name) {
+	if syntax.IsPlainName(name) {
 		return name
 	}
 	return quote(name, `"`)
@@ -210,7 +280,7 @@ func quote(s, mark string) string { return mark + strings.ReplaceAll(s, mark, ma
 
 // FormatValue writes a constant as SQL that has the constant's type.
 func FormatValue(v field.Value) string {
-	cast := func(sql string) string { return "CAST(" + sql + " AS " + typeNames[v.Type][0] + ")" }
+	cast := func(sql string) string { return "CAST(" + sql + " AS " + sqlName(v.Type) + ")" }
 	switch {
 	case v.Type == field.Null:
 		return "NULL"
@@ -223,7 +293,7 @@ func FormatValue(v field.Value) string {
 	case v.Type == field.Bool:
 		return strings.ToUpper(spelled)
 	case isTime(v.Type):
-		return typeNames[v.Type][0] + " '" + spelled + "'"
+		return sqlName(v.Type) + " '" + spelled + "'"
 	case math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
 		return cast("'" + spelled + "'")
 	case v.Type.Integer() && v.Type != integerType(v.Int):

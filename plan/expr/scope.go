@@ -7,9 +7,10 @@ import (
 
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
 )
 
-// Scope holds the fields that an expression may name.
+// Scope holds the fields that an operator's expressions may name. A pointer to it is a Resolver.
 type Scope struct {
 	// Inputs holds the only input's fields, or the left's and the right's.
 	Inputs [2]field.Schema
@@ -24,6 +25,8 @@ type Scope struct {
 	Pads [2]bool
 	// Find may stand in for Schema.Find, with an index of wide schemas.
 	Find func(fields field.Schema, name string) field.Col
+	// Env may be nil.
+	Env *Environment
 }
 
 // Over returns the scope of an operator with one input.
@@ -154,3 +157,119 @@ func (s Scope) resolveLoosely(side int, name string) (Item, *Error) {
 }
 
 const rightIsHidden = "a semi or anti join outputs only its left fields"
+
+// Environment implements Resolver.
+func (s *Scope) Environment() *Environment { return s.Env }
+
+// Column implements Resolver.
+func (s *Scope) Column(name *syntax.Expr) (*Expr, error) {
+	item, err := s.item(name)
+	return exported(item.Expr, err)
+}
+
+// Call implements Resolver. It refuses aggregates and window functions.
+func (*Scope) Call(call *syntax.Expr) (*Expr, error) {
+	switch {
+	case call.Window() != nil:
+		return nil, adviceAt(call.Span, "compute it in a `window` operator", "a call with OVER is not allowed here")
+	case isReducer(call.Text):
+		return nil, adviceAt(call.NameSpan(), "it must be the whole of an entry in `aggregates`", "%s is an aggregate function", call.Text)
+	default:
+		return nil, nil
+	}
+}
+
+// Subquery implements Resolver. It refuses all.
+func (*Scope) Subquery(*syntax.Expr) (*Expr, error) {
+	return nil, errorf("a subquery is not allowed here")
+}
+
+func (s *Scope) item(column *syntax.Expr) (Item, *Error) {
+	last := len(column.Path) - 1
+	side, err := s.side(column.Path[:last])
+	if err != nil {
+		return Item{}, err
+	}
+	name := column.Path[last]
+	item, err := s.resolve(side, name.Text)
+	switch {
+	case err == nil:
+		return item, nil
+	case !name.Quoted() && syntax.IsKeyword(name.Text):
+		return item, errorAt(name.Span, "expected a value, but found %q", name.Text)
+	case name.Quoted() && err.Fix == "":
+		err.Fix = "a string takes single quotes"
+	}
+	return item, err.At(column.Span)
+}
+
+// side reads `left.` or `right.`, or returns anySide for no qualifier.
+func (s *Scope) side(qualifier []syntax.Name) (int, *Error) {
+	if len(qualifier) == 0 {
+		return anySide, nil
+	}
+	name := qualifier[len(qualifier)-1]
+	switch side := slices.Index(sideNames[:], name.Key); {
+	case !s.Pair:
+		return 0, adviceAt(name.Span, "write the field's name alone, in double quotes if it holds a dot", "this operator has only one input")
+	case side < 0 || len(qualifier) > 1:
+		return 0, adviceAt(name.Span, "write left or right", "%.40q is not a side", name.Text)
+	case side == 1 && s.LeftOnly:
+		return 0, errorAt(name.Span, rightIsHidden)
+	default:
+		return side, nil
+	}
+}
+
+func (s *Scope) expandStar(star *syntax.Expr) ([]Item, error) {
+	side, fault := s.side(star.Path)
+	if fault != nil {
+		return nil, fault
+	}
+	items := s.Star()
+	if side != anySide {
+		items = s.fieldsOf(side)
+	}
+	if star.Modifiers == nil {
+		return items, nil
+	}
+	for _, path := range star.Modifiers.Exclude {
+		at := syntax.Span{Start: path[0].Span.Start, End: path[len(path)-1].Span.End}
+		if len(path) == 1 {
+			path = slices.Concat(star.Path, path)
+		}
+		i, err := s.findIn(items, path, at)
+		if err != nil {
+			return nil, err
+		}
+		items = slices.Delete(items, i, i+1)
+	}
+	for _, replacement := range star.Modifiers.Replace {
+		i, err := s.findIn(items, append(slices.Clone(star.Path), replacement.Alias), replacement.Alias.Span)
+		if err != nil {
+			return nil, err
+		}
+		e, err := Bind(replacement.Expr, s)
+		if err != nil {
+			return nil, err
+		}
+		items[i].Expr = Stored(e)
+	}
+	if len(items) == 0 {
+		return nil, errorAt(star.Span, "this excludes every field")
+	}
+	return items, nil
+}
+
+// findIn returns the position of a named field among the items of a star.
+func (s *Scope) findIn(items []Item, path []syntax.Name, at syntax.Span) (int, error) {
+	wanted, err := s.item(&syntax.Expr{Path: path, Span: at})
+	if err != nil {
+		return 0, err
+	}
+	i := slices.IndexFunc(items, func(item Item) bool { return item.Expr.Equal(wanted.Expr) })
+	if i < 0 {
+		return 0, errorAt(at, "%q is not among the fields that are left of this *", wanted.Name)
+	}
+	return i, nil
+}

@@ -1,14 +1,11 @@
 package expr
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/dagc/dagc/plan/field"
 )
-
-func errorf(format string, args ...any) *Error { return &Error{Text: fmt.Sprintf(format, args...)} }
 
 func aType(t field.Type) string {
 	switch t {
@@ -134,7 +131,7 @@ func typedCase(args []*Expr) (*Expr, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	if t == field.Null {
+	if t == field.Null && !slices.ContainsFunc(results, (*Expr).CanFail) {
 		return results[0], nil
 	}
 	args = slices.Clone(args)
@@ -180,56 +177,4 @@ func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
 		err.Fix = "join strings with ||"
 	}
 	return nil, err
-}
-
-func typedCall(f Func, args []*Expr) (*Expr, *Error) {
-	def := &functions[f]
-	if least := len(def.params) - def.optional; len(args) < least || (len(args) > len(def.params) && !def.variadic) {
-		return nil, errorf("%s takes %s, not %d", f, def.arity(), len(args))
-	}
-	args, result := slices.Clone(args), def.result
-	var err *Error
-	if def.params[0] == anyType {
-		if args, result, err = unify(args); err != nil {
-			return nil, err
-		}
-		if result == field.Null {
-			return args[0], nil
-		}
-	} else {
-		for i := range args {
-			if args[i], err = f.argument(i, args[i]); err != nil {
-				return nil, err
-			}
-		}
-		if result == anyType {
-			result = max(args[0].Type, field.Int)
-		}
-	}
-	e := node(Call, result, args...)
-	e.Func = f
-	return e, nil
-}
-
-// argument fits an argument to its parameter.
-func (f Func) argument(i int, arg *Expr) (*Expr, *Error) {
-	switch want := functions[f].param(i); {
-	case functions[f].takesUnit && i == 0:
-		u, ok := unitNamed(arg.Value.Text)
-		if !ok {
-			return nil, &Error{Text: f.String() + " needs a unit of time first, such as 'month'", Fix: unitsFix}
-		}
-		return newString(u.name), nil
-	case f == ConcatAll:
-		return NewCast(arg, want), nil
-	case widens(arg.Type, want):
-		return arg, nil
-	case isText(arg):
-		return castLiteral(arg, want)
-	default:
-		wanted := map[field.Type]string{
-			field.Long: "an integer", field.Double: "a number", field.Timestamp: "a date or timestamp", field.String: "a string",
-		}
-		return nil, errorf("argument %d of %s must be %s, not %s", i+1, f, wanted[want], aType(arg.Type))
-	}
 }

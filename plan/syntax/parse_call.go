@@ -1,7 +1,5 @@
 package syntax
 
-import "strings"
-
 func (p *parser) callOf(name string, start int32, args ...*Expr) *Expr {
 	e := p.node(Call, start, args...)
 	e.Text = name
@@ -35,15 +33,6 @@ func (p *parser) call(name Name) *Expr {
 		p.placeAboveClauses(e)
 	}
 	return e
-}
-
-// NameSpan returns the span of the name of a call, or of all of it where it is not spelled by that name.
-func (e *Expr) NameSpan(text string) Span {
-	written := e.Span.Of(text)
-	if len(written) > len(e.Text) && strings.EqualFold(written[:len(e.Text)], e.Text) {
-		return spanOf(int(e.Span.Start), len(e.Text))
-	}
-	return e.Span
 }
 
 func (p *parser) placeAboveClauses(e *Expr) {

@@ -216,6 +216,14 @@ type Hint struct {
 	Span Span
 }
 
+// NameSpan returns the span of the name of a call, and that of all of any other expression.
+func (e *Expr) NameSpan() Span {
+	if e.Kind != Call {
+		return e.Span
+	}
+	return Span{e.Span.Start, min(e.Span.Start+int32(len(e.Text)), e.Span.End)}
+}
+
 // Window returns the OVER clause of a call, or nil.
 func (e *Expr) Window() *Window {
 	if e.Clauses == nil {

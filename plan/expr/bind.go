@@ -1,0 +1,358 @@
+package expr
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
+)
+
+// Resolver is the scope in which Bind looks up what an expression refers to. Scopes nest where one asks another.
+// Its methods may call Bind again. An error that marks no text of its own is put at the node that was asked about.
+type Resolver interface {
+	// Column resolves a name of one or more parts.
+	Column(name *syntax.Expr) (*Expr, error)
+	// Call binds a call that has OVER, or whose name is no scalar function: an aggregate, a window function or a
+	// mistake. It returns nil and no error for a name that it does not know either.
+	Call(call *syntax.Expr) (*Expr, error)
+	// Subquery binds a node of the kind Subquery, Exists, Any or All.
+	Subquery(node *syntax.Expr) (*Expr, error)
+	// Environment returns the program's parameters and functions. It may be nil.
+	Environment() *Environment
+}
+
+// Bind resolves the names in a tree, and types it. A bare NULL keeps the type field.Null: see Stored.
+func Bind(tree *syntax.Expr, scope Resolver) (e *Expr, err error) {
+	defer syntax.Catch(&err)
+	return newBinder(scope).bind(tree), nil
+}
+
+// BindCondition is Bind for an expression that must be a bool.
+func BindCondition(tree *syntax.Expr, scope Resolver) (e *Expr, err error) {
+	defer syntax.Catch(&err)
+	return NewCast(newBinder(scope).condition(tree), field.Bool), nil
+}
+
+// binder reports a fault by panicking with an *Error.
+type binder struct {
+	scope Resolver
+	env   *Environment
+}
+
+func newBinder(scope Resolver) binder { return binder{scope, scope.Environment()} }
+
+func (b binder) bind(node *syntax.Expr) *Expr {
+	e := b.bindPositive(node)
+	if node.Negated {
+		e = NewNot(e)
+	}
+	// Only a name that stands for a long expression, or a row that is compared many times, can add so much.
+	const mostAdded, mostForEachByte = 1 << 16, 32
+	switch {
+	case e.Depth() > MaxDepth:
+		panic(adviceAt(node.Span, "compute a part of it in a step before", "the expression nests more than %d levels deep", MaxDepth))
+	case e.Size() > mostAdded+mostForEachByte*int(node.Span.End-node.Span.Start):
+		panic(adviceAt(node.Span, "compute a part of it in a step before", "written out in full, this expression has %d parts", e.Size()))
+	}
+	return e
+}
+
+// bindPositive binds a node as if it were not Negated.
+func (b binder) bindPositive(node *syntax.Expr) *Expr {
+	at := checker{node.Span}
+	switch node.Kind {
+	case syntax.Column:
+		return b.column(node)
+	case syntax.Number:
+		return at.check(numberLiteral(node.Text, b.env))
+	case syntax.String:
+		return newString(node.Text)
+	case syntax.Bool:
+		return NewBool(node.Text == "true")
+	case syntax.Null:
+		return newNull()
+	case syntax.Parameter:
+		return at.check(b.env.parameter(node.Text))
+	case syntax.Unary:
+		return b.unary(node)
+	case syntax.Binary:
+		return b.binary(node)
+	case syntax.And:
+		return connect(And, b.conditions(node.Args))
+	case syntax.Or:
+		return connect(Or, b.conditions(node.Args))
+	case syntax.Not:
+		return NewNot(b.condition(node.Args[0]))
+	case syntax.IsNull:
+		return New(IsNull, b.bind(node.Args[0]))
+	case syntax.IsTrue:
+		return NewCall(Coalesce, b.condition(node.Args[0]), NewBool(false))
+	case syntax.IsFalse:
+		return NewCall(Coalesce, NewNot(b.condition(node.Args[0])), NewBool(false))
+	case syntax.IsDistinct:
+		if node.Args[0].Kind == syntax.Row {
+			return b.compareRows(node, syntax.NotEqual)
+		}
+		return at.check(typedCall(IsDistinct, b.alike(node.Args)))
+	case syntax.In:
+		if node.Args[0].Kind == syntax.Row {
+			return b.compareRows(node, syntax.Equal)
+		}
+		return at.check(typed(In, b.alike(node.Args)))
+	case syntax.Between:
+		return at.check(typedCall(Between, b.alike(node.Args)))
+	case syntax.Like:
+		return at.check(typed(Like, b.all(node.Args)))
+	case syntax.ILike:
+		args := slices.Clone(at.check(typed(Like, b.all(node.Args))).Args)
+		for i := range args {
+			args[i] = NewCall(Lower, args[i])
+		}
+		if len(args) > 2 {
+			args[2] = Fold(args[2])
+		}
+		return New(Like, args...)
+	case syntax.SimilarTo:
+		return at.check(callByName("regexp_full_match", b.all(node.Args)))
+	case syntax.Case, syntax.SimpleCase:
+		return b.cases(node)
+	case syntax.Cast, syntax.TryCast:
+		return b.cast(node)
+	case syntax.Call:
+		return b.call(node)
+	case syntax.Subquery, syntax.Exists, syntax.Any, syntax.All:
+		return at.resolved(b.scope.Subquery(node))
+	case syntax.Interval:
+		panic(errorAt(node.Span, misplacedInterval))
+	case syntax.Row:
+		panic(errorAt(node.Span, "several values in parentheses can only be compared with as many others"))
+	default:
+		panic(errorAt(node.Span, `expected a value, but found "*"`))
+	}
+}
+
+// checker puts errors at a span.
+type checker struct{ span syntax.Span }
+
+func (c checker) check(e *Expr, err *Error) *Expr {
+	if err != nil {
+		panic(err.At(c.span))
+	}
+	return e
+}
+
+func (c checker) resolved(e *Expr, err error) *Expr {
+	if err == nil {
+		return e
+	}
+	fault, ok := errors.AsType[*Error](err)
+	if !ok {
+		fault = &Error{Text: err.Error()}
+	}
+	if fault.Length == 0 {
+		fault.At(c.span)
+	}
+	panic(fault)
+}
+
+func (b binder) all(nodes []*syntax.Expr) []*Expr {
+	args := make([]*Expr, len(nodes))
+	for i, node := range nodes {
+		args[i] = b.bind(node)
+	}
+	return args
+}
+
+// alike binds values that must have a common type.
+func (b binder) alike(nodes []*syntax.Expr) []*Expr {
+	args := b.all(nodes)
+	b.meetNumbers(nodes, args, func(int) bool { return true })
+	return args
+}
+
+// meetNumbers reads the parameters among some arguments as numbers, where another of them is one. As text, 0.5
+// would be rounded to the type of an integer that it meets.
+func (b binder) meetNumbers(nodes []*syntax.Expr, args []*Expr, among func(i int) bool) {
+	if !slices.ContainsFunc(nodes, func(node *syntax.Expr) bool { return node.Kind == syntax.Parameter }) {
+		return
+	}
+	numeric := false
+	for i, arg := range args {
+		numeric = numeric || (among(i) && arg.Type.Numeric())
+	}
+	for i, node := range nodes {
+		if numeric && among(i) && node.Kind == syntax.Parameter {
+			args[i] = b.asNumber(args[i])
+		}
+	}
+}
+
+func (b binder) condition(node *syntax.Expr) *Expr {
+	e := b.bind(node)
+	if node.Kind == syntax.Parameter {
+		return checker{node.Span}.check(castLiteral(e, field.Bool))
+	}
+	if !e.Type.Widens(field.Bool) {
+		panic(errorAt(node.Span, "expected a condition, but this is %s", aType(e.Type)))
+	}
+	return e
+}
+
+func (b binder) conditions(nodes []*syntax.Expr) []*Expr {
+	args := make([]*Expr, len(nodes))
+	for i, node := range nodes {
+		args[i] = b.condition(node)
+	}
+	return args
+}
+
+// column also takes the functions that SQL calls without parentheses, unless a field has their name.
+func (b binder) column(node *syntax.Expr) *Expr {
+	at := checker{node.Span}
+	e, err := b.scope.Column(node)
+	if name := node.Path[0]; err != nil && len(node.Path) == 1 && !name.Quoted() {
+		switch name.Key {
+		case "current_date", "current_timestamp", "localtimestamp":
+			return at.check(callByName(name.Key, nil))
+		}
+	}
+	return at.resolved(e, err)
+}
+
+// operand binds an argument of arithmetic, where text stands for a number or a date.
+func (b binder) operand(node *syntax.Expr) *Expr {
+	e := b.bind(node)
+	if node.Kind != syntax.Parameter {
+		return e
+	}
+	if isText(e) && len(e.Value.Text) == len("YYYY-MM-DD") {
+		if date, err := castLiteral(e, field.Date); err == nil {
+			return date
+		}
+	}
+	return b.asNumber(e)
+}
+
+func (b binder) unary(node *syntax.Expr) *Expr {
+	at, arg := checker{node.Span}, b.operand(node.Args[0])
+	switch node.Op {
+	case syntax.Minus:
+		return at.check(typed(Negate, []*Expr{arg}))
+	case syntax.BitNot:
+		return at.check(typedCall(BitNot, []*Expr{arg}))
+	}
+	if !arg.Type.Widens(field.Double) {
+		panic(errorAt(node.Span, "+ needs a number, not %s", aType(arg.Type)))
+	}
+	return arg
+}
+
+// Comparison returns the operation that one of the six comparisons of the syntax stands for.
+func Comparison(op syntax.Operator) Op { return Equal + Op(op-syntax.Equal) }
+
+func (b binder) binary(node *syntax.Expr) *Expr {
+	at, left, right := checker{node.Span}, node.Args[0], node.Args[1]
+	switch {
+	case node.Op.Compares() && left.Kind == syntax.Row:
+		return b.compareRows(node, node.Op)
+	case node.Op.Compares():
+		return at.check(typed(Comparison(node.Op), b.alike(node.Args)))
+	case node.Op == syntax.Concat:
+		return at.check(typed(Concat, b.all(node.Args)))
+	case (node.Op == syntax.Plus || node.Op == syntax.Minus) && isInterval(right):
+		return b.shift(node, left, right, node.Op == syntax.Minus)
+	case node.Op == syntax.Plus && isInterval(left):
+		return b.shift(node, right, left, false)
+	}
+	args := []*Expr{b.operand(left), b.operand(right)}
+	for i, arg := range args {
+		if other := args[1-i].Type; isText(arg) && (other.Numeric() || (other == field.Date && node.Op == syntax.Minus)) {
+			args[i] = at.check(castLiteral(arg, other))
+		}
+	}
+	how := arithmeticOperators[node.Op]
+	if how.op == Call {
+		return at.check(typedCall(how.function, args))
+	}
+	return at.check(typed(how.op, args))
+}
+
+var arithmeticOperators = [...]struct {
+	op       Op
+	function Func
+}{
+	syntax.Plus: {op: Add}, syntax.Minus: {op: Subtract}, syntax.Times: {op: Multiply}, syntax.Divide: {op: Divide},
+	syntax.Modulo: {op: Modulo}, syntax.IntegerDivide: {Call, IntegerDivide}, syntax.Power: {Call, Power},
+	syntax.BitAnd: {Call, BitAnd}, syntax.BitOr: {Call, BitOr}, syntax.ShiftLeft: {Call, ShiftLeft},
+	syntax.ShiftRight: {Call, ShiftRight},
+}
+
+func (b binder) cases(node *syntax.Expr) *Expr {
+	at, last := checker{node.Span}, len(node.Args)-1
+	if node.Kind == syntax.SimpleCase {
+		isResult := func(i int) bool { return i == last || (i > 0 && i%2 == 0) }
+		args := b.all(node.Args)
+		b.meetNumbers(node.Args, args, isResult)
+		b.meetNumbers(node.Args, args, func(i int) bool { return !isResult(i) })
+		return at.check(typedCall(SimpleCase, args))
+	}
+	isResult := func(i int) bool { return i == last || i%2 == 1 }
+	args := make([]*Expr, len(node.Args))
+	for i, arg := range node.Args {
+		if isResult(i) {
+			args[i] = b.bind(arg)
+		} else {
+			args[i] = b.condition(arg)
+		}
+	}
+	b.meetNumbers(node.Args, args, isResult)
+	return at.check(typed(Case, args))
+}
+
+func (b binder) cast(node *syntax.Expr) *Expr {
+	if isInterval(node) {
+		panic(errorAt(node.Span, misplacedInterval))
+	}
+	at, arg := checker{node.Span}, b.bind(node.Args[0])
+	to, err := TypeNamed(node.Type)
+	if err != nil {
+		panic(err)
+	}
+	isTypedLiteral := node.Type.Span.Start == node.Span.Start
+	switch {
+	case isTypedLiteral, node.Kind == syntax.Cast && node.Args[0].Kind == syntax.Parameter:
+		return at.check(castLiteral(arg, to))
+	case node.Kind == syntax.TryCast:
+		return at.check(typedTryCast(arg, to))
+	default:
+		return at.check(typedCast(arg, to))
+	}
+}
+
+func (b binder) call(node *syntax.Expr) *Expr {
+	at, name := checker{node.Span}, node.Text
+	declared, isDeclared := b.env.function(name)
+	if node.Window() != nil || !(isDeclared || IsFunction(name)) {
+		if e := at.resolved(b.scope.Call(node)); e != nil {
+			return e
+		}
+		if isDeclared || IsFunction(name) {
+			panic(errorAt(node.NameSpan(), "%s is neither an aggregate nor a window function, so it takes no OVER", name))
+		}
+		panic(b.env.unknownFunction(name).At(node.NameSpan()))
+	}
+	switch {
+	case node.Clauses != nil:
+		panic(errorAt(node.Span, "%s is not an aggregate function, so it takes no DISTINCT, ORDER BY or FILTER", name))
+	case isDeclared:
+		return newUserCall(declared, b.all(node.Args))
+	case (name == "date_add" || name == "dateadd") && len(node.Args) == 2 && isInterval(node.Args[1]):
+		return b.shift(node, node.Args[0], node.Args[1], false)
+	case name == "if" && len(node.Args) == 3:
+		return b.cases(&syntax.Expr{Kind: syntax.Case, Span: node.Span, Args: node.Args})
+	}
+	args := b.all(node.Args)
+	b.meetNumbers(node.Args, args, func(int) bool { return takesAnyNumber(name) })
+	return at.check(callByName(name, args))
+}
