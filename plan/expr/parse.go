@@ -58,7 +58,8 @@ func ParseAggregate(text string, scope Scope) (a Aggregate, err error) {
 	isAggregate := func(e *syntax.Expr) bool { return e.Kind == syntax.Call && isReducer(e.Text) }
 	switch call := tree.Find(isAggregate); {
 	case call == nil:
-		return a, adviceAt(tree.NameSpan(), diag.Suggest(tree.Text, reducers), "expected sum, min, max, avg or count")
+		return a, adviceAt(tree.NameSpan(), diag.Suggest(tree.Text, reducers),
+			"expected sum, min, max, avg or count, but found %.40q", tree.NameSpan().Of(text))
 	case call != tree:
 		return a, adviceAt(tree.Span, "compute with its result in a map after the aggregate",
 			"nothing may follow an aggregate function, or stand before it")
