@@ -110,7 +110,7 @@ func depthFirst(nodes []plan.Node, resolve func(plan.Ref) plan.Ref) (order, posi
 	var stack []entry
 	var reads []plan.Ref
 	for sink := range nodes {
-		if nodes[sink].Kind == plan.Sink {
+		if nodes[sink].Operator != nil && nodes[sink].Kind == plan.Sink {
 			stack = append(stack, entry{ref: plan.Ref(sink)})
 		}
 		for len(stack) > 0 {

@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
@@ -36,7 +36,7 @@ func (r *rewriter) renumber(e *expr.Expr, to ...[]field.Col) *expr.Expr {
 	})
 }
 
-func every(e *expr.Expr, holds func(column *expr.Expr) bool) bool {
+func allColumns(e *expr.Expr, holds func(column *expr.Expr) bool) bool {
 	for c := range e.Columns() {
 		if !holds(c) {
 			return false
@@ -45,15 +45,15 @@ func every(e *expr.Expr, holds func(column *expr.Expr) bool) bool {
 	return true
 }
 
-func constant(e *expr.Expr) bool { return every(e, func(*expr.Expr) bool { return false }) }
+func constant(e *expr.Expr) bool { return allColumns(e, func(*expr.Expr) bool { return false }) }
 
 func integer(n int64) *expr.Expr {
 	return expr.NewLiteral(field.Value{Type: field.Int, Valid: true, Int: n})
 }
 
-// nullWith reports whether an expression is null in every row where the marked columns are.
-func nullWith(e *expr.Expr, null func(column *expr.Expr) bool) bool {
-	isNull := func(arg *expr.Expr) bool { return nullWith(arg, null) }
+// isNullWhen reports whether an expression is null in every row where the marked columns are.
+func isNullWhen(e *expr.Expr, null func(column *expr.Expr) bool) bool {
+	isNull := func(arg *expr.Expr) bool { return isNullWhen(arg, null) }
 	switch e.Op {
 	case expr.Column:
 		return null(e)
@@ -68,17 +68,17 @@ func nullWith(e *expr.Expr, null func(column *expr.Expr) bool) bool {
 	}
 }
 
-// rejects reports whether a condition is not true in any row where the marked columns are null.
-func rejects(e *expr.Expr, null func(column *expr.Expr) bool) bool {
+// rejectsNulls reports whether a condition is not true in any row where the marked columns are null.
+func rejectsNulls(e *expr.Expr, null func(column *expr.Expr) bool) bool {
 	switch {
 	case e.Op == expr.And:
-		return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return rejects(arg, null) })
+		return slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return rejectsNulls(arg, null) })
 	case e.Op == expr.Or:
-		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !rejects(arg, null) })
+		return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !rejectsNulls(arg, null) })
 	case e.Op == expr.Not && e.Args[0].Op == expr.IsNull:
-		return nullWith(e.Args[0].Args[0], null)
+		return isNullWhen(e.Args[0].Args[0], null)
 	default:
-		return nullWith(e, null)
+		return isNullWhen(e, null)
 	}
 }
 
@@ -123,31 +123,9 @@ func conjunction(filters []filter) *expr.Expr {
 	return expr.NewAnd(conjuncts...)
 }
 
-// pick returns the entries of a list at some columns, or nil for none.
-func pick[T any](list []T, cols []field.Col) []T {
-	if len(cols) == 0 {
-		return nil
-	}
-	picked := make([]T, len(cols))
-	for i, c := range cols {
-		picked[i] = list[c]
-	}
-	return picked
-}
-
 func appendNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}
 	return append(list, item)
-}
-
-// firstCols returns the columns 0 to n-1, or nil for none.
-func firstCols(n int) []field.Col {
-	var cols []field.Col
-	cols = slices.Grow(cols, n)
-	for c := range field.Col(n) {
-		cols = append(cols, c)
-	}
-	return cols
 }

@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"iter"
@@ -28,33 +28,33 @@ type block struct {
 	vars     []*variable
 	// epoch tells which variables have a place in the operator that is being written.
 	epoch int
-	// entered holds the fields of that operator's inputs.
-	entered [2]field.Schema
+	// inputFields holds the fields of that operator's inputs.
+	inputFields [2]field.Schema
 }
 
-// maxRelations is how many relations a mask holds.
+// maxRelations is how many relations a bitSet holds.
 const maxRelations = 64
 
-// A mask is a set of small numbers: of a block's relations, or of its keys.
-type mask uint64
+// A bitSet is a set of small numbers: of a block's relations, or of its keys.
+type bitSet uint64
 
-func (m mask) has(other mask) bool { return m&other == other }
-func (m mask) single() bool        { return m&(m-1) == 0 }
-func (m mask) first() int          { return bits.TrailingZeros64(uint64(m)) }
+func (m bitSet) has(other bitSet) bool { return m&other == other }
+func (m bitSet) single() bool          { return m&(m-1) == 0 }
+func (m bitSet) first() int            { return bits.TrailingZeros64(uint64(m)) }
 
-func (m mask) each() iter.Seq[int] {
+func (m bitSet) each() iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for rest := m; rest != 0 && yield(rest.first()); rest &= rest - 1 { //nolint:revive // the condition does the work
 		}
 	}
 }
 
-func (b *block) all() mask { return 1<<len(b.relations) - 1 }
+func (b *block) all() bitSet { return 1<<len(b.relations) - 1 }
 
 // A relation is an input of a block.
 type relation struct {
 	*use
-	bit mask
+	bit bitSet
 	// base is where its columns begin among rewriter.columns.
 	base field.Col
 	// join is Inner, or else the relation is the right side of a LeftOuter, Semi or Anti, or a side of a
@@ -73,29 +73,29 @@ func (rel *relation) padded() bool { return rel.join == plan.LeftOuter || rel.jo
 type member struct {
 	*unit
 	// sides holds the relations behind each of its inputs.
-	sides [2]mask
+	sides [2]bitSet
 	// factor is how many times more rows it states than would be estimated, once the relations in about are joined.
 	factor float64
-	about  mask
+	about  bitSet
 }
 
-func (m *member) scope() mask { return m.sides[0] | m.sides[1] }
+func (m *member) scope() bitSet { return m.sides[0] | m.sides[1] }
 
 // A condition is a conjunct that the block's rows meet, or that is part of the ON of its owner.
 type condition struct {
 	filter
 	owner *relation
 	// scope holds the relations that were joined where it was written.
-	scope mask
-	reach reach
+	scope bitSet
+	needs dependency
 	// implied holds what follows from it and is tested on single relations.
 	implied []*expr.Expr
 	// share is the part of the rows that it keeps.
 	share float64
 }
 
-// link returns the variables of a condition that can serve as a join's key.
-func (b *block) link(c *condition) (ends [2]*variable, ok bool) {
+// joinKey returns the variables of a condition that can serve as a join's key.
+func (b *block) joinKey(c *condition) (ends [2]*variable, ok bool) {
 	if c.Op != expr.Equal {
 		return ends, false
 	}
@@ -120,35 +120,37 @@ type variable struct {
 	// self is the Column that stands for it.
 	self *expr.Expr
 	// holders are the relations that have it, and col is its column where that is one.
-	holders mask
+	holders bitSet
 	col     field.Col
 	// origin is where it was first made equal to another column.
 	origin *plan.Operator
-	// def computes it, where no relation has it.
-	def   *expr.Expr
-	reach reach
+	// definition computes it, where no relation has it.
+	definition *expr.Expr
+	needs      dependency
 
-	// What keeps it alive: it is an output, an argument of a measure, or read by what has one of these reaches.
+	// What keeps it live: it is an output, an argument of a measure, or read by what has one of these dependencies.
 	output, measured bool
-	readers          []*reach
+	// inspected reports that an expression may tell its equal values apart.
+	inspected bool
+	readers   []*dependency
 
 	// column describes it in the first relation that has it.
 	column cost.Column
 	// key stands for it in layouts. Variables that a condition makes equal share one.
-	key mask
+	key bitSet
 	// place is its column in the inputs of the operator that is being written, if epoch is the block's.
 	place *expr.Expr
 	epoch int
 }
 
-// A reach says which relations must be joined before something can be computed.
-type reach struct {
-	all mask
+// A dependency says which relations must be joined before something can be computed.
+type dependency struct {
+	all bitSet
 	// any holds sets of which one relation each is enough.
-	any []mask
+	any []bitSet
 }
 
-func (r *reach) within(relations mask) bool {
+func (r *dependency) metBy(relations bitSet) bool {
 	for _, holders := range r.any {
 		if holders&relations == 0 {
 			return false
@@ -158,7 +160,7 @@ func (r *reach) within(relations mask) bool {
 }
 
 // mentioned returns every relation that can take part.
-func (r *reach) mentioned() mask {
+func (r *dependency) mentioned() bitSet {
 	relations := r.all
 	for _, holders := range r.any {
 		relations |= holders
@@ -166,29 +168,29 @@ func (r *reach) mentioned() mask {
 	return relations
 }
 
-func (b *block) reachOf(e *expr.Expr) reach {
-	var r reach
+func (b *block) dependencyOf(e *expr.Expr) dependency {
+	var r dependency
 	for c := range e.Columns() {
 		v := b.vars[c.Col]
-		r.all |= v.reach.all
-		for _, holders := range v.reach.any {
+		r.all |= v.needs.all
+		for _, holders := range v.needs.any {
 			r.any = appendNew(r.any, holders)
 		}
 	}
 	return r
 }
 
-// alive reports whether the rows of some joined relations must carry a variable.
+// liveAfter reports whether the rows of some joined relations must carry a variable.
 // Those that are aggregated already need no arguments for the measures.
-func (v *variable) alive(relations mask, aggregated bool) bool {
-	if !v.reach.within(relations) {
+func (v *variable) liveAfter(relations bitSet, aggregated bool) bool {
+	if !v.needs.metBy(relations) {
 		return false
 	}
 	if v.output || (v.measured && !aggregated) || !relations.has(v.holders) {
 		return true
 	}
 	for _, reader := range v.readers {
-		if !reader.within(relations) {
+		if !reader.metBy(relations) {
 			return true
 		}
 	}

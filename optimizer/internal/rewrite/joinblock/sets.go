@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
@@ -20,29 +20,26 @@ type planner struct {
 	// corrections holds the members that state their rows.
 	corrections []member
 	// groupKeys is the layout that the block's grouping needs a part of.
-	groupKeys mask
+	groupKeys bitSet
 	keyCount  int
-	// pairing is that of the two sets last looked at.
-	pairing pairing
+	// lastPair is that of the two sets last looked at.
+	lastPair joinPair
 }
 
-// looseLayout is the key that marks a layout which serves no join.
-const looseLayout mask = 1 << 63
-
-// A set is some of a block's relations, joined.
-type set struct {
-	relations mask
+// A joinSet is some of a block's relations, joined.
+type joinSet struct {
+	relations bitSet
 	rows      float64
 	// width is the size of a row, and partialWidth that once the grouping has begun.
 	width, partialWidth float64
 	known               bool
 	rounds              float64
 	// keys describes the variables that joins or the grouping are yet to compare, and layouts is their union.
-	keys    []liveKey
-	layouts mask
-	ways    []*way
-	room    [maxWays + 1]*way
-	// finished marks a set whose ways are complete.
+	keys       []liveKey
+	usefulKeys bitSet
+	candidates []*candidate
+	room       [maxCandidates + 1]*candidate
+	// finished marks a set whose candidates are complete.
 	finished bool
 }
 
@@ -52,7 +49,7 @@ type liveKey struct {
 }
 
 // find returns the description of a variable, or nil. Keys stand in the order of their variables.
-func (s *set) find(v *variable) *liveKey {
+func (s *joinSet) find(v *variable) *liveKey {
 	at := sort.Search(len(s.keys), func(i int) bool { return s.keys[i].self.Col >= v.self.Col })
 	if at == len(s.keys) || s.keys[at].variable != v {
 		return nil
@@ -62,12 +59,12 @@ func (s *set) find(v *variable) *liveKey {
 
 func (b *block) newPlanner() *planner {
 	p := &planner{block: b, tasks: float64(b.root.Parallelism)}
-	clear(p.table)
+	clear(p.sets)
 	p.allSets.Reset()
 	p.allKeys.Reset()
-	p.allWays.Reset()
+	p.allCandidates.Reset()
 	for _, rel := range slices.Backward(b.relations) {
-		out := b.filtered(rel.use, b.root.site())
+		out := b.filteredInput(rel.use, b.root.placement())
 		rel.table = table{out.node, make([]*variable, len(out.Fields))}
 		columns := out.estimate.Columns()
 		for c, v := range rel.vars {
@@ -78,6 +75,7 @@ func (b *block) newPlanner() *planner {
 	}
 	p.columns[0] = b.computeEarly()
 	p.findReaders()
+	p.findInspected()
 	for _, m := range b.members {
 		if m.factor != 1 {
 			p.corrections = append(p.corrections, m)
@@ -89,7 +87,7 @@ func (b *block) newPlanner() *planner {
 	return p
 }
 
-// findReaders notes what keeps each variable alive, and gives a key to each that may decide a layout.
+// findReaders notes what keeps each variable live, and gives a key to each that may decide a layout.
 func (p *planner) findReaders() {
 	each := func(e *expr.Expr, do func(*variable)) {
 		for c := range e.Columns() {
@@ -100,14 +98,14 @@ func (p *planner) findReaders() {
 		if !v.holders.single() {
 			p.giveKey(v, nil)
 		}
-		each(v.def, func(read *variable) { read.readers = append(read.readers, &v.reach) })
+		each(v.definition, func(read *variable) { read.readers = append(read.readers, &v.needs) })
 	}
 	for _, c := range p.conditions {
-		if c.reach.all.single() && len(c.reach.any) == 0 { // a padded relation cannot test it alone
-			c.reach.any = append(c.reach.any, p.all()&^c.reach.all)
+		if c.needs.all.single() && len(c.needs.any) == 0 { // a padded relation cannot test it alone
+			c.needs.any = append(c.needs.any, p.all()&^c.needs.all)
 		}
-		each(c.Expr, func(v *variable) { v.readers = append(v.readers, &c.reach) })
-		if ends, ok := p.link(c); ok {
+		each(c.Expr, func(v *variable) { v.readers = append(v.readers, &c.needs) })
+		if ends, ok := p.joinKey(c); ok {
 			p.giveKey(ends[0], ends[1])
 			p.giveKey(ends[1], ends[0])
 		}
@@ -120,7 +118,7 @@ func (p *planner) findReaders() {
 		each(e, func(v *variable) { v.output = true })
 		if p.groups && e.Op == expr.Column {
 			p.giveKey(p.vars[e.Col], nil)
-			p.groupKeys |= p.vars[e.Col].key | looseLayout
+			p.groupKeys |= p.vars[e.Col].key | groupsOnly
 		}
 	}
 	for _, m := range p.measures {
@@ -147,36 +145,36 @@ func (p *planner) giveKey(v, equal *variable) {
 }
 
 // newSet adds a set to the table. describe tells what is expected of each of its keys.
-func (p *planner) newSet(relations mask, rows float64, describe func(*variable) cost.Column) *set {
+func (p *planner) newSet(relations bitSet, rows float64, describe func(*variable) cost.Column) *joinSet {
 	s := p.allSets.New()
 	for _, m := range p.corrections {
 		if m.about == relations && relations.single() {
 			rows *= m.factor
 		}
 	}
-	s.relations, s.rows, s.ways = relations, rows, s.room[:0]
+	s.relations, s.rows, s.candidates = relations, rows, s.room[:0]
 	for _, v := range p.carried {
-		if !v.alive(relations, false) {
+		if !v.liveAfter(relations, false) {
 			continue
 		}
-		if s.width += v.column.Width; !v.measured || v.alive(relations, true) {
+		if s.width += v.column.Width; !v.measured || v.liveAfter(relations, true) {
 			s.partialWidth += v.column.Width
 		}
 		if v.key != 0 {
 			column := describe(v)
 			column.Distinct = min(column.Distinct, max(rows, 1))
-			s.keys, s.layouts = p.allKeys.Append(s.keys, liveKey{v, column}), s.layouts|v.key
+			s.keys, s.usefulKeys = p.allKeys.Append(s.keys, liveKey{v, column}), s.usefulKeys|v.key
 		}
 	}
 	s.width, s.partialWidth = max(s.width, 1), s.partialWidth+p.partialWidth()
-	p.table[relations] = s
+	p.sets[relations] = s
 	return s
 }
 
 func (p *planner) addRelation(rel *relation) {
 	n := rel.table.node
 	columns := n.estimate.Columns()
-	p.enter(rel.table)
+	p.setInputs(rel.table)
 	s := p.newSet(rel.bit, n.estimate.Rows, func(v *variable) cost.Column {
 		if at := p.colOf(v); at != field.None {
 			return columns[at]
@@ -185,33 +183,19 @@ func (p *planner) addRelation(rel *relation) {
 	})
 	s.known, s.rounds = n.estimate.Known(), n.rounds
 	if n != rel.from.out.node {
-		n.expect(s.rows)
+		n.stateRows(s.rows)
 	}
-	read := way{set: s, rows: s.rows}
+	read := candidate{joinSet: s, rows: s.rows}
 	if n.parallelism == p.root.Parallelism {
-		if read.layout = rel.table.layoutOf(n.layout.cols); n.layout.loose && read.layout != 0 {
-			read.layout |= looseLayout
-		}
+		read.partitionedBy = p.pack(rel.table, n.partitioning)
 	}
-	p.offer(read)
+	p.addCandidate(read)
 	if len(p.relations) == 1 && !p.groups { // it ships nothing, and must keep the order of its rows
 		return
 	}
-	for _, o := range offers(n, p.root.site()) {
-		if layout := rel.table.layoutOf(o.cols); layout != 0 {
-			p.offer(way{set: s, rows: s.rows, step: readShared, layout: layout, cost: o.bytes * s.rounds})
+	for _, o := range p.sharedOffers(n, p.root.placement()) {
+		if keys := p.pack(rel.table, o.partitioning); keys != 0 {
+			p.addCandidate(candidate{joinSet: s, rows: s.rows, step: readShared, partitionedBy: keys, cost: o.bytes * s.rounds})
 		}
 	}
-}
-
-// layoutOf returns the keys of some columns, or 0 where one has none.
-func (t table) layoutOf(cols []field.Col) mask {
-	var layout mask
-	for _, c := range cols {
-		if t.vars[c] == nil || t.vars[c].key == 0 {
-			return 0
-		}
-		layout |= t.vars[c].key
-	}
-	return layout
 }

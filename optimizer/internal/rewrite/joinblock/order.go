@@ -1,10 +1,11 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 )
 
@@ -20,7 +21,7 @@ const (
 
 // best finds the way to do a block's work. The written order stays unless another ships clearly less, or
 // yields far less on its way.
-func (p *planner) best() *way {
+func (p *planner) best() *candidate {
 	for _, m := range p.members {
 		if m.Kind.Pairs() {
 			p.consider(m.sides[0], m.sides[1])
@@ -30,7 +31,7 @@ func (p *planner) best() *way {
 	if len(p.relations) <= 2 {
 		return written
 	}
-	for _, s := range p.table {
+	for _, s := range p.sets {
 		s.finished = s.relations.single()
 	}
 	graph := p.joinGraph()
@@ -44,7 +45,7 @@ func (p *planner) best() *way {
 			p.consider(pair[0], pair[1])
 		}
 	}
-	if p.bounded = p.bounded || !exact; !exact || !graph.connected() {
+	if p.Bounded = p.Bounded || !exact; !exact || !graph.connected() {
 		p.greedy(&graph)
 	}
 	best, after := p.cheapest()
@@ -52,7 +53,7 @@ func (p *planner) best() *way {
 	after, before = max(after-best.work, 0), max(before-written.work, 0)
 	switch {
 	case after < before*(1-leastGain):
-	case after <= before*(1+1e-9) && best.work < written.work*leastShrink:
+	case after <= before*(1+1e-9) && best.work < written.work*maxGroupShare:
 	case cheaper && best.work*wastedWork < written.work:
 	default:
 		return written
@@ -64,21 +65,21 @@ func (p *planner) best() *way {
 		}
 	}
 	var order strings.Builder
-	p.spell(&order, best)
-	p.record(orderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
+	p.describe(&order, best)
+	p.Record(edit.OrderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
 	return best
 }
 
-func (p *planner) spell(text *strings.Builder, w *way) {
+func (p *planner) describe(text *strings.Builder, w *candidate) {
 	switch w.step {
 	case join:
 		text.WriteString("(")
-		p.spell(text, w.from[0])
+		p.describe(text, w.from[0])
 		text.WriteString(", ")
-		p.spell(text, w.from[1])
+		p.describe(text, w.from[1])
 		text.WriteString(")")
 	case group, dropRepeats:
-		p.spell(text, w.from[0])
+		p.describe(text, w.from[0])
 	default:
 		text.WriteString(p.relations[w.relations.first()].from.ID)
 	}
@@ -87,14 +88,14 @@ func (p *planner) spell(text *strings.Builder, w *way) {
 // A joinGraph lists the pairs of connected sets that are connected to each other, each after the pairs
 // that make up its sets. It follows DPccp (Moerkotte and Neumann, VLDB 2006).
 type joinGraph struct {
-	neighbours []mask // by relation
-	pairs      [][2]mask
+	neighbours []bitSet // by relation
+	pairs      [][2]bitSet
 	budget     int
 }
 
 func (p *planner) joinGraph() joinGraph {
-	g := joinGraph{neighbours: make([]mask, len(p.relations)), pairs: p.pairs[:0]}
-	connect := func(relations mask) {
+	g := joinGraph{neighbours: make([]bitSet, len(p.relations)), pairs: p.pairs[:0]}
+	connect := func(relations bitSet) {
 		for i := range relations.each() {
 			g.neighbours[i] |= relations
 		}
@@ -103,14 +104,14 @@ func (p *planner) joinGraph() joinGraph {
 		connect(v.holders)
 	}
 	for _, c := range p.conditions {
-		reach := p.reachOf(c.Expr)
-		connect(reach.mentioned())
+		needs := p.dependencyOf(c.Expr)
+		connect(needs.mentioned())
 	}
 	return g
 }
 
-func (g *joinGraph) around(relations mask) mask {
-	var found mask
+func (g *joinGraph) around(relations bitSet) bitSet {
+	var found bitSet
 	for i := range relations.each() {
 		found |= g.neighbours[i]
 	}
@@ -118,7 +119,7 @@ func (g *joinGraph) around(relations mask) mask {
 }
 
 func (g *joinGraph) connected() bool {
-	reached := mask(1)
+	reached := bitSet(1)
 	for more := reached; more != 0; reached |= more {
 		more = g.around(reached)
 	}
@@ -128,7 +129,7 @@ func (g *joinGraph) connected() bool {
 // enumerate reports whether the pairs are within the budget.
 func (g *joinGraph) enumerate() bool {
 	for i := range slices.Backward(g.neighbours) {
-		start := mask(1) << i
+		start := bitSet(1) << i
 		if !g.partners(start) || !g.grow(start, start|(start-1), g.partners) {
 			return false
 		}
@@ -137,7 +138,7 @@ func (g *joinGraph) enumerate() bool {
 }
 
 // grow visits each connected superset of some relations that avoids the excluded, until visit returns false.
-func (g *joinGraph) grow(relations, excluded mask, visit func(mask) bool) bool {
+func (g *joinGraph) grow(relations, excluded bitSet, visit func(bitSet) bool) bool {
 	next := g.around(relations) &^ excluded
 	for more := next & -next; more != 0; more = (more - next) & next {
 		if !visit(relations | more) {
@@ -152,15 +153,15 @@ func (g *joinGraph) grow(relations, excluded mask, visit func(mask) bool) bool {
 	return true
 }
 
-func (g *joinGraph) partners(left mask) bool {
-	add := func(right mask) bool {
-		g.pairs = append(g.pairs, [2]mask{left, right})
+func (g *joinGraph) partners(left bitSet) bool {
+	add := func(right bitSet) bool {
+		g.pairs = append(g.pairs, [2]bitSet{left, right})
 		return len(g.pairs) <= g.budget
 	}
 	excluded := left | (left&-left - 1)
 	next := g.around(left) &^ excluded
 	for i := range next.each() {
-		start := mask(1) << i
+		start := bitSet(1) << i
 		if !add(start) || !g.grow(start, excluded|next&(start|(start-1)), add) {
 			return false
 		}
@@ -170,20 +171,20 @@ func (g *joinGraph) partners(left mask) bool {
 
 // greedy joins the two sets that yield the fewest rows, again and again. It crosses sets only where it must.
 func (p *planner) greedy(g *joinGraph) {
-	type candidate struct {
-		sides   [2]mask
+	type proposal struct {
+		sides   [2]bitSet
 		rows    float64
 		crosses bool
 	}
-	var open []mask
-	var candidates []candidate
-	propose := func(a, b mask, crosses bool) {
-		if j := p.pair(p.table[a], p.table[b]); j != nil {
+	var open []bitSet
+	var proposals []proposal
+	propose := func(a, b bitSet, crosses bool) {
+		if j := p.pair(p.sets[a], p.sets[b]); j != nil {
 			_, rows := p.match(j)
-			candidates = append(candidates, candidate{[2]mask{a, b}, rows, crosses})
+			proposals = append(proposals, proposal{[2]bitSet{a, b}, rows, crosses})
 		}
 	}
-	enter := func(relations mask) {
+	enter := func(relations bitSet) {
 		near := g.around(relations)
 		for _, other := range open {
 			if near&other != 0 {
@@ -196,15 +197,15 @@ func (p *planner) greedy(g *joinGraph) {
 		enter(rel.bit)
 	}
 	for len(open) > 1 {
-		if len(candidates) == 0 {
+		if len(proposals) == 0 {
 			for i, a := range open {
 				for _, b := range open[:i] {
 					propose(b, a, true)
 				}
 			}
 		}
-		best := candidates[0]
-		for _, c := range candidates {
+		best := proposals[0]
+		for _, c := range proposals {
 			if c.rows < best.rows {
 				best = c
 			}
@@ -212,13 +213,13 @@ func (p *planner) greedy(g *joinGraph) {
 		p.consider(best.sides[0], best.sides[1])
 		joined := best.sides[0] | best.sides[1]
 		open = slices.DeleteFunc(open, joined.has)
-		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.crosses || (c.sides[0]|c.sides[1])&joined != 0 })
+		proposals = slices.DeleteFunc(proposals, func(c proposal) bool { return c.crosses || (c.sides[0]|c.sides[1])&joined != 0 })
 		enter(joined)
 	}
 }
 
 // memberAt returns the last operator of a kind that was written over just these relations, or nil.
-func (b *block) memberAt(relations mask, matches func(plan.Kind) bool) *plan.Operator {
+func (b *block) memberAt(relations bitSet, matches func(plan.Kind) bool) *plan.Operator {
 	for _, m := range slices.Backward(b.members) {
 		if m.scope() == relations && matches(m.Kind) {
 			return m.Operator

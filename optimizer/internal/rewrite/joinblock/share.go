@@ -1,11 +1,13 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/props"
 )
 
 // A shuffle gathers the readers that ship a shared node by the same columns. Each filters and narrows the
@@ -36,10 +38,10 @@ const (
 func upstream(c channel, cols []field.Col) (channel, []field.Col) {
 	for range maxWalk {
 		n := c.from()
-		if n.shared || n.kept != nil || !n.Kind.RecordWise() || n.site != c.reader.site {
+		if n.shared || n.kept != nil || !n.Kind.RecordWise() || n.placement != c.reader.placement {
 			break
 		}
-		if cols = pick(n.Forwards[0], cols); slices.Contains(cols, field.None) {
+		if cols = edit.Pick(n.Forwards[0], cols); slices.Contains(cols, field.None) {
 			return c, nil
 		}
 		c = channel{n, 0}
@@ -50,12 +52,12 @@ func upstream(c channel, cols []field.Col) (channel, []field.Col) {
 // ship notes that a node shuffles an input by some of its columns.
 func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
 	n.shipped[side] = bytes
-	if n.kept != nil && (n.kept.fixed || n.Partitioner != "") {
+	if n.kept != nil && (n.kept.Pinned || n.Partitioner != "") {
 		return
 	}
 	first, cols := upstream(channel{n, side}, cols)
 	shared := first.from()
-	if cols == nil || !shared.shared || shared.site != n.site {
+	if cols == nil || !shared.shared || shared.placement != n.placement {
 		return
 	}
 	cols = slices.Compact(slices.Sorted(slices.Values(cols)))
@@ -70,7 +72,7 @@ func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
 	s.channels, s.paid = append(s.channels, channel{n, side}), s.paid+bytes
 	// The search shares a shuffle by itself among readers that take the rows as they are.
 	narrowed := func(c channel) bool { return c.from() != shared }
-	if s.partition != nil || (len(s.channels) > 1 && s.paid > shared.estimate.Bytes && (first.reader != n || narrowed(s.channels[0]))) {
+	if s.partition != nil || (len(s.channels) > 1 && s.paid > r.model.Shuffle(shared.estimate.Estimate) && (first.reader != n || narrowed(s.channels[0]))) {
 		r.share(shared, s)
 	}
 }
@@ -78,11 +80,11 @@ func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
 // share has the channels of a shuffle read one partition of a node.
 func (r *rewriter) share(shared *node, s *shuffle) {
 	if s.partition == nil {
-		op := &plan.Operator{ID: r.added(shared.origin, "shared"), Kind: plan.Partition, Method: plan.Hash, Fields: shared.Fields}
-		op.Keys[0], op.Forwards = s.cols, [][]field.Col{firstCols(len(shared.Fields))}
-		s.partition = r.add(op, shared.origin, shared.site, shared)
-		s.partition.shared, s.partition.layout = true, layout{cols: s.cols}
-		r.record(shareShuffle, []string{shared.ID, op.ID}, shared.ID, strings.Join(shared.Fields.NamesOf(s.cols), ", "))
+		op := &plan.Operator{ID: r.NewID(shared.origin, "shared"), Kind: plan.Partition, Method: plan.Hash, Fields: shared.Fields}
+		op.Keys[0], op.Forwards = s.cols, [][]field.Col{edit.FirstCols(len(shared.Fields))}
+		s.partition = r.add(op, shared.origin, shared.placement, shared)
+		s.partition.shared, s.partition.partitioning = true, r.partitionedBy(props.Hashed, s.cols)
+		r.Record(edit.ShareShuffle, []string{shared.ID, op.ID}, shared.ID, strings.Join(shared.Fields.NamesOf(s.cols), ", "))
 	}
 	for _, c := range s.channels {
 		if first, _ := upstream(c, nil); first.from() == shared {
@@ -92,30 +94,30 @@ func (r *rewriter) share(shared *node, s *shuffle) {
 	s.channels = s.channels[:0]
 }
 
-// An offer is a layout that a node can be had in for less than a shuffle of its own, since other readers pay for it.
-type offer struct {
-	shared  *node
-	shuffle *shuffle
-	cols    []field.Col
-	bytes   float64
+// An sharedOffer is a layout that a node can be had in for less than a shuffle of its own, since other readers pay for it.
+type sharedOffer struct {
+	shared       *node
+	shuffle      *shuffle
+	partitioning props.Partitioning
+	bytes        float64
 }
 
-// offers lists what a reader of a node may have.
-func offers(n *node, at site) []offer {
-	first, _ := upstream(channel{&node{site: at, inputs: []*node{n}}, 0}, nil)
+// sharedOffers lists what a reader of a node may have.
+func (r *rewriter) sharedOffers(n *node, at placement) []sharedOffer {
+	first, _ := upstream(channel{&node{placement: at, inputs: []*node{n}}, 0}, nil)
 	shared := first.from()
-	var found []offer
+	var found []sharedOffer
 	for _, s := range shared.shuffles {
-		l := layout{cols: s.cols}
+		p := r.partitionedBy(props.Hashed, s.cols)
 		var chain []*node
 		for step := n; step != shared; step = step.inputs[0] {
 			chain = append(chain, step)
 		}
 		for _, step := range slices.Backward(chain) {
-			l = l.through(step.Forwards[0])
+			p = r.forwarded(p, step.Forwards[0])
 		}
-		if l.cols != nil && shared.site == at {
-			found = append(found, offer{shared, s, l.cols, max(shared.estimate.Bytes-s.paid, 0)})
+		if p.Keyed() && shared.placement == at {
+			found = append(found, sharedOffer{shared, s, p, max(r.model.Shuffle(shared.estimate.Estimate)-s.paid, 0)})
 		}
 	}
 	return found

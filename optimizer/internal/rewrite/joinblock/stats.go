@@ -1,10 +1,11 @@
-package rewrite
+package joinblock
 
 import (
 	"math"
 	"slices"
 
 	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -17,47 +18,26 @@ func (r *rewriter) asWritten(u *unit) *cost.Estimate {
 		return &e
 	}
 	if r.written == nil {
-		r.written = make([]cost.Estimate, len(r.units))
-		for i := range r.units {
-			r.written[i] = cost.Of(r.units[i].Operator, r.writtenInputs(&r.units[i]))
-		}
+		r.written = edit.Estimates(r.program)
 	}
 	return &r.written[u.ref]
 }
 
-func (r *rewriter) writtenInputs(u *unit) []*cost.Estimate {
-	var inputs []*cost.Estimate
-	for _, in := range r.sizedBy(u) {
-		inputs = append(inputs, &r.written[in])
-	}
-	return inputs
-}
-
-// sizedBy returns the operators whose estimates a unit's follows from.
-func (r *rewriter) sizedBy(u *unit) []plan.Ref {
-	switch u.Kind {
-	case plan.Workset:
-		return r.units[u.Within].Inputs[1:]
-	case plan.PartialSolution, plan.SolutionSet:
-		return r.units[u.Within].Inputs[:1]
-	case plan.BulkIteration:
-		return []plan.Ref{u.Loop.Next}
-	default:
-		return u.Inputs
-	}
-}
-
-// unstated estimates an operator as it is written, but without its stats.
-func (r *rewriter) unstated(u *unit) cost.Estimate {
+// withoutStats estimates an operator as it is written, but without its stats.
+func (r *rewriter) withoutStats(u *unit) cost.Estimate {
 	r.asWritten(u)
 	op := *u.Operator
 	op.Stats = nil
-	return cost.Of(&op, r.writtenInputs(u))
+	var inputs []*cost.Estimate
+	for _, in := range edit.SizedBy(r.program, u.Node) {
+		inputs = append(inputs, &r.written[in])
+	}
+	return cost.Of(&op, inputs)
 }
 
-// describesItself reports whether an operator's stats say more than a correction can, so that it must stay whole.
-func (r *rewriter) describesItself(u *unit) bool {
-	return u.Stats != nil && (u.Stats.Columns != nil || u.Stats.Unique != nil || !r.unstated(u).Known())
+// hasOwnStats reports whether an operator's stats say more than a correction can, so that it must stay whole.
+func (r *rewriter) hasOwnStats(u *unit) bool {
+	return u.Stats != nil && (u.Stats.Columns != nil || u.Stats.Unique != nil || !r.withoutStats(u).Known())
 }
 
 // correction is how many times more rows a filter or join states than would be estimated.
@@ -65,24 +45,24 @@ func (r *rewriter) correction(u *unit) float64 {
 	if u.Stats == nil || (u.Kind != plan.Filter && !u.Kind.Pairs()) {
 		return 1
 	}
-	if plain := r.unstated(u); plain.Known() && plain.Rows > 0 {
+	if plain := r.withoutStats(u); plain.Known() && plain.Rows > 0 {
 		return r.asWritten(u).Rows / plain.Rows
 	}
 	return 1
 }
 
-// restated returns a unit's stats for the given columns of the rows that its pushed conditions leave.
-func (r *rewriter) restated(u *unit, cols []field.Col, positions []field.Col) *plan.Stats {
+// adjustedStats returns a unit's stats for the given columns of the rows that its pushed conditions leave.
+func (r *rewriter) adjustedStats(u *unit, cols []field.Col, positions []field.Col) *plan.Stats {
 	whole := len(cols) == len(u.Fields) && u.pushed == nil
 	if u.Stats == nil || (whole && (u.block == nil || !u.Stats.Selectivity.Known)) {
 		return u.Stats
 	}
 	stats := &plan.Stats{Sampled: u.Stats.Sampled}
 	if u.Stats.Columns != nil {
-		stats.Columns = pick(u.Stats.Columns, cols)
+		stats.Columns = edit.Pick(u.Stats.Columns, cols)
 	}
 	for _, key := range u.Stats.Unique {
-		if key = pick(positions, key); !slices.Contains(key, field.None) {
+		if key = edit.Pick(positions, key); !slices.Contains(key, field.None) {
 			stats.Unique = append(stats.Unique, key)
 		}
 	}

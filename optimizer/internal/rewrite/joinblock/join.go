@@ -1,23 +1,24 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
 // writeSide returns an input of a join, which is narrowed where it travels or lacks a key.
-func (w *writer) writeSide(at *way, side int) table {
+func (w *writer) writeSide(at *candidate, side int) table {
 	from := at.from[side]
 	t := w.write(from, nil)
-	w.enter(t)
+	w.setInputs(t)
 	lacks := slices.ContainsFunc(from.keys, func(key liveKey) bool { return w.colOf(key.variable) == field.None })
 	if from.step == join || (at.ship[side] == plan.Forward && !lacks && t.parallelism == w.root.Parallelism) {
 		return t
 	}
-	items := w.alive(from)
+	items := w.liveItems(from)
 	held := func(item expr.Item) bool {
 		return item.Expr.Op == expr.Column && w.colOf(w.vars[item.Expr.Col]) != field.None
 	}
@@ -27,12 +28,12 @@ func (w *writer) writeSide(at *way, side int) table {
 	return w.project(t, from, items)
 }
 
-func (w *writer) writeJoin(at *way, items []expr.Item) table {
+func (w *writer) writeJoin(at *candidate, items []expr.Item) table {
 	sides := [2]table{w.writeSide(at, plan.Left), w.writeSide(at, plan.Right)}
-	j := w.pair(at.from[0].set, at.from[1].set)
+	j := w.pair(at.from[0].joinSet, at.from[1].joinSet)
 	op, origin := w.joinOperator(j)
 	for side, t := range sides {
-		w.enter(t)
+		w.setInputs(t)
 		for _, v := range j.keys[side] {
 			op.Keys[side] = append(op.Keys[side], w.colOf(v))
 		}
@@ -41,36 +42,36 @@ func (w *writer) writeJoin(at *way, items []expr.Item) table {
 
 	yields := items
 	if len(j.after) > 0 || items == nil {
-		yields = w.alive(at)
+		yields = w.liveItems(at)
 		for _, c := range j.after {
 			yields = appendRead(yields, c.Expr)
 		}
-		yields = w.once(yields, 0)
+		yields = w.withoutRepeats(yields, 0)
 	}
-	w.enter(sides[:]...)
+	w.setInputs(sides[:]...)
 	bound, vars := w.bindAll(yields)
-	selects(op, bound, 2)
+	edit.SetSelect(op, bound, 2)
 	op.Where = w.bindConditions(j.on, at, op.ID)
-	t := table{w.add(op, origin, w.root.site(), sides[0].node, sides[1].node), vars}
-	t.expect(min(at.rows/max(shareOf(j.after), 1e-9), max(at.rows, t.estimate.Rows)))
+	t := table{w.add(op, origin, w.root.placement(), sides[0].node, sides[1].node), vars}
+	t.stateRows(min(at.rows/max(shareOf(j.after), 1e-9), max(at.rows, t.estimate.Rows)))
 	w.noteEarly(t, at, expr.OverPair(sides[0].Fields, sides[1].Fields))
 	w.shipJoin(t, at, j)
 	if len(j.after) == 0 {
 		return t
 	}
-	w.enter(t)
+	w.setInputs(t)
 	origin = j.after[0].origin
-	id := w.name(origin, plan.Filter, "filter")
-	t.node = w.addFilter(id, origin, w.root.site(), t.node, w.bindConditions(j.after, at, id))
-	t.expect(at.rows)
+	id := w.idFor(origin, plan.Filter, "filter")
+	t.node = w.addFilter(id, origin, w.root.placement(), t.node, w.bindConditions(j.after, at, id))
+	t.stateRows(at.rows)
 	if items == nil {
-		items = w.alive(at)
+		items = w.liveItems(at)
 	}
 	return w.project(t, at, items)
 }
 
 // joinOperator begins the operator of a pairing. It has the id of the join that was written over the same relations.
-func (w *writer) joinOperator(j *pairing) (op, origin *plan.Operator) {
+func (w *writer) joinOperator(j *joinPair) (op, origin *plan.Operator) {
 	op = &plan.Operator{Kind: plan.Join, JoinType: j.join}
 	if len(j.keys[0]) == 0 {
 		op.Kind = plan.Cross
@@ -80,43 +81,43 @@ func (w *writer) joinOperator(j *pairing) (op, origin *plan.Operator) {
 	switch {
 	case j.owner != nil:
 		origin = j.owner.by
-		op.ID = w.name(origin, op.Kind, "join")
+		op.ID = w.idFor(origin, op.Kind, "join")
 	case origin != nil && !slices.ContainsFunc(w.relations, stillOwns):
-		if op.ID = w.name(origin, op.Kind, "join"); origin.Kind == plan.Cross && op.Kind == plan.Join {
-			w.record(crossToJoin, []string{origin.ID}, origin.ID)
+		if op.ID = w.idFor(origin, op.Kind, "join"); origin.Kind == plan.Cross && op.Kind == plan.Join {
+			w.Record(edit.CrossToJoin, []string{origin.ID}, origin.ID)
 		}
 	default:
 		if origin = j.origin; origin == nil {
 			origin = w.root.Operator
 		}
-		op.ID = w.added(origin, "join")
+		op.ID = w.NewID(origin, "join")
 	}
 	return op, origin
 }
 
 // bindConditions binds conditions for the operator with an id, and records those that it has from further on.
-func (w *writer) bindConditions(conditions []*condition, at *way, id string) *expr.Expr {
+func (w *writer) bindConditions(conditions []*condition, at *candidate, id string) *expr.Expr {
 	bound := make([]*expr.Expr, len(conditions))
 	for i, c := range conditions {
 		bound[i] = w.bind(c.Expr)
 		if c.origin.ID != id && (c.moved || c.scope != at.relations) && (i == 0 || conditions[i-1].origin != c.origin) {
-			w.record(pushFilter, []string{c.origin.ID, id}, quote(c.Expr, w.scope()), c.origin.ID, id)
+			w.Record(edit.PushFilter, []string{c.origin.ID, id}, quote(c.Expr, w.scope()), c.origin.ID, id)
 		}
 	}
 	return expr.NewAnd(bound...)
 }
 
-// reduceSide puts a sieve before the side of a join where one saves most.
-func (w *writer) reduceSide(at *way, j *pairing, origin *plan.Operator, sides *[2]table) {
-	var best sieve
+// reduceSide puts a reducer before the side of a join where one saves most.
+func (w *writer) reduceSide(at *candidate, j *joinPair, origin *plan.Operator, sides *[2]table) {
+	var best semiJoinReducer
 	large, most := 0, 0.0
 	for side, t := range sides {
 		shipped := 0.0
 		if at.ship[side] == plan.Hash {
-			shipped = t.estimate.Bytes
+			shipped = w.model.Shuffle(t.estimate.Estimate)
 		}
-		s := w.sieveFor(j, side, t, shipped)
-		if saved := s.saves(shipped + s.within); saved > most {
+		s := w.reducerFor(j, side, t, shipped)
+		if saved := s.saves(shipped + s.shippedEarlier); saved > most {
 			best, large, most = s, side, saved
 		}
 	}
@@ -127,17 +128,8 @@ func (w *writer) reduceSide(at *way, j *pairing, origin *plan.Operator, sides *[
 }
 
 // shipJoin notes what a join will ship, and how it leaves its rows.
-func (w *writer) shipJoin(t table, at *way, j *pairing) {
-	t.layout = layout{loose: at.layout&looseLayout != 0}
-	var found mask
-	for c, v := range t.vars {
-		if v != nil && v.key&at.layout&^found != 0 {
-			t.layout.cols, found = append(t.layout.cols, field.Col(c)), found|v.key
-		}
-	}
-	if found != at.layout&^looseLayout {
-		t.layout = layout{}
-	}
+func (w *writer) shipJoin(t table, at *candidate, j *joinPair) {
+	t.partitioning = w.unpack(t, at.partitionedBy)
 	for side, in := range t.inputs {
 		if at.ship[side] != plan.Hash {
 			continue
@@ -148,6 +140,6 @@ func (w *writer) shipJoin(t table, at *way, j *pairing) {
 				cols = append(cols, t.Keys[side][i])
 			}
 		}
-		w.ship(t.node, side, cols, in.estimate.Bytes)
+		w.ship(t.node, side, cols, w.model.Shuffle(in.estimate.Estimate))
 	}
 }

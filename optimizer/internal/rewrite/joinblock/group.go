@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"math"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -42,8 +43,8 @@ func (b *block) countsDistinct() bool {
 	return slices.ContainsFunc(b.measures, func(m measure) bool { return m.Reducer == expr.CountDistinct })
 }
 
-// splits reports whether the grouping counts the distinct values of one column, so that it can drop repeats first.
-func (b *block) splits() bool {
+// canSplitDistinct reports whether the grouping counts the distinct values of one column, so that it can drop repeats first.
+func (b *block) canSplitDistinct() bool {
 	var counted *expr.Expr
 	for _, m := range b.measures {
 		if m.Reducer == expr.CountDistinct {
@@ -56,8 +57,8 @@ func (b *block) splits() bool {
 	return counted != nil && !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Op != expr.Column })
 }
 
-// canBegin reports whether the block's grouping may begin on a set, before further joins.
-func (p *planner) canBegin(s *set) bool {
+// canPreAggregate reports whether the block's grouping may begin on a set, before further joins.
+func (p *planner) canPreAggregate(s *joinSet) bool {
 	owner := p.ownerOf(s)
 	if !p.groups || (owner != nil && owner.join != plan.LeftOuter) {
 		return false
@@ -70,8 +71,8 @@ func (p *planner) canBegin(s *set) bool {
 		if m.Reducer == expr.Sum && m.Arg.Type == field.Long && !sumFits(cost.Describe(m.Arg, p.columns), s.rows) {
 			return false
 		}
-		reach := p.reachOf(m.Arg)
-		if !reach.within(s.relations) || m.Arg.CanFail() || (owner != nil && !nullWith(m.Arg, func(*expr.Expr) bool { return true })) {
+		needs := p.dependencyOf(m.Arg)
+		if !needs.metBy(s.relations) || m.Arg.CanFail() || (owner != nil && !isNullWhen(m.Arg, func(*expr.Expr) bool { return true })) {
 			return false
 		}
 	}
@@ -107,20 +108,20 @@ func (w *writer) input(g *grouping) []expr.Item {
 	for _, a := range g.aggregates {
 		items = appendRead(items, a.Arg)
 	}
-	items = w.once(items, len(g.keys))
+	items = w.withoutRepeats(items, len(g.keys))
 	if len(items) == 0 {
 		items = append(items, expr.Item{Name: "present", Expr: expr.NewBool(true)})
 	}
 	return items
 }
 
-// feed returns the table of a way for a grouping to read, and the columns of the keys. A table that
+// feed returns the table of a candidate for a grouping to read, and the columns of the keys. A table that
 // has just what the grouping reads serves in any order.
-func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
+func (w *writer) feed(from *candidate, g *grouping, t table) (table, []field.Col) {
 	items := w.input(g)
 	cols, used := make([]field.Col, len(g.keys)), make([]bool, len(t.vars))
 	serves := len(items) == len(t.vars) || (items[0].Expr.Op == expr.Literal && len(g.keys) == 0)
-	w.enter(t)
+	w.setInputs(t)
 	for i, key := range g.keys {
 		if serves = serves && key.Expr.Op == expr.Column && w.colOf(w.vars[key.Expr.Col]) != field.None; !serves {
 			break
@@ -132,34 +133,34 @@ func (w *writer) feed(from *way, g *grouping, t table) (table, []field.Col) {
 	if serves {
 		return t, cols
 	}
-	return w.project(t, from, items), firstCols(len(g.keys))
+	return w.project(t, from, items), edit.FirstCols(len(g.keys))
 }
 
 // writeGrouping adds a grouping's operator. Its columns are the keys, then the aggregates.
 func (w *writer) writeGrouping(id string, g *grouping, t table, keys []field.Col) *node {
 	root := w.root
 	if g.kind() == plan.Distinct {
-		return w.addDistinct(id, root.Operator, root.site(), t.node)
+		return w.addDistinct(id, root.Operator, root.placement(), t.node)
 	}
-	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: pick(t.Fields, keys), Combinable: true}
+	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: edit.Pick(t.Fields, keys), Combinable: true}
 	forwards := slices.Clone(keys)
-	w.enter(t)
+	w.setInputs(t)
 	for i, a := range g.aggregates {
 		a.Arg = w.bind(a.Arg)
 		op.Fields, op.Aggregates = append(op.Fields, field.Field{Name: g.names[i], Type: a.Type()}), append(op.Aggregates, a)
 		op.Combinable, forwards = op.Combinable && a.Reducer != expr.CountDistinct, append(forwards, field.None)
 	}
-	distinguish(op.Fields)
+	edit.MakeNamesUnique(op.Fields)
 	if op.Forwards = [][]field.Col{forwards}; len(keys) > 0 {
 		op.Keys[0] = keys
 	}
-	return w.add(op, root.Operator, root.site(), t.node)
+	return w.add(op, root.Operator, root.placement(), t.node)
 }
 
-// group writes a way and then a grouping of its rows.
-func (w *writer) group(id string, from *way, g *grouping, rows float64) *node {
+// group writes a candidate and then a grouping of its rows.
+func (w *writer) group(id string, from *candidate, g *grouping, rows float64) *node {
 	var t table
-	keys := firstCols(len(g.keys))
+	keys := edit.FirstCols(len(g.keys))
 	if from.step == join || g.kind() == plan.Distinct {
 		t = w.write(from, w.input(g))
 	} else {
@@ -167,7 +168,7 @@ func (w *writer) group(id string, from *way, g *grouping, rows float64) *node {
 	}
 	n := w.writeGrouping(id, g, t, keys)
 	if len(keys) > 0 && from.step != read {
-		n.expect(min(rows, t.estimate.Rows))
+		n.stateRows(min(rows, t.estimate.Rows))
 	}
 	w.shipGroups(n)
 	return n
@@ -184,12 +185,12 @@ func (w *writer) definePartials() {
 	}
 }
 
-// beginGroups writes the first of a grouping's two steps: by all that is alive, but for the measures' arguments.
-func (w *writer) beginGroups(at *way) table {
+// writePreAggregate writes the first of a grouping's two steps: by all that is live, but for the measures' arguments.
+func (w *writer) writePreAggregate(at *candidate) table {
 	var g grouping
 	var vars []*variable
 	for _, v := range w.carried {
-		if v.alive(at.relations, true) {
+		if v.liveAfter(at.relations, true) {
 			g.keys, vars = append(g.keys, expr.Item{Expr: v.self}), append(vars, v)
 		}
 	}
@@ -199,17 +200,17 @@ func (w *writer) beginGroups(at *way) table {
 			vars = append(vars, w.partials[i][k])
 		}
 	}
-	n := w.group(w.added(w.root.Operator, "partial"), at.from[0], &g, at.rows)
+	n := w.group(w.NewID(w.root.Operator, "partial"), at.from[0], &g, at.rows)
 	if ids := []string{w.root.ID, n.ID}; at.relations == w.all() {
-		w.record(splitDistinct, ids, w.root.ID)
+		w.Record(edit.SplitDistinct, ids, w.root.ID)
 	} else {
-		w.record(groupEarly, ids, w.root.ID, n.inputs[0].ID, display.Count(at.rows))
+		w.Record(edit.AggregateEarly, ids, w.root.ID, n.inputs[0].ID, display.Count(at.rows))
 	}
 	return table{n, vars}
 }
 
-// finishGroups writes a block that ends in a grouping, so that it yields the given columns of its root.
-func (w *writer) finishGroups(best *way, cols []field.Col) *node {
+// writeFinalAggregate writes a block that ends in a grouping, so that it yields the given columns of its root.
+func (w *writer) writeFinalAggregate(best *candidate, cols []field.Col) *node {
 	var g grouping
 	for c, e := range w.outputs {
 		g.keys = append(g.keys, expr.Item{Name: w.root.Fields[c].Name, Expr: e})
@@ -225,8 +226,8 @@ func (w *writer) finishGroups(best *way, cols []field.Col) *node {
 	for i, m := range w.measures {
 		results[m.col] = w.finishMeasure(&g, i, best)
 	}
-	groups, _ := w.result(best.set)
-	n := w.group(w.name(w.root.Operator, g.kind(), "distinct"), best, &g, groups)
+	groups, _ := w.groupedSize(best.joinSet)
+	n := w.group(w.idFor(w.root.Operator, g.kind(), "distinct"), best, &g, groups)
 	items, same := make([]expr.Item, len(cols)), len(cols) == len(n.Fields)
 	for i, c := range cols {
 		items[i] = expr.Item{Name: w.root.Fields[c].Name, Expr: results[c]}
@@ -235,11 +236,11 @@ func (w *writer) finishGroups(best *way, cols []field.Col) *node {
 	if same {
 		return n
 	}
-	return w.addMap(w.added(w.root.Operator, "result"), w.root.Operator, w.root.site(), n, items)
+	return w.addMap(w.NewID(w.root.Operator, "result"), w.root.Operator, w.root.placement(), n, items)
 }
 
 // finishMeasure adds the aggregates that give a measure to a grouping, and returns the measure over the grouping's columns.
-func (w *writer) finishMeasure(g *grouping, i int, best *way) *expr.Expr {
+func (w *writer) finishMeasure(g *grouping, i int, best *candidate) *expr.Expr {
 	m := w.measures[i]
 	name := w.root.Fields[m.col].Name
 	add := func(name string, reducer expr.Reducer, arg *expr.Expr) *expr.Expr {
@@ -275,9 +276,9 @@ func (w *writer) finishMeasure(g *grouping, i int, best *way) *expr.Expr {
 }
 
 // padsPartials reports whether the grouping begins on the padded side of an outer join.
-func (w *writer) padsPartials(at *way) bool {
+func (w *writer) padsPartials(at *candidate) bool {
 	for at.step == join {
-		at = at.from[slices.IndexFunc(at.from[:], func(from *way) bool { return from.partial })]
+		at = at.from[slices.IndexFunc(at.from[:], func(from *candidate) bool { return from.partial })]
 	}
-	return w.ownerOf(at.set) != nil
+	return w.ownerOf(at.joinSet) != nil
 }

@@ -1,9 +1,10 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 	"sort"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -18,11 +19,10 @@ func (r *rewriter) gather() {
 	var refs []plan.Ref
 	for i := range r.units {
 		switch u := &r.units[i]; {
-		case u.same != u:
-		case gathers(u):
+		case joinsBlock(u):
 			r.extend(u)
 		default:
-			refs = reads(refs[:0], u.Node)
+			refs = edit.AppendReads(refs[:0], u.Node)
 			u.inputs = make([]*use, len(refs))
 			for i, ref := range refs {
 				u.inputs[i] = r.newUse(r.unit(ref))
@@ -31,12 +31,12 @@ func (r *rewriter) gather() {
 	}
 }
 
-func gathers(u *unit) bool {
+func joinsBlock(u *unit) bool {
 	switch u.Kind {
 	case plan.Map, plan.Filter, plan.Join, plan.Cross, plan.Aggregate:
-		return !u.fixed && !u.Opaque() && u.Partitioner == ""
+		return !u.Pinned && !u.Opaque() && u.Partitioner == ""
 	case plan.Distinct:
-		return !u.fixed && u.Partitioner == "" && len(slices.Compact(slices.Sorted(slices.Values(u.Keys[0])))) == len(u.Fields)
+		return !u.Pinned && u.Partitioner == "" && len(slices.Compact(slices.Sorted(slices.Values(u.Keys[0])))) == len(u.Fields)
 	default:
 		return false
 	}
@@ -49,15 +49,15 @@ func (r *rewriter) extend(u *unit) {
 		first = plan.Right
 	}
 	b := r.open(u, first, maxRelations-len(u.Inputs)+1)
-	m := member{unit: u, sides: [2]mask{b.all()}}
+	m := member{unit: u, sides: [2]bitSet{b.all()}}
 	var sides [2]*block
 	var owner *relation
 	if sides[first] = b; u.Kind.Pairs() {
 		other := r.open(u, 1-first, maxRelations-len(b.relations))
 		sides[1-first] = other
-		b.take(other)
+		b.merge(other)
 		m.sides[1] = b.all() &^ m.sides[0]
-		owner = b.subordinate(u, other.relations[0])
+		owner = b.attachToJoin(u, other.relations[0])
 	}
 	inline := func(e *expr.Expr) *expr.Expr {
 		return e.Substitute(func(c *expr.Expr) *expr.Expr { return sides[c.Side].output(c.Col) })
@@ -101,7 +101,7 @@ func (r *rewriter) extend(u *unit) {
 // open returns the block of an operator's input for the operator to go on with, or else a new one that reads the input.
 func (r *rewriter) open(u *unit, side, room int) *block {
 	in := r.unit(u.Inputs[side])
-	if b := in.block; b != nil && len(b.relations) <= room && r.absorbs(u, side, in) {
+	if b := in.block; b != nil && len(b.relations) <= room && r.canAbsorb(u, side, in) {
 		in.block, in.absorbed = nil, true
 		return b
 	}
@@ -112,8 +112,8 @@ func (r *rewriter) open(u *unit, side, room int) *block {
 	return b
 }
 
-// owner returns the relation of a column that a gathered expression reads.
-func (r *rewriter) owner(c field.Col) *relation {
+// relationOf returns the relation of a column that a gathered expression reads.
+func (r *rewriter) relationOf(c field.Col) *relation {
 	return r.opened[sort.Search(len(r.opened), func(i int) bool { return r.opened[i].base > c })-1]
 }
 
@@ -126,9 +126,9 @@ func (b *block) output(c field.Col) *expr.Expr {
 	return b.outputs[c]
 }
 
-func (r *rewriter) absorbs(u *unit, side int, in *unit) bool {
+func (r *rewriter) canAbsorb(u *unit, side int, in *unit) bool {
 	b := in.block
-	if in.readers > 1 || b.groups || in.Within != u.Within || in.Parallelism != u.Parallelism || r.describesItself(in) {
+	if in.Readers > 1 || b.groups || in.Within != u.Within || in.Parallelism != u.Parallelism || r.hasOwnStats(in) {
 		return false
 	}
 	if u.Kind.Pairs() {
@@ -158,8 +158,8 @@ func narrowsInPlace(e *expr.Expr) bool {
 	return read > e.Type.Width() || e.Type == field.String
 }
 
-// take adds another block's relations after the block's own.
-func (b *block) take(other *block) {
+// merge adds another block's relations after the block's own.
+func (b *block) merge(other *block) {
 	shift := len(b.relations)
 	for _, rel := range other.relations {
 		rel.bit <<= shift
@@ -174,8 +174,8 @@ func (b *block) take(other *block) {
 	b.relations, b.conditions = append(b.relations, other.relations...), append(b.conditions, other.conditions...)
 }
 
-// subordinate ties a relation to the join that brought it in, and returns it, unless that is an inner one.
-func (b *block) subordinate(join *unit, rel *relation) *relation {
+// attachToJoin ties a relation to the join that brought it in, and returns it, unless that is an inner one.
+func (b *block) attachToJoin(join *unit, rel *relation) *relation {
 	if join.JoinType == plan.Inner {
 		return nil
 	}
@@ -201,11 +201,11 @@ func (b *block) require(f filter, owner *relation) {
 }
 
 // mentionedBy returns the relations that some gathered conditions read, or all where they read none.
-func (b *block) mentionedBy(conditions []*condition) mask {
-	var relations mask
+func (b *block) mentionedBy(conditions []*condition) bitSet {
+	var relations bitSet
 	for _, c := range conditions {
 		for column := range c.Columns() {
-			relations |= b.owner(column.Col).bit
+			relations |= b.relationOf(column.Col).bit
 		}
 	}
 	if relations == 0 {

@@ -1,8 +1,9 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -22,13 +23,14 @@ func (r *rewriter) demand() {
 	r.pushes = firstPushes
 	for i := range slices.Backward(r.units) {
 		u := &r.units[i]
-		if r.pushes += pushesPerOperator; !u.live() {
+		r.pushes += pushesPerOperator
+		if u.absorbed {
 			continue
 		}
 		r.takeFilters(u)
-		u.need = needOf(u)
+		u.need = r.needOf(u)
 		if u.block != nil {
-			u.block.demand()
+			u.block.demandRelations()
 		} else {
 			demandInputs(u)
 		}
@@ -55,7 +57,7 @@ func (r *rewriter) takeFilters(u *unit) {
 			r.push(u, filter{Expr: e, origin: u.Operator})
 		}
 		if u.pushed != nil {
-			r.record(filterShared, []string{u.ID}, u.ID)
+			r.Record(edit.FilterShared, []string{u.ID}, u.ID)
 		}
 	}
 }
@@ -71,10 +73,13 @@ func (r *rewriter) push(u *unit, f filter) bool {
 	if r.pushes == 0 || len(u.pushed) == maxPushed || f.Size() > maxPushedSize || f.CanFail() || constant(f.Expr) {
 		return false
 	}
+	if u.groupsRows() && tellsEqualValuesApart(f.Expr) {
+		return false
+	}
 	outer, taken := f.Expr, false
 	f.moved = true
 	if b := u.block; b != nil {
-		if !every(outer, func(c *expr.Expr) bool { return int(c.Col) < len(b.outputs) }) {
+		if !allColumns(outer, func(c *expr.Expr) bool { return int(c.Col) < len(b.outputs) }) {
 			return false
 		}
 		f.Expr = outer.Substitute(func(c *expr.Expr) *expr.Expr { return b.outputs[c.Col] })
@@ -83,7 +88,7 @@ func (r *rewriter) push(u *unit, f filter) bool {
 		}
 	}
 	for side, forwards := range u.Forwards {
-		if u.block == nil && every(outer, func(c *expr.Expr) bool { return passes(u, side, c) }) {
+		if u.block == nil && allColumns(outer, func(c *expr.Expr) bool { return passes(u, side, c) }) {
 			f.Expr, taken = r.renumber(outer, forwards), true
 			u.inputs[side].filters = append(u.inputs[side].filters, f)
 		}
@@ -96,26 +101,17 @@ func (r *rewriter) push(u *unit, f filter) bool {
 
 // passes reports whether dropping an input's rows by a forwarded column drops just the output's rows with those values.
 func passes(u *unit, side int, c *expr.Expr) bool {
-	col := u.Forwards[side][c.Col]
-	if from := u.inputs[side].from; col == field.None || from.Fields[col].Type != c.Type || from.Kind == plan.SolutionSet {
-		return false
-	}
-	switch u.Kind {
-	case plan.Map, plan.Filter, plan.FlatMap, plan.Union, plan.Partition, plan.SortPartition:
-		return true
-	case plan.Sort:
-		return !u.Limited
-	case plan.Reduce, plan.GroupReduce, plan.Distinct, plan.Aggregate:
-		return slices.Contains(u.Keys[0], col)
-	case plan.Join, plan.Cross:
-		return !u.JoinType.Pads(side)
-	default:
-		return false
-	}
+	from := u.inputs[side].from
+	return u.PassesFilter(side, c.Col) && from.Fields[u.Forwards[side][c.Col]].Type == c.Type && from.Kind != plan.SolutionSet
+}
+
+// groupsRows reports whether what a unit yields for a row depends on the other rows with equal keys.
+func (u *unit) groupsRows() bool {
+	return u.Kind.Groups() || u.Distribution() == plan.KeysTogether
 }
 
 // needOf marks the columns that a unit's readers want: at least one, so that its rows can be counted.
-func needOf(u *unit) []bool {
+func (r *rewriter) needOf(u *unit) []bool {
 	need := make([]bool, len(u.Fields))
 	for _, use := range u.uses {
 		for c, needed := range use.need {
@@ -127,7 +123,7 @@ func needOf(u *unit) []bool {
 			}
 		}
 	}
-	if u.vouches && u.Stats != nil {
+	if u.Stats != nil && r.TrustsKeys(u.Operator) {
 		mark(need, slices.Concat(u.Stats.Unique...))
 	}
 	if len(need) > 0 && !slices.Contains(need, true) {
@@ -142,9 +138,9 @@ func needOf(u *unit) []bool {
 	return need
 }
 
-// narrows reports whether a kept operator can do without some of its columns. A distinct of which more
+// canPrune reports whether a kept operator can do without some of its columns. A distinct of which more
 // than the keys is read cannot, since it may then keep another of the rows.
-func narrows(u *unit) bool {
+func canPrune(u *unit) bool {
 	if u.Kind == plan.Distinct {
 		others := slices.Clone(u.need)
 		for _, key := range u.Keys[0] {
@@ -157,7 +153,7 @@ func narrows(u *unit) bool {
 
 // demandInputs settles the columns that a kept operator yields and reads.
 func demandInputs(u *unit) {
-	whole := !narrows(u)
+	whole := !canPrune(u)
 	for _, in := range u.inputs {
 		if whole || in.from.Kind == plan.SolutionSet {
 			markAll(in.need)

@@ -1,9 +1,10 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -15,15 +16,15 @@ type table struct {
 	vars []*variable
 }
 
-// emit plans a block, and writes it out so that it yields the given columns of its root.
-func (b *block) emit(cols []field.Col, stats *plan.Stats) *node {
+// write plans a block, and writes it out so that it yields the given columns of its root.
+func (b *block) write(cols []field.Col, stats *plan.Stats) *node {
 	w := writer{planner: b.newPlanner()}
 	best := w.best()
 	// What a loop names must lie in its body, and stats need an operator of their own.
-	own := stats != nil || b.root.fedBack
+	own := stats != nil || b.root.FedBack
 	var n *node
 	if b.groups {
-		n = w.finishGroups(best, cols)
+		n = w.writeFinalAggregate(best, cols)
 	} else {
 		items := make([]expr.Item, len(cols))
 		for i, c := range cols {
@@ -33,27 +34,27 @@ func (b *block) emit(cols []field.Col, stats *plan.Stats) *node {
 		n = w.write(best, items).node
 	}
 	if rel := b.relations[0]; own && n == rel.from.out.node {
-		n = b.addMap(b.name(b.root.Operator, plan.Map, "columns"), b.root.Operator, b.root.site(), n, b.itemsOf(n, firstCols(len(cols))))
+		n = b.addMap(b.idFor(b.root.Operator, plan.Map, "columns"), b.root.Operator, b.root.placement(), n, b.itemsOf(n, edit.FirstCols(len(cols))))
 	}
 	if stats != nil {
 		n.Stats = stats
-		n.size(n.inputs)
+		n.estimateFrom(n.inputs)
 	}
 	return n
 }
 
-// A writer turns ways into nodes.
+// A writer turns candidates into nodes.
 type writer struct {
 	*planner
 	// partials holds the variables of each measure's partial results, once the grouping has begun.
 	partials [][]*variable
 }
 
-// alive lists what the rows of a way must carry.
-func (w *writer) alive(at *way) []expr.Item {
+// liveItems lists what the rows of a candidate must carry.
+func (w *writer) liveItems(at *candidate) []expr.Item {
 	var items []expr.Item
 	for _, v := range w.carried {
-		if v.alive(at.relations, at.partial) {
+		if v.liveAfter(at.relations, at.partial) {
 			items = append(items, expr.Item{Expr: v.self})
 		}
 	}
@@ -76,8 +77,8 @@ func appendRead(items []expr.Item, e *expr.Expr) []expr.Item {
 	return items
 }
 
-// once drops each item after the first few that repeats a variable.
-func (w *writer) once(items []expr.Item, first int) []expr.Item {
+// withoutRepeats drops each item after the first few that repeats a variable.
+func (w *writer) withoutRepeats(items []expr.Item, first int) []expr.Item {
 	listed, kept := make([]bool, len(w.vars)), items[:0]
 	for i, item := range items {
 		e := item.Expr
@@ -91,50 +92,50 @@ func (w *writer) once(items []expr.Item, first int) []expr.Item {
 	return kept
 }
 
-// write returns the table of a way with just the given columns, or where those are nil, with at least what is alive.
-func (w *writer) write(at *way, items []expr.Item) table {
+// write returns the table of a candidate with just the given columns, or where those are nil, with at least what is live.
+func (w *writer) write(at *candidate, items []expr.Item) table {
 	var t table
 	switch at.step {
 	case join:
 		return w.writeJoin(at, items)
 	case group:
-		t = w.beginGroups(at)
+		t = w.writePreAggregate(at)
 	case dropRepeats:
-		t = w.write(at.from[0], w.alive(at))
+		t = w.write(at.from[0], w.liveItems(at))
 		origin := w.relations[at.relations.first()].by
-		w.record(distinctKeys, []string{origin.ID}, origin.ID, t.ID)
-		t.node = w.addDistinct(w.added(origin, "distinct"), origin, w.root.site(), t.node)
-		t.expect(at.rows)
+		w.Record(edit.DistinctKeys, []string{origin.ID}, origin.ID, t.ID)
+		t.node = w.addDistinct(w.NewID(origin, "distinct"), origin, w.root.placement(), t.node)
+		t.stateRows(at.rows)
 		w.shipGroups(t.node)
 	default:
 		t = w.relations[at.relations.first()].table
 		if at.step == readShared {
-			t.node = w.readShared(t, at.layout)
+			t.node = w.readShared(t, at.partitionedBy)
 		}
 	}
 	return w.project(t, at, items)
 }
 
 // readShared has a table come from the partition that other readers pay for.
-func (w *writer) readShared(t table, keys mask) *node {
-	offered := offers(t.node, w.root.site())
-	at := slices.IndexFunc(offered, func(o offer) bool { return t.layoutOf(o.cols) == keys })
+func (w *writer) readShared(t table, keys bitSet) *node {
+	offered := w.sharedOffers(t.node, w.root.placement())
+	at := slices.IndexFunc(offered, func(o sharedOffer) bool { return w.pack(t, o.partitioning) == keys })
 	if at < 0 {
 		return t.node
 	}
-	reader := &node{Operator: t.Operator, site: w.root.site(), inputs: []*node{t.node}}
+	reader := &node{Operator: t.Operator, placement: w.root.placement(), inputs: []*node{t.node}}
 	o := offered[at]
 	o.shuffle.channels, o.shuffle.paid = append(o.shuffle.channels, channel{reader, 0}), o.shuffle.paid+o.bytes
 	w.share(o.shared, o.shuffle)
-	reader.inputs[0].layout = layout{cols: o.cols}
+	reader.inputs[0].partitioning = o.partitioning
 	return reader.inputs[0]
 }
 
-// enter makes some tables the inputs that bind reads.
-func (b *block) enter(inputs ...table) {
+// setInputs makes some tables the inputs that bind reads.
+func (b *block) setInputs(inputs ...table) {
 	b.epoch++
 	for side, in := range inputs {
-		b.entered[side] = in.Fields
+		b.inputFields[side] = in.Fields
 	}
 	for side, in := range slices.Backward(inputs) {
 		for c, v := range in.vars {
@@ -160,7 +161,7 @@ func (b *block) bind(e *expr.Expr) *expr.Expr {
 		if v.epoch == b.epoch {
 			return v.place
 		}
-		return b.bind(v.def)
+		return b.bind(v.definition)
 	})
 }
 
@@ -172,7 +173,7 @@ func (b *block) bindAll(items []expr.Item) ([]expr.Item, []*variable) {
 			vars[i] = b.vars[item.Expr.Col]
 		}
 		if e := bound[i].Expr; item.Name == "" && e.Op == expr.Column {
-			bound[i].Name = b.entered[e.Side][e.Col].Name
+			bound[i].Name = b.inputFields[e.Side][e.Col].Name
 		} else if item.Name == "" {
 			bound[i].Name = vars[i].Name
 		}
@@ -181,20 +182,20 @@ func (b *block) bindAll(items []expr.Item) ([]expr.Item, []*variable) {
 }
 
 // noteEarly records the values that a node computes before they are wanted.
-func (w *writer) noteEarly(t table, at *way, scope expr.Scope) {
+func (w *writer) noteEarly(t table, at *candidate, scope expr.Scope) {
 	for c, v := range t.vars {
-		if v != nil && v.def != nil && t.Select[c].Op != expr.Column && at.relations != w.all() {
-			w.record(computeEarly, []string{t.ID}, quote(t.Select[c], scope), t.ID)
+		if v != nil && v.definition != nil && t.Select[c].Op != expr.Column && at.relations != w.all() {
+			w.Record(edit.ComputeEarly, []string{t.ID}, quote(t.Select[c], scope), t.ID)
 		}
 	}
 }
 
 // project gives a table just the given columns, unless those are nil.
-func (w *writer) project(t table, at *way, items []expr.Item) table {
+func (w *writer) project(t table, at *candidate, items []expr.Item) table {
 	if items == nil {
 		return t
 	}
-	w.enter(t)
+	w.setInputs(t)
 	bound, vars := w.bindAll(items)
 	same := len(bound) == len(t.Fields)
 	for c, item := range bound {
@@ -204,13 +205,13 @@ func (w *writer) project(t table, at *way, items []expr.Item) table {
 		return table{t.node, vars}
 	}
 	var id string
-	origin, where := w.memberAt(at.relations, func(k plan.Kind) bool { return k == plan.Map }), w.root.site()
+	origin, where := w.memberAt(at.relations, func(k plan.Kind) bool { return k == plan.Map }), w.root.placement()
 	if origin != nil && (t.parallelism == where.parallelism || len(w.relations) == 1) {
-		id = w.name(origin, plan.Map, "columns")
+		id = w.idFor(origin, plan.Map, "columns")
 	} else {
 		origin, where.parallelism = t.origin, t.parallelism
-		if id = w.added(origin, "columns"); len(items) < len(t.Fields) {
-			w.record(pruneColumns, []string{origin.ID, id}, id, strconv.Itoa(len(items)), strconv.Itoa(len(t.Fields)))
+		if id = w.NewID(origin, "columns"); len(items) < len(t.Fields) {
+			w.Record(edit.PruneColumns, []string{origin.ID, id}, id, strconv.Itoa(len(items)), strconv.Itoa(len(t.Fields)))
 		}
 	}
 	projected := table{w.addMap(id, origin, where, t.node, bound), vars}

@@ -1,15 +1,16 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
-// demand settles where a block's conditions are tested, and what it wants of each relation.
-func (b *block) demand() {
+// demandRelations settles where a block's conditions are tested, and what it wants of each relation.
+func (b *block) demandRelations() {
 	if b.groups {
 		b.measures = slices.DeleteFunc(b.measures, func(m measure) bool { return !b.root.need[m.col] })
 	} else {
@@ -23,8 +24,8 @@ func (b *block) demand() {
 	b.factorOrs()
 	for b.tightenJoins() { //nolint:revive // one tightened join can tighten the next
 	}
-	b.equate()
-	b.distribute()
+	b.makeVariables()
+	b.placeConditions()
 	b.eachExpr(func(e *expr.Expr) *expr.Expr {
 		for c := range e.Columns() {
 			b.vars[c.Col].measured = true // for now, only a mark
@@ -49,7 +50,7 @@ func (b *block) factorOrs() {
 			conditions = append(conditions, c)
 			continue
 		}
-		b.record(factorOr, []string{c.origin.ID}, c.origin.ID)
+		b.Record(edit.FactorOr, []string{c.origin.ID}, c.origin.ID)
 		for _, e := range append(common, rest.Conjuncts()...) {
 			part := *c
 			part.Expr = e
@@ -65,44 +66,44 @@ func (b *block) tightenJoins() bool {
 		if !rel.padded() {
 			continue
 		}
-		padding := func(c *expr.Expr) bool { return b.owner(c.Col) == rel }
+		padding := func(c *expr.Expr) bool { return b.relationOf(c.Col) == rel }
 		at := slices.IndexFunc(b.conditions, func(c *condition) bool {
-			return (c.owner == nil || c.owner.join == plan.Semi) && rejects(c.Expr, padding)
+			return (c.owner == nil || c.owner.join == plan.Semi) && rejectsNulls(c.Expr, padding)
 		})
 		if at < 0 {
 			continue
 		}
-		var heir *relation // the side of a full join that is still padded
+		var stillPadded *relation // the side of a full join that is still padded
 		becomes := plan.Inner
 		if rel.join == plan.FullOuter {
-			heir = b.relations[1-rel.bit.first()]
-			heir.join, becomes = plan.LeftOuter, plan.LeftOuter
+			stillPadded = b.relations[1-rel.bit.first()]
+			stillPadded.join, becomes = plan.LeftOuter, plan.LeftOuter
 		}
 		for _, c := range b.conditions {
 			if c.owner != nil && c.owner.by == rel.by {
-				c.owner = heir
+				c.owner = stillPadded
 			}
 		}
 		cause := b.conditions[at].origin.ID
-		b.record(tightenJoin, []string{rel.by.ID, cause}, rel.by.ID, becomes, cause)
+		b.Record(edit.TightenJoin, []string{rel.by.ID, cause}, rel.by.ID, becomes.String(), cause)
 		rel.join = plan.Inner
 		return true
 	}
 	return false
 }
 
-// equate gives the block its variables: one for all the columns that inner joins make equal.
+// makeVariables gives the block its variables: one for all the columns that inner joins make equal.
 // Doubles stay apart, since 0.0 equals -0.0 and cannot stand for it.
-func (b *block) equate() {
+func (b *block) makeVariables() {
 	for _, rel := range b.relations {
 		rel.vars = make([]*variable, len(rel.from.Fields))
 	}
 	variableOf := func(c *expr.Expr) *variable {
-		rel := b.owner(c.Col)
+		rel := b.relationOf(c.Col)
 		col := c.Col - rel.base
 		if rel.vars[col] == nil {
 			rel.vars[col] = b.newVariable(rel.from.Fields[col])
-			rel.vars[col].holders, rel.vars[col].reach.all, rel.vars[col].col = rel.bit, rel.bit, col
+			rel.vars[col].holders, rel.vars[col].needs.all, rel.vars[col].col = rel.bit, rel.bit, col
 		}
 		return rel.vars[col]
 	}
@@ -114,7 +115,7 @@ func (b *block) equate() {
 		if left.Op != expr.Column || right.Op != expr.Column || left.Type != right.Type || !left.Type.EqualMeansIdentical() {
 			return false
 		}
-		return b.unite(variableOf(left), variableOf(right), c.origin)
+		return b.unify(variableOf(left), variableOf(right), c.origin)
 	})
 	b.eachExpr(func(e *expr.Expr) *expr.Expr {
 		return e.Substitute(func(c *expr.Expr) *expr.Expr { return variableOf(c).self })
@@ -128,8 +129,8 @@ func (b *block) newVariable(f field.Field) *variable {
 	return v
 }
 
-// unite makes one variable of two, and reports whether their equality then goes without saying.
-func (b *block) unite(kept, gone *variable, origin *plan.Operator) bool {
+// unify makes one variable of two, and reports whether their equality then goes without saying.
+func (b *block) unify(kept, gone *variable, origin *plan.Operator) bool {
 	if kept == gone {
 		return !kept.holders.single()
 	}
@@ -141,32 +142,32 @@ func (b *block) unite(kept, gone *variable, origin *plan.Operator) bool {
 		vars[slices.Index(vars, gone)] = kept
 	}
 	kept.holders |= gone.holders
-	kept.reach, gone.holders = reach{any: []mask{kept.holders}}, 0
+	kept.needs, gone.holders = dependency{any: []bitSet{kept.holders}}, 0
 	if kept.origin == nil {
 		kept.origin = origin
 	}
 	return true
 }
 
-// distribute hands each condition that one relation can test to that relation.
+// placeConditions hands each condition that one relation can test to that relation.
 //
 // One that can fail waits for all the relations that were joined where it was written. All that
 // stood before it is tested by then, so it meets no row that it would not have met.
-func (b *block) distribute() {
+func (b *block) placeConditions() {
 	for _, c := range b.conditions {
-		if c.reach = b.reachOf(c.Expr); c.CanFail() || constant(c.Expr) {
-			c.reach.all |= c.scope
-		} else if c.owner != nil && c.owner.join == plan.Semi && c.reach.all&c.owner.bit == 0 {
+		if c.needs = b.dependencyOf(c.Expr); c.CanFail() || constant(c.Expr) {
+			c.needs.all |= c.scope
+		} else if c.owner != nil && c.owner.join == plan.Semi && c.needs.all&c.owner.bit == 0 {
 			c.owner = nil
 		}
 	}
-	var links, handed []*condition
+	var links, pushed []*condition
 	b.conditions = slices.DeleteFunc(b.conditions, func(c *condition) bool {
-		if b.hand(c) {
-			handed = append(handed, c)
+		if b.pushToRelations(c) {
+			pushed = append(pushed, c)
 			return true
 		}
-		if _, ok := b.link(c); ok {
+		if _, ok := b.joinKey(c); ok {
 			links = append(links, c)
 		}
 		return false
@@ -176,32 +177,32 @@ func (b *block) distribute() {
 			b.derive(c)
 		}
 		if c.owner != nil {
-			c.reach.all |= c.owner.bit
+			c.needs.all |= c.owner.bit
 		}
 	}
-	for _, c := range handed[:min(len(handed), maxPushed)] {
+	for _, c := range pushed[:min(len(pushed), maxPushed)] {
 		for _, link := range links[:min(len(links), 2*maxRelations)] {
-			b.pass(c, link)
+			b.passAcross(c, link)
 		}
 	}
 }
 
-// tests reports whether a condition may be tested on a relation, if that has its columns.
-func (c *condition) tests(rel *relation) bool {
+// mayBeTestedOn reports whether a condition may be tested on a relation, if that has its columns.
+func (c *condition) mayBeTestedOn(rel *relation) bool {
 	if c.owner == nil {
 		return rel.join == plan.Inner
 	}
 	return c.owner == rel && rel.join != plan.FullOuter
 }
 
-func (b *block) hand(c *condition) (handed bool) {
-	for i := range c.reach.mentioned().each() {
-		if rel := b.relations[i]; c.tests(rel) && c.reach.within(rel.bit) {
-			b.filterOn(rel, filter{c.Expr, c.origin, c.moved || c.scope != rel.bit, c.echo || !c.scope.has(rel.bit)})
-			handed = true
+func (b *block) pushToRelations(c *condition) (pushed bool) {
+	for i := range c.needs.mentioned().each() {
+		if rel := b.relations[i]; c.mayBeTestedOn(rel) && c.needs.metBy(rel.bit) {
+			b.filterOn(rel, filter{c.Expr, c.origin, c.moved || c.scope != rel.bit, c.redundant || !c.scope.has(rel.bit)})
+			pushed = true
 		}
 	}
-	return handed
+	return pushed
 }
 
 // filterOn has a relation test a condition on variables that it holds, and returns that over its columns.
@@ -219,28 +220,28 @@ func (b *block) filterOn(rel *relation, f filter) *expr.Expr {
 
 // derive tests on single relations what each branch of an OR asks of them.
 func (b *block) derive(c *condition) {
-	for i := range c.reach.mentioned().each() {
+	for i := range c.needs.mentioned().each() {
 		rel := b.relations[i]
 		local := func(e *expr.Expr) bool {
-			return every(e, func(c *expr.Expr) bool { return b.vars[c.Col].holders.has(rel.bit) })
+			return allColumns(e, func(c *expr.Expr) bool { return b.vars[c.Col].holders.has(rel.bit) })
 		}
-		if !c.tests(rel) {
+		if !c.mayBeTestedOn(rel) {
 			continue
 		}
 		if e := weaken(c.Expr, local); e != nil && !constant(e) {
 			c.implied = append(c.implied, e)
-			text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, echo: true}), expr.Over(rel.from.Fields))
-			b.record(deriveFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
+			text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, redundant: true}), expr.Over(rel.from.Fields))
+			b.Record(edit.DeriveFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
 		}
 	}
 }
 
-// pass repeats a condition on one end of a link for the other, where the link made no variable of the two.
-func (b *block) pass(c, link *condition) {
-	ends, _ := b.link(link)
+// passAcross repeats a condition on one end of a link for the other, where the link made no variable of the two.
+func (b *block) passAcross(c, link *condition) {
+	ends, _ := b.joinKey(link)
 	for side, from := range ends {
 		to := ends[1-side]
-		if c.CanFail() || constant(c.Expr) || !every(c.Expr, func(c *expr.Expr) bool { return c.Col == from.self.Col }) {
+		if c.CanFail() || constant(c.Expr) || !allColumns(c.Expr, func(c *expr.Expr) bool { return c.Col == from.self.Col }) {
 			continue
 		}
 		// What an outer or anti join asks of its right side says nothing of its left.
@@ -251,8 +252,8 @@ func (b *block) pass(c, link *condition) {
 		e := restate(c.Expr, from, to)
 		for i := range to.holders.each() {
 			if rel := b.relations[i]; e != nil && (rel.join == plan.Inner || rel == link.owner) {
-				text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, echo: true}), expr.Over(rel.from.Fields))
-				b.record(passFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
+				text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, redundant: true}), expr.Over(rel.from.Fields))
+				b.Record(edit.PassFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
@@ -14,9 +14,9 @@ const (
 	maxEarlySize = 128
 )
 
-// A sifter finds the parts of a block's expressions that are narrower than the columns they read.
+// A earlyFinder finds the parts of a block's expressions that are narrower than the columns they read.
 // Each becomes a variable, which is computed as soon as those columns have come together.
-type sifter struct {
+type earlyFinder struct {
 	*block
 	columns []cost.Column // by variable
 	early   []*variable
@@ -26,7 +26,7 @@ type sifter struct {
 
 // computeEarly adds the variables that pay, and returns the descriptions of all.
 func (b *block) computeEarly() []cost.Column {
-	s := sifter{block: b, columns: make([]cost.Column, len(b.vars), len(b.vars)+4)}
+	s := earlyFinder{block: b, columns: make([]cost.Column, len(b.vars), len(b.vars)+4)}
 	for i, v := range b.vars {
 		s.columns[i] = v.column
 	}
@@ -46,19 +46,19 @@ func (b *block) computeEarly() []cost.Column {
 	}
 	counted := slices.Clone(b.measures)
 	for _, c := range b.conditions {
-		s.siftCondition(c)
+		s.extractFromCondition(c)
 	}
 	for i, e := range b.outputs {
-		b.outputs[i], _ = s.sift(e)
+		b.outputs[i], _ = s.extract(e)
 	}
 	for i := range b.measures {
 		m := &b.measures[i]
 		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op == expr.Column && m.Arg.Type != field.Bool {
 			m.Arg = expr.New(expr.Equal, m.Arg, m.Arg) // null where the value is, which is all that a count asks
 		}
-		m.Arg, _ = s.sift(m.Arg)
+		m.Arg, _ = s.extract(m.Arg)
 	}
-	s.retract()
+	s.dropUnprofitable()
 	for i, m := range b.measures {
 		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op != expr.Column && counted[i].Arg.Op == expr.Column {
 			b.measures[i] = counted[i]
@@ -67,21 +67,21 @@ func (b *block) computeEarly() []cost.Column {
 	return s.columns
 }
 
-// siftCondition also makes columns of the sides of an equality, so that it can be a join's key.
-func (s *sifter) siftCondition(c *condition) {
-	if _, links := s.link(c); links || c.Op == expr.Column || c.Op == expr.Literal {
+// extractFromCondition also makes columns of the sides of an equality, so that it can be a join's key.
+func (s *earlyFinder) extractFromCondition(c *condition) {
+	if _, links := s.joinKey(c); links || c.Op == expr.Column || c.Op == expr.Literal {
 		return
 	}
 	args := slices.Clone(c.Args)
 	if c.Op == expr.Equal && pairable(args[0].Type, args[1].Type) {
-		left, right := s.reachOf(args[0]), s.reachOf(args[1])
+		left, right := s.dependencyOf(args[0]), s.dependencyOf(args[1])
 		if left.mentioned()&right.mentioned() == 0 && s.movable(args[0]) && s.movable(args[1]) {
 			c.Expr = c.WithArgs([]*expr.Expr{s.force(args[0]), s.force(args[1])})
 			return
 		}
 	}
 	for i, arg := range args {
-		args[i], _ = s.sift(arg)
+		args[i], _ = s.extract(arg)
 	}
 	if !slices.Equal(args, c.Args) {
 		c.Expr = c.WithArgs(args)
@@ -90,19 +90,19 @@ func (s *sifter) siftCondition(c *condition) {
 
 // movable reports whether an expression may be computed as soon as its columns are there. On the padded
 // side of an outer join it must be null where they are.
-func (s *sifter) movable(e *expr.Expr) bool {
+func (s *earlyFinder) movable(e *expr.Expr) bool {
 	if e.Op == expr.Column {
 		return true
 	}
 	if len(s.early) >= maxEarly || e.Size() > maxEarlySize || e.CanFail() || constant(e) {
 		return false
 	}
-	reach := s.reachOf(e)
-	relations := reach.mentioned()
-	return !relations.single() || !s.relations[relations.first()].padded() || nullWith(e, func(*expr.Expr) bool { return true })
+	needs := s.dependencyOf(e)
+	relations := needs.mentioned()
+	return !relations.single() || !s.relations[relations.first()].padded() || isNullWhen(e, func(*expr.Expr) bool { return true })
 }
 
-func (s *sifter) force(e *expr.Expr) *expr.Expr {
+func (s *earlyFinder) force(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.Column {
 		return e
 	}
@@ -111,8 +111,8 @@ func (s *sifter) force(e *expr.Expr) *expr.Expr {
 	return v.self
 }
 
-// sift returns an expression with variables in the place of its narrow parts, and the width of what it then reads.
-func (s *sifter) sift(e *expr.Expr) (sifted *expr.Expr, width float64) {
+// extract returns an expression with variables in the place of its narrow parts, and the width of what it then reads.
+func (s *earlyFinder) extract(e *expr.Expr) (result *expr.Expr, width float64) {
 	switch {
 	case e == nil || e.Op == expr.Literal:
 		return e, 0
@@ -122,46 +122,46 @@ func (s *sifter) sift(e *expr.Expr) (sifted *expr.Expr, width float64) {
 	args := slices.Clone(e.Args)
 	for i, arg := range args {
 		var w float64
-		args[i], w = s.sift(arg)
+		args[i], w = s.extract(arg)
 		width += w
 	}
 	if !slices.Equal(args, e.Args) {
 		e = e.WithArgs(args)
 	}
 	if (e.Type.Width() < width || e.Type == field.String) && s.movable(e) {
-		own, reach := cost.Describe(e, [2][]cost.Column{s.columns}).Width, s.reachOf(e)
-		if own < width && reach.all != s.all() {
+		own, needs := cost.Describe(e, [2][]cost.Column{s.columns}).Width, s.dependencyOf(e)
+		if own < width && needs.all != s.all() {
 			return s.define(e).self, own
 		}
 	}
 	return e, width
 }
 
-func (s *sifter) define(e *expr.Expr) *variable {
-	if at := slices.IndexFunc(s.early, func(v *variable) bool { return v.def.Equal(e) }); at >= 0 {
+func (s *earlyFinder) define(e *expr.Expr) *variable {
+	if at := slices.IndexFunc(s.early, func(v *variable) bool { return v.definition.Equal(e) }); at >= 0 {
 		return s.early[at]
 	}
 	f := field.Field{Type: e.Type}
 	for c := range e.Columns() {
-		if f.Name = s.vars[c.Col].Name; s.vars[c.Col].def == nil {
+		if f.Name = s.vars[c.Col].Name; s.vars[c.Col].definition == nil {
 			f.Name += "_expr"
 		}
 		break
 	}
 	v := s.newVariable(f)
-	v.def, v.reach, v.column = e, s.reachOf(e), cost.Describe(e, [2][]cost.Column{s.columns})
+	v.definition, v.needs, v.column = e, s.dependencyOf(e), cost.Describe(e, [2][]cost.Column{s.columns})
 	s.early, s.columns = append(s.early, v), append(s.columns, v.column)
 	return v
 }
 
-// retract puts back each value that frees less than its own width, since others read its columns too.
+// dropUnprofitable puts back each value that frees less than its own width, since others read its columns too.
 // One that frees enough only once some joins are done with its columns waits for those.
-func (s *sifter) retract() {
+func (s *earlyFinder) dropUnprofitable() {
 	for len(s.early) > 0 {
 		readers, wanted := s.countReaders()
 		pays := func(v *variable, frees func(read *variable) bool) bool {
 			freed := 0.0
-			for c := range v.def.Columns() {
+			for c := range v.definition.Columns() {
 				if read := s.vars[c.Col]; !wanted[c.Col] && frees(read) {
 					freed += read.column.Width / readers[c.Col]
 				}
@@ -176,9 +176,9 @@ func (s *sifter) retract() {
 		compared := s.comparedUntil()
 		for _, v := range s.early {
 			waits := !pays(v, func(read *variable) bool { return compared[read.self.Col] == 0 })
-			for c := range v.def.Columns() {
-				if v.reach.all |= s.vars[c.Col].reach.all; waits {
-					v.reach.all |= compared[c.Col]
+			for c := range v.definition.Columns() {
+				if v.needs.all |= s.vars[c.Col].needs.all; waits {
+					v.needs.all |= compared[c.Col]
 				}
 			}
 		}
@@ -187,7 +187,7 @@ func (s *sifter) retract() {
 }
 
 // countReaders counts how often early values read each variable, and marks those that the block's result reads itself.
-func (s *sifter) countReaders() (readers []float64, wanted []bool) {
+func (s *earlyFinder) countReaders() (readers []float64, wanted []bool) {
 	readers, wanted = make([]float64, len(s.vars)), make([]bool, len(s.vars))
 	want := func(e *expr.Expr) {
 		for c := range e.Columns() {
@@ -201,7 +201,7 @@ func (s *sifter) countReaders() (readers []float64, wanted []bool) {
 		want(m.Arg)
 	}
 	for _, v := range s.early {
-		for c := range v.def.Columns() {
+		for c := range v.definition.Columns() {
 			readers[c.Col]++
 		}
 	}
@@ -209,8 +209,8 @@ func (s *sifter) countReaders() (readers []float64, wanted []bool) {
 }
 
 // comparedUntil returns, for each variable, the relations that must be joined before no key or condition reads it.
-func (s *sifter) comparedUntil() []mask {
-	until := make([]mask, len(s.vars))
+func (s *earlyFinder) comparedUntil() []bitSet {
+	until := make([]bitSet, len(s.vars))
 	for i, v := range s.vars {
 		if !v.holders.single() {
 			until[i] = v.holders
@@ -218,17 +218,17 @@ func (s *sifter) comparedUntil() []mask {
 	}
 	for _, condition := range s.conditions {
 		for c := range condition.Columns() {
-			until[c.Col] |= condition.reach.mentioned()
+			until[c.Col] |= condition.needs.mentioned()
 		}
 	}
 	return until
 }
 
-func (s *sifter) inline(gone *variable) {
+func (s *earlyFinder) inline(gone *variable) {
 	expand := func(e *expr.Expr) *expr.Expr {
 		return e.Substitute(func(c *expr.Expr) *expr.Expr {
 			if c.Col == gone.self.Col {
-				return gone.def
+				return gone.definition
 			}
 			return c
 		})
@@ -236,7 +236,7 @@ func (s *sifter) inline(gone *variable) {
 	s.eachExpr(expand)
 	s.early = slices.DeleteFunc(s.early, func(v *variable) bool { return v == gone })
 	for _, v := range s.early {
-		v.def = expand(v.def)
+		v.definition = expand(v.definition)
 	}
-	gone.def = nil
+	gone.definition = nil
 }

@@ -1,4 +1,4 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
@@ -7,16 +7,16 @@ import (
 	"github.com/dagc/dagc/plan"
 )
 
-// A pairing is what joining two sets involves.
-type pairing struct {
-	sides [2]*set
+// A joinPair is what joining two sets involves.
+type joinPair struct {
+	sides [2]*joinSet
 	join  plan.JoinType
 	// owner is the right side, unless the join is an inner one.
 	owner *relation
 	// keys holds the variables that must be equal, columns their descriptions, and layouts their keys.
 	keys    [2][]*variable
 	columns [2][]cost.Column
-	layouts mask
+	keySet  bitSet
 	// on holds the join's further conditions, and after those on the result of an outer, semi or anti join.
 	on, after []*condition
 	// origin is where the first key or condition was written.
@@ -24,7 +24,7 @@ type pairing struct {
 }
 
 // pair looks at joining two sets, and returns nil where that is not allowed. The result lasts until the next call.
-func (p *planner) pair(left, right *set) *pairing {
+func (p *planner) pair(left, right *joinSet) *joinPair {
 	if p.ownerOf(right) == nil {
 		if p.ownerOf(left) != nil {
 			left, right = right, left
@@ -32,9 +32,9 @@ func (p *planner) pair(left, right *set) *pairing {
 	} else if owner := p.ownerOf(left); owner != nil && owner.join != plan.FullOuter {
 		return nil
 	}
-	j := &p.pairing
-	*j = pairing{
-		sides: [2]*set{left, right}, owner: p.ownerOf(right), on: j.on[:0], after: j.after[:0],
+	j := &p.lastPair
+	*j = joinPair{
+		sides: [2]*joinSet{left, right}, owner: p.ownerOf(right), on: j.on[:0], after: j.after[:0],
 		keys: [2][]*variable{j.keys[0][:0], j.keys[1][:0]}, columns: [2][]cost.Column{j.columns[0][:0], j.columns[1][:0]},
 	}
 	if j.owner != nil {
@@ -47,11 +47,11 @@ func (p *planner) pair(left, right *set) *pairing {
 	}
 	for _, c := range p.conditions {
 		switch owned := c.owner != nil && c.owner.by == j.origin && j.owner != nil; {
-		case !c.reach.within(left.relations | right.relations):
+		case !c.needs.metBy(left.relations | right.relations):
 			if owned {
 				return nil
 			}
-		case c.reach.within(left.relations) || c.reach.within(right.relations):
+		case c.needs.metBy(left.relations) || c.needs.metBy(right.relations):
 		case j.owner != nil && !owned:
 			j.after = append(j.after, c)
 		case !p.pairOn(c):
@@ -61,7 +61,7 @@ func (p *planner) pair(left, right *set) *pairing {
 	return j
 }
 
-func (p *planner) ownerOf(s *set) *relation {
+func (p *planner) ownerOf(s *joinSet) *relation {
 	if rel := p.relations[s.relations.first()]; s.relations.single() && rel.join != plan.Inner {
 		return rel
 	}
@@ -70,8 +70,8 @@ func (p *planner) ownerOf(s *set) *relation {
 
 // pairOn makes a key of a condition, if it links the two sides.
 func (p *planner) pairOn(c *condition) bool {
-	j := &p.pairing
-	ends, ok := p.link(c)
+	j := &p.lastPair
+	ends, ok := p.joinKey(c)
 	for side := 0; ok && side < 2; side++ {
 		if left, right := j.sides[0].find(ends[side]), j.sides[1].find(ends[1-side]); left != nil && right != nil {
 			j.addKey(left, right, c.origin)
@@ -81,17 +81,17 @@ func (p *planner) pairOn(c *condition) bool {
 	return false
 }
 
-func (j *pairing) addKey(left, right *liveKey, origin *plan.Operator) {
+func (j *joinPair) addKey(left, right *liveKey, origin *plan.Operator) {
 	for side, key := range [2]*liveKey{left, right} {
 		j.keys[side], j.columns[side] = append(j.keys[side], key.variable), append(j.columns[side], key.Column)
 	}
-	if j.layouts |= left.key; j.origin == nil {
+	if j.keySet |= left.key; j.origin == nil {
 		j.origin = origin
 	}
 }
 
 // match estimates a pairing, and the rows that are left after it.
-func (p *planner) match(j *pairing) (cost.Match, float64) {
+func (p *planner) match(j *joinPair) (cost.Match, float64) {
 	left, right := j.sides[0], j.sides[1]
 	m := cost.Matching([2]float64{left.rows, right.rows}, j.columns)
 	if len(j.on) > 0 {
@@ -118,9 +118,9 @@ func shareOf(conditions []*condition) float64 {
 }
 
 // joined returns the set that a pairing yields.
-func (p *planner) joined(j *pairing) *set {
+func (p *planner) joined(j *joinPair) *joinSet {
 	left, right := j.sides[0], j.sides[1]
-	if s := p.table[left.relations|right.relations]; s != nil {
+	if s := p.sets[left.relations|right.relations]; s != nil {
 		return s
 	}
 	m, rows := p.match(j)

@@ -1,9 +1,10 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 	"strconv"
 
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -20,23 +21,23 @@ type output struct {
 func (r *rewriter) emit() {
 	for i := range r.units {
 		u := &r.units[i]
-		if !u.live() {
+		if u.absorbed {
 			continue
 		}
 		kept, positions := marked(u.need)
 		if u.block != nil {
-			u.out = output{u.block.emit(kept, r.restated(u, kept, positions)), positions}
+			u.out = output{u.block.write(kept, r.adjustedStats(u, kept, positions)), positions}
 		} else {
-			u.out = r.keep(u, kept, positions)
+			u.out = r.writeKept(u, kept, positions)
 		}
 		u.out.shared = u.out.shared || len(u.uses) > 1
 		if len(kept) < len(u.Fields) {
-			r.record(pruneColumns, []string{u.ID}, u.ID, strconv.Itoa(len(kept)), strconv.Itoa(len(u.Fields)))
+			r.Record(edit.PruneColumns, []string{u.ID}, u.ID, strconv.Itoa(len(kept)), strconv.Itoa(len(u.Fields)))
 		}
 	}
 	for i := range r.units {
-		if u := &r.units[i]; u.same == u && u.Kind.RecordWise() && gathers(u) && r.taken[u.ID] == 0 {
-			r.record(mergeSteps, []string{u.ID}, u.ID)
+		if u := &r.units[i]; u.Kind.RecordWise() && joinsBlock(u) && !r.reused[u.Operator] {
+			r.Record(edit.MergeSteps, []string{u.ID}, u.ID)
 		}
 	}
 }
@@ -53,21 +54,21 @@ func marked(need []bool) (cols, positions []field.Col) {
 	return cols, positions
 }
 
-// filtered returns what a use reads, after the filters that no operator took over.
-func (r *rewriter) filtered(u *use, reader site) output {
+// filteredInput returns what a use reads, after the filters that no operator took over.
+func (r *rewriter) filteredInput(u *use, reader placement) output {
 	out := u.from.out
 	if len(u.filters) == 0 {
 		return out
 	}
-	namesake := u.filters[max(slices.IndexFunc(u.filters, func(f filter) bool { return !f.echo }), 0)]
+	namesake := u.filters[max(slices.IndexFunc(u.filters, func(f filter) bool { return !f.redundant }), 0)]
 	origin, at := namesake.origin, reader
 	var id string
 	// A filter that was moved here must not bring a change of parallelism with it.
-	written := slices.ContainsFunc(u.filters, func(f filter) bool { return !f.moved && !f.echo })
-	if namesake.echo || (out.parallelism != at.parallelism && !written) {
-		id, at.parallelism = r.added(origin, "filter"), out.parallelism
+	written := slices.ContainsFunc(u.filters, func(f filter) bool { return !f.moved && !f.redundant })
+	if namesake.redundant || (out.parallelism != at.parallelism && !written) {
+		id, at.parallelism = r.NewID(origin, "filter"), out.parallelism
 	} else {
-		id = r.name(origin, plan.Filter, "filter")
+		id = r.idFor(origin, plan.Filter, "filter")
 	}
 	for rest := u.filters; len(rest) > 0; {
 		first, count := rest[0], 1
@@ -76,7 +77,7 @@ func (r *rewriter) filtered(u *use, reader site) output {
 		}
 		if first.moved {
 			text := quote(conjunction(rest[:count]), expr.Over(u.from.Fields))
-			r.record(pushFilter, []string{first.origin.ID, id}, text, first.origin.ID, u.from.ID)
+			r.Record(edit.PushFilter, []string{first.origin.ID, id}, text, first.origin.ID, u.from.ID)
 		}
 		rest = rest[count:]
 	}
@@ -84,26 +85,26 @@ func (r *rewriter) filtered(u *use, reader site) output {
 	return out
 }
 
-// exactly returns what a use reads, without the columns that only others need.
-func (r *rewriter) exactly(u *use, reader *unit) output {
-	out := r.filtered(u, reader.site())
+// prunedInput returns what a use reads, without the columns that only others need.
+func (r *rewriter) prunedInput(u *use, reader *unit) output {
+	out := r.filteredInput(u, reader.placement())
 	cols, positions := marked(u.need)
 	if len(cols) == len(out.Fields) || len(cols) == 0 {
 		return out
 	}
-	id := r.added(u.from.Operator, "columns")
-	r.record(pruneColumns, []string{u.from.ID, id}, id, strconv.Itoa(len(cols)), strconv.Itoa(len(out.Fields)))
-	at := site{out.parallelism, reader.Within}
-	return output{r.addMap(id, u.from.Operator, at, out.node, r.itemsOf(out.node, pick(out.cols, cols))), positions}
+	id := r.NewID(u.from.Operator, "columns")
+	r.Record(edit.PruneColumns, []string{u.from.ID, id}, id, strconv.Itoa(len(cols)), strconv.Itoa(len(out.Fields)))
+	at := placement{out.parallelism, reader.Within}
+	return output{r.addMap(id, u.from.Operator, at, out.node, r.itemsOf(out.node, edit.Pick(out.cols, cols))), positions}
 }
 
-// keep writes out an operator that stays, with the given columns.
-func (r *rewriter) keep(u *unit, cols, positions []field.Col) output {
+// writeKept writes out an operator that stays, with the given columns.
+func (r *rewriter) writeKept(u *unit, cols, positions []field.Col) output {
 	inputs := make([]*node, len(u.inputs))
 	to := make([][]field.Col, len(u.inputs))
 	changed := len(cols) < len(u.Fields) || u.pushed != nil
 	for i, use := range u.inputs {
-		in := r.exactly(use, u)
+		in := r.prunedInput(use, u)
 		inputs[i], to[i] = in.node, in.cols
 		changed = changed || len(in.Fields) < len(in.cols)
 	}
@@ -111,15 +112,15 @@ func (r *rewriter) keep(u *unit, cols, positions []field.Col) output {
 	if changed {
 		op = r.narrowed(u, cols, positions, to)
 	}
-	n := r.newNode(op, u.Operator, u.site(), inputs...)
+	n := r.newNode(op, u.Operator, u.placement(), inputs...)
 	n.kept = u
 	if u.Kind.Head() || u.Kind.Iterates() {
-		n.size([]*node{r.unit(r.sizedBy(u)[0]).out.node})
+		n.estimateFrom([]*node{r.unit(edit.SizedBy(r.program, u.Node)[0]).out.node})
 		n.rounds = r.roundsOf(u.Within)
 	} else {
-		n.size(inputs[:len(u.Inputs)])
+		n.estimateFrom(inputs[:len(u.Inputs)])
 	}
-	r.arrange(n)
+	r.predictShipping(n)
 	return output{n, positions}
 }
 
@@ -135,11 +136,11 @@ func (r *rewriter) roundsOf(loop plan.Ref) float64 {
 // narrowed returns an operator with only some of its columns, over inputs whose columns have moved.
 func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.Col) *plan.Operator {
 	op := *u.Operator
-	op.Stats = r.restated(u, cols, positions)
-	if !narrows(u) {
+	op.Stats = r.adjustedStats(u, cols, positions)
+	if !canPrune(u) {
 		return &op
 	}
-	op.Fields, op.Where, op.Select, op.Aggregates, op.Forwards = pick(u.Fields, cols), r.renumber(u.Where, to...), nil, nil, nil
+	op.Fields, op.Where, op.Select, op.Aggregates, op.Forwards = edit.Pick(u.Fields, cols), r.renumber(u.Where, to...), nil, nil, nil
 	for _, c := range cols {
 		if u.Select != nil {
 			op.Select = append(op.Select, r.renumber(u.Select[c], to...))
@@ -150,7 +151,7 @@ func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.C
 		}
 	}
 	for side, forwards := range u.Forwards {
-		forwards = pick(forwards, cols)
+		forwards = edit.Pick(forwards, cols)
 		for c, from := range forwards {
 			if from != field.None {
 				forwards[c] = to[side][from]
@@ -158,12 +159,12 @@ func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.C
 		}
 		op.Forwards = append(op.Forwards, forwards)
 		if side < len(op.Keys) {
-			op.Keys[side], op.SortBy[side] = pick(to[side], u.Keys[side]), reordered(u.SortBy[side], to[side])
+			op.Keys[side], op.SortBy[side] = edit.Pick(to[side], u.Keys[side]), reordered(u.SortBy[side], to[side])
 		}
 	}
 	if l := u.Layout; l != nil {
 		op.Layout = &plan.Layout{
-			PartitionedBy: pick(positions, l.PartitionedBy), GroupedBy: pick(positions, l.GroupedBy),
+			PartitionedBy: edit.Pick(positions, l.PartitionedBy), GroupedBy: edit.Pick(positions, l.GroupedBy),
 			SortedBy: reordered(l.SortedBy, positions), Replicated: l.Replicated,
 		}
 	}

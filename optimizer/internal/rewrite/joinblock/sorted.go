@@ -1,9 +1,10 @@
-package rewrite
+package joinblock
 
 import (
 	"slices"
 
 	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -15,7 +16,7 @@ func (w *writer) computeBeforeSort(items []expr.Item) {
 	t := &w.relations[0].table
 	u := t.kept
 	if len(w.relations) > 1 || u == nil || (u.Kind != plan.Sort && u.Kind != plan.Partition) ||
-		u.fixed || u.Limited || u.Stats != nil || t.shared || t.site != w.root.site() {
+		u.Pinned || u.Cuts() || u.Stats != nil || t.shared || t.placement != w.root.placement() {
 		return
 	}
 	in := t.inputs[0]
@@ -23,7 +24,7 @@ func (w *writer) computeBeforeSort(items []expr.Item) {
 	if t.SortBy[0] != nil {
 		keys = t.SortBy[0].Cols()
 	}
-	w.enter(*t)
+	w.setInputs(*t)
 	bound, _ := w.bindAll(items)
 	early, cols := w.itemsOf(in, keys), make([]field.Col, len(items))
 	for i, item := range bound {
@@ -40,18 +41,18 @@ func (w *writer) computeBeforeSort(items []expr.Item) {
 	if width*in.estimate.Rows >= in.estimate.Bytes*(1-leastGain) {
 		return
 	}
-	mapped := w.addMap(w.added(w.root.Operator, "early"), w.root.Operator, site{in.parallelism, t.within}, in, early)
-	w.record(computeEarly, []string{w.root.ID, mapped.ID}, w.root.ID, mapped.ID)
+	mapped := w.addMap(w.NewID(w.root.Operator, "early"), w.root.Operator, placement{in.parallelism, t.within}, in, early)
+	w.Record(edit.ComputeEarly, []string{w.root.ID, mapped.ID}, w.root.ID, mapped.ID)
 
 	op, positions := *t.Operator, slices.Repeat([]field.Col{field.None}, len(in.Fields))
 	for i, key := range keys {
 		positions[key] = field.Col(i)
 	}
-	op.Fields, op.Forwards = mapped.Fields, [][]field.Col{firstCols(len(early))}
-	op.Keys[0], op.SortBy[0] = pick(positions, op.Keys[0]), reordered(op.SortBy[0], positions)
+	op.Fields, op.Forwards = mapped.Fields, [][]field.Col{edit.FirstCols(len(early))}
+	op.Keys[0], op.SortBy[0] = edit.Pick(positions, op.Keys[0]), reordered(op.SortBy[0], positions)
 	t.Operator, t.inputs[0], t.vars = &op, mapped, make([]*variable, len(early))
-	t.size(t.inputs)
-	w.arrange(t.node)
+	t.estimateFrom(t.inputs)
+	w.predictShipping(t.node)
 	for i, c := range cols {
 		if t.vars[c] == nil {
 			t.vars[c] = w.newVariable(op.Fields[c])

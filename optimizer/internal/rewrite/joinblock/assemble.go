@@ -1,0 +1,39 @@
+package joinblock
+
+import (
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
+	"github.com/dagc/dagc/plan"
+)
+
+// assemble makes a program of the nodes. Their refs are numbered on from those of the old program, which
+// loops still name, and which stand for what each unit was written as.
+func (r *rewriter) assemble() *plan.Program {
+	old := len(r.units)
+	nodes := make([]plan.Node, old+len(r.nodes))
+	inputs := make([]plan.Ref, 0, 2*len(r.nodes))
+	for _, n := range r.nodes {
+		first := len(inputs)
+		for _, in := range n.inputs {
+			inputs = append(inputs, in.ref)
+		}
+		nodes[n.ref] = n.placed(inputs[first:])
+	}
+	return edit.Assemble(r.program, nodes, func(ref plan.Ref) plan.Ref {
+		if int(ref) < old {
+			return r.units[ref].out.ref
+		}
+		return ref
+	})
+}
+
+// placed wires a node to what it reads.
+func (n *node) placed(reads []plan.Ref) plan.Node {
+	placed := plan.Node{Operator: n.Operator, Inputs: reads, Parallelism: n.parallelism, Within: n.within}
+	if u := n.kept; u != nil {
+		placed.Inputs, placed.OwnParallelism, placed.Loop = reads[:len(u.Inputs)], u.OwnParallelism, u.Loop
+		for i, side := range u.Broadcast {
+			placed.Broadcast = append(placed.Broadcast, plan.SideInput{Name: side.Name, From: reads[len(u.Inputs)+i]})
+		}
+	}
+	return placed
+}

@@ -1,0 +1,221 @@
+package joinblock
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+const (
+	// A reduction must save this much more than it ships, since it adds operators and rests on an estimate.
+	reducerMargin   = 1.1
+	reducerOverhead = 16e3
+	// leastHashed is the size of a broadcast from which integer keys travel as one int.
+	leastHashed = 128e3
+)
+
+// A semiJoinReducer is a semi join that cuts one side of a join by the other's keys before it is shipped.
+type semiJoinReducer struct {
+	// keys are positions among the join's keys. There are none where no reducer is possible.
+	keys []int
+	// share is the part of the rows that pass, and price the bytes that the keys ship.
+	share, price float64
+	// values counts the different keys, and repeats reports that it pays to send each once.
+	values   float64
+	distinct bool
+	// hashed reports that the keys are sent as one int that they hash to. The join drops what then passes by chance.
+	hashed bool
+	// shippedEarlier holds the bytes that the side ships before the join, and that the reducer cuts too.
+	shippedEarlier float64
+}
+
+// saves is what a reducer gains on a side that would ship so many bytes.
+func (s *semiJoinReducer) saves(shipped float64) float64 {
+	if s.keys == nil {
+		return 0
+	}
+	return max(shipped*(1-s.share)-s.price*reducerMargin-reducerOverhead, 0)
+}
+
+var firstKeys = [...]int{0, 1, 2, 3, 4, 5, 6, 7}
+
+// reducerFor returns the best reducer for a side of a join: on one of the keys, or on all.
+// The side would ship atJoin bytes to the join, and t is its table, where that is written already.
+func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (best semiJoinReducer) {
+	large, small, count := j.sides[side], j.sides[1-side], min(len(j.keys[0]), len(firstKeys))
+	if j.join.Pads(1-side) || (j.join == plan.Anti && side == plan.Left) || !small.known || small.rounds != large.rounds {
+		return best
+	}
+	try := func(from, to int) {
+		columns := [2][]cost.Column{j.columns[side][from:to], j.columns[1-side][from:to]}
+		s := semiJoinReducer{keys: firstKeys[from:to], share: cost.Matching([2]float64{large.rows, small.rows}, columns).Found[0]}
+		if s.share > 0.95 {
+			return
+		}
+		width, integers := 0.0, true
+		for i := range columns[1] {
+			width, integers = width+columns[1][i].Width, integers && j.keys[1-side][from+i].Type.Integer()
+		}
+		var known bool
+		if s.values, known = cost.Groups(columns[1], small.rows); !known {
+			s.values = small.rows
+		}
+		// price is what the keys ship, as they are or after a distinct.
+		price := func(distinct bool, width float64) float64 {
+			if !distinct {
+				return p.model.Broadcast(sizeOf(small.rows, width), p.root.Parallelism)
+			}
+			combined := min(small.rows, s.values*p.tasks)
+			return p.model.Shuffle(sizeOf(combined, width)) + p.model.Broadcast(sizeOf(s.values, width), p.root.Parallelism)
+		}
+		s.distinct = price(true, width)*reducerMargin < price(false, width)
+		s.hashed = integers && width > field.Int.Width() && price(s.distinct, width) >= leastHashed
+		if s.hashed {
+			width = field.Int.Width()
+		}
+		s.price, s.shippedEarlier = price(s.distinct, width), p.shippedBy(t, j.keys[side], s.keys)
+		held := small.rows
+		if s.distinct {
+			held = s.values
+		}
+		if p.model.Fits(sizeOf(held, width)) && s.saves(atJoin+s.shippedEarlier) > best.saves(atJoin+best.shippedEarlier) {
+			best = s
+		}
+	}
+	for i := range count {
+		try(i, i+1)
+	}
+	if count > 1 {
+		try(0, count)
+	}
+	return best
+}
+
+// shippedBy returns what a table ships on its way that a reducer on some of a join's keys would cut.
+func (p *planner) shippedBy(t table, vars []*variable, keys []int) float64 {
+	if t.node == nil || !t.admitsReducer(p.root.placement()) {
+		return 0
+	}
+	cols := t.colsOf(vars, keys)
+	if slices.Contains(cols, field.None) {
+		return 0
+	}
+	total := 0.0
+	path, _ := descend(t.node, cols, p.root.placement())
+	for _, c := range path {
+		total += c.reader.shipped[c.side]
+	}
+	return total
+}
+
+func (t table) colsOf(vars []*variable, keys []int) []field.Col {
+	cols := make([]field.Col, len(keys))
+	for i, key := range keys {
+		cols[i] = field.Col(slices.Index(t.vars, vars[key]))
+	}
+	return cols
+}
+
+// admitsReducer reports whether a reducer for a node's only reader may stand before the node.
+func (n *node) admitsReducer(at placement) bool {
+	return !n.shared && n.kept == nil && n.placement == at && n.Kind != plan.Partition && (n.Stats == nil || n.Stats.Planned)
+}
+
+// descend follows columns towards the sources for as long as whole rows or groups go with their values.
+// It returns the channels down to the last that is shuffled, and what the columns are there.
+func descend(n *node, cols []field.Col, at placement) (path []channel, there []field.Col) {
+	var walked []channel
+	for there = cols; len(walked) < maxWalk && n.admitsReducer(at); {
+		side, found := -1, []field.Col(nil)
+		for s, in := range n.inputs {
+			if from := sourcesOf(n, s, cols); from != nil && (side < 0 || in.estimate.Bytes > n.inputs[side].estimate.Bytes) {
+				side, found = s, from
+			}
+		}
+		if side < 0 {
+			break
+		}
+		walked, cols = append(walked, channel{n, side}), found
+		if n.shipped[side] > 0 {
+			path, there = walked, cols
+		}
+		n = n.inputs[side]
+	}
+	return path, there
+}
+
+// sourcesOf returns the columns of an input that hold the values of some of a node's, or nil.
+func sourcesOf(n *node, side int, cols []field.Col) []field.Col {
+	if n.JoinType.Pads(side) || (side == plan.Right && n.JoinType != plan.Inner) {
+		return nil
+	}
+	from := edit.Pick(n.Forwards[side], cols)
+	for i, c := range cols {
+		if from[i] == field.None && n.Kind == plan.Join && n.JoinType == plan.Inner {
+			if key := slices.Index(n.Keys[1-side], n.Forwards[1-side][c]); key >= 0 {
+				from[i] = n.Keys[side][key]
+			}
+		}
+		if from[i] == field.None {
+			return nil
+		}
+	}
+	return from
+}
+
+// reduce puts a reducer before the first shuffle of a large table, and returns the table's new node.
+func (p *planner) reduce(s *semiJoinReducer, origin *plan.Operator, large, small *node, cols, smallCols []field.Col) *node {
+	at := p.root.placement()
+	path, cols := descend(large, cols, at)
+	in := large
+	if len(path) > 0 {
+		in = path[len(path)-1].from()
+	}
+	small.shared = true
+	op := &plan.Operator{ID: p.NewID(origin, "reduced"), Kind: plan.Join, JoinType: plan.Semi}
+	p.Record(edit.ReduceByKeys, []string{origin.ID, op.ID}, in.ID, small.ID, display.Percent(s.share))
+
+	items, keys := p.itemsOf(in, edit.FirstCols(len(in.Fields))), p.itemsOf(small, smallCols)
+	rows := in.estimate.Rows * s.share
+	if s.hashed {
+		tested := append(slices.Clip(items), hashKeys(edit.Pick(items, cols)))
+		in = p.addMap(p.NewID(origin, "hashed"), origin, placement{in.parallelism, at.within}, in, tested)
+		cols, keys = []field.Col{field.Col(len(items))}, []expr.Item{hashKeys(keys)}
+	}
+	op.Keys = [2][]field.Col{cols, edit.FirstCols(len(cols))}
+	if s.hashed || !slices.Equal(smallCols, edit.FirstCols(len(small.Fields))) {
+		small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, at.within}, small, keys)
+	}
+	if s.distinct {
+		small = p.addDistinct(p.NewID(origin, "distinct"), origin, at, small)
+		small.stateRows(s.values)
+	}
+	edit.SetSelect(op, items, 2)
+	result := p.add(op, origin, at, in, small)
+	result.stateRows(rows)
+	for _, c := range slices.Backward(path) {
+		n, rows := c.reader, c.reader.estimate.Rows*s.share
+		n.inputs[c.side], n.shipped[c.side], n.Stats = result, n.shipped[c.side]*s.share, nil
+		n.estimateFrom(n.inputs)
+		n.stateRows(max(rows, 1))
+		result = n
+	}
+	return result
+}
+
+// hashKeys hashes integer keys to an int, in a candidate that cannot overflow.
+func hashKeys(keys []expr.Item) expr.Item {
+	const multiplier = 1_000_003
+	wrap := func(e *expr.Expr) *expr.Expr { return expr.New(expr.Modulo, e, integer(math.MaxInt32)) }
+	hash := wrap(keys[0].Expr)
+	for _, key := range keys[1:] {
+		hash = wrap(expr.New(expr.Add, expr.New(expr.Multiply, expr.NewCast(hash, field.Long), integer(multiplier)), wrap(key.Expr)))
+	}
+	return expr.Item{Name: "key_hash", Expr: expr.NewCast(hash, field.Int)}
+}
