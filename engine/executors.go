@@ -3,6 +3,7 @@ package engine
 import (
 	"iter"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/executor"
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/plan"
@@ -70,23 +71,26 @@ func (v taskView) Hold(bytes int64) {
 	v.task.check(nil)
 }
 
-func (v taskView) Build(side int, empty func() *join.Index) *join.Index {
+func (v taskView) Build(side int, spec join.Spec) *join.Index {
 	t := v.task
 	p := t.round.pipe(t.in[side])
 	queue := min(t.index, len(p.queues)-1)
 	return p.queues[queue].index.get(t, func() *join.Index {
-		index := empty()
+		var parts []*column.Batch
+		var held int64
 		for batch := range p.batches(t, queue) {
-			before := index.Memory()
-			index.Add(batch)
-			p.account.add(index.Memory() - before)
+			bytes := batches.Memory(batch)
+			parts, held = append(parts, batches.Owned(batch)), held+bytes
+			p.account.add(bytes)
 			t.check(nil)
 		}
+		index := join.NewIndex(spec, parts)
+		p.account.add(index.Memory() - held)
 		return index
 	})
 }
 
-func (v taskView) Solution(side int) *join.Index {
+func (v taskView) Solution(side int) *join.Solution {
 	t := v.task
 	return t.round.of(t.Inputs[side].From).loop.solution[t.index]
 }

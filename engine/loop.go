@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
@@ -18,17 +19,28 @@ type loop struct {
 	current [][]*column.Batch
 	fields  field.Schema
 	// solution holds, by task, the solution set. It changes only between rounds.
-	solution []*join.Index
+	solution []*join.Solution
+	// appended holds the last rows of an appending iteration, and passed counts those that it has handed on.
+	appended *column.Batch
+	passed   int
 	account  account
 }
 
-// iterate has one of the iteration's tasks lead all rounds. Each then emits its part of the result.
+// iterate has one of the iteration's tasks lead all rounds. Each then emits its part of the result, unless the
+// iteration appends: then the leader has emitted all of it, round by round, so that a limit can end the rounds.
 func (t *task) iterate() {
-	l := t.result.get(t, t.leadRounds)
-	if t.Kind == plan.DeltaIteration {
-		t.emit(l.solution[t.index].Rows)
-	} else {
+	l := t.result.get(t, func() *loop {
+		l := &loop{node: t.node, account: account{job: t.job, node: t.node}}
+		l.lead(t)
+		if !t.Dynamic {
+			t.job.progress.round.Store(0)
+		}
+		return l
+	})
+	if t.Kind == plan.BulkIteration {
 		l.emitCurrent(t)
+	} else if !l.appends() {
+		t.emit(l.solution[t.index].Rows())
 	}
 }
 
@@ -42,41 +54,63 @@ func (l *loop) emitCurrent(t *task) {
 	}
 }
 
-func (t *task) leadRounds() *loop {
-	l := &loop{node: t.node, account: account{job: t.job, node: t.node}}
+func (l *loop) lead(t *task) {
 	if t.Kind == plan.DeltaIteration {
-		for range t.Parallelism {
-			l.solution = append(l.solution, join.NewIndex(t.Fields, t.Keys[0]))
+		for i := 0; i < t.Parallelism && !l.appends(); i++ {
+			l.solution = append(l.solution, join.NewSolution(t.Fields, t.Keys[0]))
 		}
+		l.appended = column.NewBatch(t.Fields)
 		l.update(t, t.round.pipe(t.in[0]))
 	}
 	l.advance(t, t.round.pipe(t.in[len(t.Inputs)-1]))
-	more := true
+	body := t.job.follow[l.Node]
+	// Ranges are cut while their producers run, and an inner loop may be any amount of work.
+	canInline := !slices.ContainsFunc(body, func(n *node) bool { return n.FindsRanges() || n.Kind.Iterates() })
+	more, small := true, false
 	for number := 1; more && number <= t.MaxIterations; number++ {
+		if l.appends() && !t.needed() {
+			return
+		}
 		if !t.Dynamic {
 			t.job.progress.round.Store(int64(number))
 		}
-		more = l.runRound(t)
+		before := emittedRows(body)
+		more = l.runRound(t, canInline && small)
+		small = emittedRows(body)-before <= int64(len(body)*t.job.BatchRows/4)
+	}
+	if l.appends() {
+		t.send(l.appended)
 	}
 	// A bulk iteration without a condition is meant to run all of its rounds.
 	if more && (t.Kind == plan.DeltaIteration || t.Feedback.UntilEmpty != nil) {
 		t.unsettled.Store(true)
 	}
-	if !t.Dynamic {
-		t.job.progress.round.Store(0)
+}
+
+func emittedRows(nodes []*node) (rows int64) {
+	for _, n := range nodes {
+		rows += n.emitted.rows.Load()
 	}
-	return l
+	return rows
 }
 
 // runRound reports whether there is work for another.
-func (l *loop) runRound(t *task) (more bool) {
-	r := t.job.newRound(t.round, l)
+func (l *loop) runRound(t *task, inline bool) (more bool) {
+	r := t.job.newRound(t.round, l, inline)
+	t.pause()
 	for _, n := range t.job.follow[l.Node] {
-		r.runs[n.Node].start()
+		if inline {
+			r.runs[n.Node].runInline()
+		} else {
+			r.runs[n.Node].start()
+		}
 	}
 	for _, run := range r.runs {
-		t.await(run.done)
+		if !inline {
+			t.job.await(run.done)
+		}
 	}
+	t.resume()
 	feedback := func(c *physical.Channel) *pipe {
 		for _, link := range l.in {
 			if link.Channel == c {
@@ -116,8 +150,8 @@ func (l *loop) advance(t *task, p *pipe) bool {
 	l.current, bytes = collect(t, p)
 	l.fields = p.From.Fields
 	held := bytes
-	for _, index := range l.solution {
-		held += index.Memory()
+	for _, part := range l.solution {
+		held += part.Memory()
 	}
 	l.account.set(held)
 	return bytes > 0
@@ -126,12 +160,27 @@ func (l *loop) advance(t *task, p *pipe) bool {
 // update puts rows into the solution set. Those that it begins with must not contradict each other.
 func (l *loop) update(t *task, p *pipe) {
 	cols := l.Fields.In(p.From.Fields)
-	for i, index := range l.solution {
+	for i := range p.queues {
 		for batch := range p.batches(t, i) {
 			batch = batch.Pick(cols)
-			if row := index.Put(batch); row >= 0 && !p.feedback {
+			if l.appends() {
+				l.append(t, batch)
+			} else if row := l.solution[i].Put(batch); row >= 0 && !p.feedback {
 				t.check(fmt.Errorf("its solution has different rows with %s; keep one for each key", describeKey(l.Fields, l.Keys[0], batch, row)))
 			}
 		}
 	}
 }
+
+// append hands on the first rows at once, for a small limit to see them, and later ones in ever larger batches.
+func (l *loop) append(t *task, batch *column.Batch) {
+	const heldShare = 16
+	l.appended.Append(batch)
+	if l.appended.Rows >= min(l.passed/heldShare, t.job.BatchRows/2) {
+		t.send(l.appended)
+		l.passed, l.appended = l.passed+l.appended.Rows, column.NewBatch(l.Fields)
+	}
+}
+
+// appends reports whether the iteration adds each delta to its result, having no keys to replace rows by.
+func (l *loop) appends() bool { return l.Kind == plan.DeltaIteration && len(l.Keys[0]) == 0 }

@@ -56,8 +56,10 @@ func (j *job) link(n *node) {
 type pipe struct {
 	*link
 	queues []queue
-	// senders counts the producer's tasks that have yet to end.
-	senders atomic.Int32
+	// inline marks a pipe of a round whose tasks run one after the other. It stores all rows, and nobody waits on it.
+	inline bool
+	// senders counts the producer's tasks that have yet to end, and readers the queues that are not abandoned.
+	senders, readers atomic.Int32
 	// account holds the rows in the queues, and what is built of them.
 	account account
 }
@@ -66,6 +68,10 @@ type pipe struct {
 type queue struct {
 	// stream carries the rows, unless they are stored. Either way it is closed after the last.
 	stream chan *column.Batch
+	// abandoned is set, and gone closed, once the reader wants no more rows. Any that still come are dropped.
+	abandoned atomic.Bool
+	gone      chan struct{}
+
 	mutex  sync.Mutex
 	stored []*column.Batch
 	bytes  int64
@@ -73,44 +79,72 @@ type queue struct {
 	index  shared[*join.Index]
 }
 
+// newPipe returns one whose tasks run at the same time.
 func (j *job) newPipe(l *link) *pipe {
-	readers, buffer := l.reader.Parallelism, j.Buffer
+	p, buffer := j.newInlinePipe(l), j.Buffer
+	if l.Ship != plan.Forward {
+		buffer *= min(len(p.queues), 16) // since its batches are that much smaller
+	}
+	p.inline = false
+	for i := range p.queues {
+		p.queues[i].stream, p.queues[i].gone = make(chan *column.Batch, buffer), make(chan struct{})
+	}
+	return p
+}
+
+func (j *job) newInlinePipe(l *link) *pipe {
+	readers := l.reader.Parallelism
 	if l.single {
 		readers = 1
 	}
-	if l.Ship != plan.Forward {
-		buffer *= min(readers, 16) // since its batches are that much smaller
-	}
-	p := &pipe{link: l, queues: make([]queue, readers), account: account{job: j, node: l.reader}}
+	p := &pipe{link: l, queues: make([]queue, readers), inline: true, account: account{job: j, node: l.reader}}
 	p.senders.Store(int32(l.From.Parallelism))
-	for i := range p.queues {
-		p.queues[i].stream = make(chan *column.Batch, buffer)
-	}
+	p.readers.Store(int32(readers))
 	return p
 }
 
 // put hands rows to the queues from one index up to another.
 func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
-	if !p.stores {
+	if !p.stores && !p.inline {
 		for i := from; i < to; i++ {
-			send(t, p.queues[i].stream, batch)
+			p.queues[i].send(t, batch)
 		}
 		return
 	}
-	batch = batches.Owned(batch)
+	if !p.inline {
+		batch = batches.Owned(batch)
+	}
 	share := batches.Memory(batch) / int64(to-from)
 	for i := from; i < to; i++ {
 		q := &p.queues[i]
 		q.mutex.Lock()
-		q.stored, q.bytes = append(q.stored, batch), q.bytes+share
+		if !q.abandoned.Load() {
+			q.stored, q.bytes = append(q.stored, batch), q.bytes+share
+			p.account.add(share)
+		}
 		q.mutex.Unlock()
 	}
-	p.account.add(share * int64(to-from))
+}
+
+// send waits, without a core, while the queue is full.
+func (q *queue) send(t *task, batch *column.Batch) {
+	select {
+	case q.stream <- batch:
+	default:
+		t.pause()
+		select {
+		case q.stream <- batch:
+		case <-q.gone:
+		case <-t.job.ctx.Done():
+		}
+		t.resume()
+	}
 }
 
 // end tells the readers that one of the producer's tasks has sent its last row.
 func (p *pipe) end(t *task) {
 	switch {
+	case p.inline:
 	case p.Ship == plan.Forward:
 		close(p.queues[t.index].stream)
 	case p.senders.Add(-1) == 0:
@@ -120,9 +154,27 @@ func (p *pipe) end(t *task) {
 	}
 }
 
+// abandon tells the producer that a queue will not be read any further. One that other tasks or later rounds
+// read stays as it is.
+func (p *pipe) abandon(index int) {
+	if p.cached || p.single || p.inline {
+		return
+	}
+	q := &p.queues[index]
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if !q.abandoned.Swap(true) {
+		q.stored = nil
+		p.readers.Add(-1)
+		close(q.gone)
+	}
+}
+
 // release frees all that the pipe holds, once its reader is done with it.
 func (p *pipe) release() {
-	p.queues = nil
+	for i := range p.queues {
+		p.queues[i].index.value = nil
+	}
 	p.account.set(0)
 }
 
@@ -130,7 +182,12 @@ func (p *pipe) release() {
 func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
 	q := &p.queues[index]
 	return func(yield func(*column.Batch) bool) {
-		for batch, ok := receive(t, q.stream); ok; batch, ok = receive(t, q.stream) {
+		defer p.abandon(index)
+		for !p.inline {
+			batch, ok := receive(t, q.stream)
+			if !ok {
+				break
+			}
 			if !yield(batch) {
 				return
 			}

@@ -3,6 +3,7 @@ package engine
 import (
 	"sync/atomic"
 
+	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -13,8 +14,10 @@ type round struct {
 	*job
 	outer *round
 	loop  *loop
-	runs  map[*physical.Node]*run
-	pipes map[*link]*pipe
+	// inline marks a round with so few rows that its tasks run one after the other, in the goroutine of its leader.
+	inline bool
+	runs   map[*physical.Node]*run
+	pipes  map[*link]*pipe
 }
 
 // run is a node's part in a round.
@@ -31,12 +34,19 @@ type run struct {
 	result shared[*loop]
 }
 
-func (j *job) newRound(outer *round, l *loop) *round {
-	r := &round{job: j, outer: outer, loop: l, runs: map[*physical.Node]*run{}, pipes: map[*link]*pipe{}}
+func (j *job) newRound(outer *round, l *loop, inline bool) *round {
+	r := &round{job: j, outer: outer, loop: l, inline: inline, runs: map[*physical.Node]*run{}, pipes: map[*link]*pipe{}}
+	newPipe := j.newPipe
+	if inline {
+		newPipe = j.newInlinePipe
+	}
 	for _, n := range j.follow[r.iteration()] {
-		r.runs[n.Node] = &run{node: n, round: r, done: make(chan struct{}), unique: uniqueChecks(j, n)}
+		r.runs[n.Node] = &run{node: n, round: r, unique: uniqueChecks(j, n)}
+		if !inline {
+			r.runs[n.Node].done = make(chan struct{})
+		}
 		for _, l := range n.out {
-			r.pipes[l] = j.newPipe(l)
+			r.pipes[l] = newPipe(l)
 		}
 	}
 	return r
@@ -67,9 +77,38 @@ func (r *run) start() {
 			r.work(index, (*task).operate)
 			if r.running.Add(-1) == 0 {
 				r.finish()
+				close(r.done)
 			}
 		})
 	}
+}
+
+// runInline runs the tasks that have something to do. All nodes that it reads have ended.
+func (r *run) runInline() {
+	r.rounds.Add(1)
+	for index := range r.Parallelism {
+		if !r.idle(index) {
+			r.work(index, (*task).operate)
+		}
+	}
+	r.finish()
+}
+
+// idle reports whether a task of an inline round is sure to yield no rows.
+func (r *run) idle(index int) bool {
+	if r.Kind.Head() {
+		return r.Kind == plan.SolutionSet || len(r.round.loop.current[index]) == 0
+	}
+	for side, l := range r.in {
+		if l == nil || l.cached { // The rows of earlier rounds only matter to a join that needs a partner for them.
+			if !r.Kind.Pairs() || r.JoinType.Preserves(side) {
+				return false
+			}
+		} else if queues := r.round.pipes[l].queues; len(queues[min(index, len(queues)-1)].stored) > 0 {
+			return false
+		}
+	}
+	return r.Strategy != plan.All // which has a group even without rows
 }
 
 // finish follows the last task.
@@ -86,14 +125,17 @@ func (r *run) finish() {
 		r.result.value.account.set(0)
 	}
 	r.unique, r.result.value = nil, nil
-	close(r.done)
 }
 
 // operate is what a task does, between its inputs and its outputs.
 func (t *task) operate() {
-	t.execute(t)
-	t.flush()
-	for _, l := range t.out {
-		t.round.pipes[l].end(t)
+	t.whileNeeded(t.execute)
+	for _, l := range t.in[:len(t.Inputs)] {
+		if l != nil {
+			t.round.pipe(l).abandon(t.index)
+		}
+	}
+	for _, r := range t.routers {
+		r.end(t)
 	}
 }

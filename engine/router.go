@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"slices"
 	"sort"
 
 	"github.com/dagc/dagc/engine/internal/batches"
@@ -27,7 +26,7 @@ func (r *router) send(t *task, batch *column.Batch, bytes int64) {
 		copies = r.reader.Parallelism
 	}
 	r.shipped.add(batch.Rows*copies, bytes*int64(copies))
-	if r.pending == nil && (r.Ship == plan.Forward || 2*batch.Rows >= t.job.BatchRows) {
+	if r.pending == nil && (r.Ship == plan.Forward || r.inline || 2*batch.Rows >= t.job.BatchRows) {
 		r.route(t, batch)
 		return
 	}
@@ -105,23 +104,20 @@ func (r *router) byRange(t *task, batch *column.Batch) []int32 {
 	return targets
 }
 
-// scatter sends each row to its target, by a counting sort.
+// scatter sends each row to its target.
 func (r *router) scatter(t *task, batch *column.Batch, targets []int32) {
-	starts := make([]int, len(r.queues)+1)
-	for _, target := range targets {
-		starts[target]++
-	}
-	for i := range r.queues {
-		starts[i+1] += starts[i]
-	}
-	rows := make([]int32, len(targets))
-	for row, target := range slices.Backward(targets) {
-		starts[target]--
-		rows[starts[target]] = int32(row)
-	}
+	rows, starts := batches.Bucket(targets, len(r.queues), nil)
 	for i := range r.queues {
 		if starts[i] < starts[i+1] {
 			r.put(t, batch.Gather(rows[starts[i]:starts[i+1]]), i, i+1)
 		}
 	}
+}
+
+// abandoned reports whether all readers that this task sends to have ended.
+func (r *router) abandoned(t *task) bool {
+	if r.Ship == plan.Forward {
+		return r.queues[t.index].abandoned.Load()
+	}
+	return r.readers.Load() == 0
 }

@@ -122,7 +122,7 @@ func (s *source) splits(t *task) iter.Seq[table.Split] {
 func (t *task) read() {
 	layout := t.source.layout
 	if layout == nil {
-		t.scan(t.emit)
+		t.scan(t.send)
 		return
 	}
 	t.fork(2, func(t *task, half int) {
@@ -138,12 +138,22 @@ func (t *task) read() {
 
 func (t *task) scan(use func(*column.Batch)) {
 	for split := range t.source.splits(t) {
-		for batch, err := range split.Batches() {
-			if t.check(err); batch.Rows > 0 {
-				use(batch)
-			}
+		if t.needed() { // Otherwise the scheduler still waits for each split to be taken.
+			t.scanSplit(split, use)
 		}
 		t.job.progress.splitsDone.Add(1)
+	}
+}
+
+func (t *task) scanSplit(split table.Split, use func(*column.Batch)) {
+	for batch, err := range split.Batches() {
+		t.check(err)
+		if batch.Rows > 0 {
+			use(batch)
+		}
+		if !t.needed() {
+			return
+		}
 	}
 }
 

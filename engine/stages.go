@@ -19,7 +19,7 @@ func (j *job) schedule() error {
 	stages := schedule.New(j.plan)
 	j.progress.stages = len(stages.Stages)
 	defer j.reportProgress()()
-	c := cluster{j, j.newRound(nil, nil), schedule.NewInbox(j.ctx)}
+	c := cluster{j, j.newRound(nil, nil, false), schedule.NewInbox(j.ctx)}
 	for _, n := range j.follow[nil] {
 		if n.source != nil {
 			n.source.inbox = c.inbox

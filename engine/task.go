@@ -2,6 +2,7 @@ package engine
 
 import (
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,20 +38,42 @@ func (r *run) work(index int, do func(*task)) {
 
 // fork runs functions at the same time, each as a task with t's index, and waits for them all.
 func (t *task) fork(count int, do func(t *task, i int)) {
+	if t.round.inline {
+		for i := range count {
+			do(t, i)
+		}
+		return
+	}
 	ended := make([]chan struct{}, count)
 	for i := range ended {
 		ended[i] = make(chan struct{})
 		t.job.spawn(func() {
-			t.work(t.index, func(t *task) {
-				do(t, i)
-				t.flush()
-			})
+			t.work(t.index, func(t *task) { t.whileNeeded(func(t *task) { do(t, i) }) })
 			close(ended[i])
 		})
 	}
 	for _, done := range ended {
 		t.await(done)
 	}
+}
+
+// unneeded is the panic by which a task ends early, because nobody reads its rows any longer.
+type unneeded struct{}
+
+// whileNeeded runs a function until it returns or its rows are of no more use, and sends all that it has emitted.
+func (t *task) whileNeeded(do func(*task)) {
+	defer func() {
+		if fault := recover(); fault != nil && fault != (unneeded{}) {
+			panic(fault)
+		}
+	}()
+	do(t)
+	t.flush()
+}
+
+// needed reports whether the task's rows still matter, to a reader or to the check of a promise.
+func (t *task) needed() bool {
+	return len(t.routers) == 0 || len(t.unique) > 0 || slices.ContainsFunc(t.routers, func(r *router) bool { return !r.abandoned(t) })
 }
 
 func (t *task) pause() {
@@ -96,19 +119,6 @@ func receive[T any](t *task, from <-chan T) (value T, ok bool) {
 	return value, ok
 }
 
-func send[T any](t *task, to chan<- T, value T) {
-	select {
-	case to <- value:
-	default:
-		t.pause()
-		select {
-		case to <- value:
-		case <-t.job.ctx.Done():
-		}
-		t.resume()
-	}
-}
-
 // shared is a value that the first task to need it makes, while the others wait.
 type shared[T any] struct {
 	claim sync.Once
@@ -127,13 +137,21 @@ func (s *shared[T]) get(t *task, build func() T) T {
 	return s.value
 }
 
-// input yields the batches of an input, none of them empty. It must be read to its end.
+// input yields the batches of an input, none of them empty. It can be read only once.
 func (t *task) input(side int) iter.Seq[*column.Batch] {
 	return t.round.pipe(t.in[side]).batches(t, t.index)
 }
 
-// emit sends rows to every reader, and waits while one of them is full. Nobody may change them afterwards.
+// emit sends rows, and ends the task if nobody wants more of them.
 func (t *task) emit(batch *column.Batch) {
+	t.send(batch)
+	if !t.needed() {
+		panic(unneeded{})
+	}
+}
+
+// send hands rows to every reader, and waits while one of them is full. Nobody may change them afterwards.
+func (t *task) send(batch *column.Batch) {
 	t.check(nil)
 	for part := range batches.Chunks(batch, t.job.BatchRows) {
 		if t.index == 0 || !t.replicated {

@@ -52,6 +52,7 @@ func Concat(parts []*column.Batch, fields field.Schema) *column.Batch {
 			part, into := &batch.Columns[c], v.Slice(at, all.Rows)
 			copy(into.Ints, part.Ints)
 			copy(into.Doubles, part.Doubles)
+			copy(into.Wides, part.Wides)
 			copy(into.Texts, part.Texts)
 			for row, null := range part.Nulls {
 				if null {
@@ -76,4 +77,30 @@ func RunStarts(keys, before *column.Batch) (starts []int32) {
 		}
 	}
 	return starts
+}
+
+// Bucket sorts rows by their ids, which are below count, and leaves out those whose id is negative. Rows with one id
+// keep the given order, or their own if it is nil. starts holds the place at which each id begins, and then the end.
+func Bucket(ids []int32, count int, order []int32) (rows, starts []int32) {
+	starts = make([]int32, count+2)
+	for _, id := range ids {
+		if id >= 0 {
+			starts[id+2]++
+		}
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] += starts[i-1]
+	}
+	rows = make([]int32, starts[count+1])
+	for i := range ids {
+		row := int32(i)
+		if order != nil {
+			row = order[i]
+		}
+		if id := ids[row]; id >= 0 {
+			rows[starts[id+1]] = row
+			starts[id+1]++
+		}
+	}
+	return rows, starts[:count+1]
 }

@@ -15,10 +15,10 @@ import (
 // JoinTask is a Task that also keeps what outlasts one task of a join.
 type JoinTask interface {
 	Task
-	// Build returns an input as an index. It fills a new one only if no other task or earlier round has.
-	Build(side int, empty func() *join.Index) *join.Index
+	// Build returns an input as an index. It makes a new one only if no other task or earlier round has.
+	Build(side int, spec join.Spec) *join.Index
 	// Solution returns this task's part of the solution set that is the input on a side.
-	Solution(side int) *join.Index
+	Solution(side int) *join.Solution
 	// MergeOrder is the order of an input that a merge relies on.
 	MergeOrder(side int) field.Order
 }
@@ -33,12 +33,12 @@ func Join(t JoinTask, n *physical.Node) error {
 	case plan.HashBuildLeft, plan.HashBuildRight:
 		return buildAndProbe(t, n, n.Keys, n.Where)
 	default:
-		return buildAndProbe(t, n, [2][]field.Col{}, wholeCondition(n, nil))
+		return buildAndProbe(t, n, [2][]field.Col{}, wholeCondition(n))
 	}
 }
 
-// wholeCondition is the join's condition with the equalities of its keys, but for those that an index has matched.
-func wholeCondition(n *physical.Node, matched []int) *expr.Expr {
+// wholeCondition is the join's condition with the equalities of its keys.
+func wholeCondition(n *physical.Node) *expr.Expr {
 	var conditions []*expr.Expr
 	for i := range n.Keys[plan.Left] {
 		var pair [2]*expr.Expr
@@ -46,46 +46,36 @@ func wholeCondition(n *physical.Node, matched []int) *expr.Expr {
 			col := n.Keys[side][i]
 			pair[side] = expr.NewColumn(side, col, n.Inputs[side].From.Fields[col].Type)
 		}
-		if !slices.Contains(matched, i) {
-			conditions = append(conditions, expr.New(expr.Equal, pair[:]...))
+		equal := expr.New(expr.Equal, pair[:]...)
+		if nullsMatch(i) {
+			equal = expr.NewOr(equal, expr.NewAnd(expr.New(expr.IsNull, pair[0]), expr.New(expr.IsNull, pair[1])))
 		}
+		conditions = append(conditions, equal)
 	}
 	return expr.NewAnd(append(conditions, n.Where)...)
 }
 
 func buildAndProbe(t JoinTask, n *physical.Node, keys [2][]field.Col, condition *expr.Expr) error {
+	const crowdedShare = 128 // of a batch
 	built, _ := n.Strategy.BuildSide()
-	index := t.Build(built, func() *join.Index { return join.NewIndex(n.Inputs[built].From.Fields, keys[built]) })
-	return probe(t, n, 1-built, keys[1-built], index, condition)
+	index := t.Build(built, join.Spec{
+		Side: built, Fields: [2]field.Schema{n.Inputs[0].From.Fields, n.Inputs[1].From.Fields},
+		Keys: keys, NullsMatch: nullsMatch, Condition: condition, Crowded: t.BatchRows() / crowdedShare,
+	})
+	return probe(t, n, 1-built, index, condition)
 }
 
-// probe streams a side past an index: by its keys, or without any past all of its rows.
-func probe(t Task, n *physical.Node, side int, keys []field.Col, index *join.Index, condition *expr.Expr) error {
-	m := join.NewMatcher(n.Operator, side, condition, t.BatchRows(), t.Emit)
-	m.Begin(index.Rows)
-	for batch := range t.Input(side) {
-		if len(keys) > 0 {
-			m.ProbeIndex(batch, keys, index)
-		} else {
-			m.ProbeAll(batch)
-		}
-		if m.Err() != nil {
-			return m.Err()
-		}
-	}
-	m.End(n.Inputs[side].From.Fields)
-	return m.Err()
+func probe(t Task, n *physical.Node, side int, built join.Built, condition *expr.Expr) error {
+	return join.NewMatcher(n.Operator, side, condition, t.BatchRows(), t.Emit).Probe(built, n.Inputs[side].From.Fields, t.Input(side))
 }
 
 func probeSolutionSet(t JoinTask, n *physical.Node) error {
 	side := slices.IndexFunc(n.Inputs, func(c physical.Channel) bool { return c.From.Kind == plan.SolutionSet })
-	var matched []int
 	var keys []field.Col
 	for _, key := range n.Inputs[side].From.Keys[0] {
-		i := slices.Index(n.Keys[side], key)
-		matched, keys = append(matched, i), append(keys, n.Keys[1-side][i])
+		keys = append(keys, n.Keys[1-side][slices.Index(n.Keys[side], key)])
 	}
-	return probe(t, n, 1-side, keys, t.Solution(side), wholeCondition(n, matched))
+	return probe(t, n, 1-side, t.Solution(side).ProbedBy(keys), wholeCondition(n))
 }
 
 func merge(t JoinTask, n *physical.Node) error {
@@ -106,7 +96,19 @@ func merge(t JoinTask, n *physical.Node) error {
 			},
 		}
 	}
-	m := join.NewMatcher(n.Operator, join.MergeSide(n.JoinType), n.Where, t.BatchRows(), t.Emit)
-	m.Merge(sides)
-	return m.Err()
+	return join.NewMatcher(n.Operator, join.MergeSide(n.JoinType), n.Where, t.BatchRows(), t.Emit).Merge(sides, mergedNullsMatch(t, n))
+}
+
+// mergedNullsMatch reports, for each key of a merge's order, whether nulls match in all keys of the join that it stands for.
+func mergedNullsMatch(t JoinTask, n *physical.Node) []bool {
+	left, right := t.MergeOrder(plan.Left), t.MergeOrder(plan.Right)
+	match := slices.Repeat([]bool{true}, len(left))
+	for c := range match {
+		for i := range n.Keys[plan.Left] {
+			if !nullsMatch(i) && (n.Keys[plan.Left][i] == left[c].Col || n.Keys[plan.Right][i] == right[c].Col) {
+				match[c] = false
+			}
+		}
+	}
+	return match
 }

@@ -1,4 +1,8 @@
-// Package join pairs the rows of two inputs. A strategy proposes pairs, and a Matcher does all that
+// Package join pairs the rows of two inputs.
+//
+// One side is built, which means held in memory, and the other probes it batch by batch. Every strategy gives each
+// probing row a span of built rows that may be its partners: a hash join those with its key, a merge those that stand
+// level with it, and a nested loop all that the condition does not plainly rule out. A Matcher then does what all
 // strategies have in common: the condition, the join's type and the output.
 package join
 
@@ -30,6 +34,11 @@ type Matcher struct {
 	proposed, out pairs
 	// settled counts the probing rows that can get no more partners.
 	settled int32
+	// probed counts the probing rows, and lastProposed holds for a built row that count when it was last proposed.
+	probed       int64
+	lastProposed []int64
+	// skips is for a semi or anti join whose left side is built.
+	skips map[*lookup]skipList
 }
 
 // pairs holds row numbers by side.
@@ -61,9 +70,6 @@ func columnsOf(expressions ...*expr.Expr) (cols [2][]field.Col) {
 	return cols
 }
 
-// Err returns the first error of an expression.
-func (m *Matcher) Err() error { return m.err }
-
 func (m *Matcher) setSide(side int, rows *column.Batch) {
 	m.sides[side] = rows
 	if m.op.JoinType.Preserves(side) {
@@ -71,40 +77,101 @@ func (m *Matcher) setSide(side int, rows *column.Batch) {
 	}
 }
 
-// Begin sets the built side.
-func (m *Matcher) Begin(built *column.Batch) { m.setSide(1-m.probeSide, built) }
+// Probe streams all batches of the probing side, which has the given fields, past a built side.
+func (m *Matcher) Probe(built Built, fields field.Schema, probing iter.Seq[*column.Batch]) error {
+	m.setSide(1-m.probeSide, built.Rows())
+	for batch := range probing {
+		m.join(batch, built.find(batch))
+		if m.err != nil {
+			return m.err
+		}
+	}
+	m.settleBuilt(fields)
+	return m.err
+}
 
-// Probe joins a batch. partners yields a row of it and a built row, in the order of the former.
-func (m *Matcher) Probe(batch *column.Batch, partners iter.Seq2[int32, int32]) {
+// join emits all that a batch of probing rows yields.
+func (m *Matcher) join(batch *column.Batch, found []spans) {
 	m.setSide(m.probeSide, batch)
 	m.settled = 0
-	for probing, built := range partners {
-		m.proposed.add(m.probeSide, probing, built)
-		if len(m.proposed[0]) >= m.batchRows {
-			m.test()
-			if m.err != nil {
-				return
-			}
+	switch {
+	case m.op.JoinType.Filters() && m.probeSide == plan.Left:
+		for _, s := range found {
+			m.markProbing(s)
 		}
+	case m.op.JoinType.Filters():
+		for _, s := range found {
+			m.markBuilt(s)
+		}
+	case len(found) == 1:
+		m.proposeAll(found[0])
+	default:
+		m.proposeEachOnce(found)
 	}
 	m.test()
 	m.settle(m.probeSide, m.settled, int32(batch.Rows))
 	m.flush()
 }
 
-// End emits the built rows whose fate depended on having a partner.
-func (m *Matcher) End(probeFields field.Schema) {
+// propose adds a pair to be tested, and reports whether to go on.
+func (m *Matcher) propose(probing, built int32) bool {
+	m.proposed.add(m.probeSide, probing, built)
+	if len(m.proposed[0]) >= m.batchRows {
+		m.test()
+	}
+	return m.err == nil
+}
+
+// proposeAll is the inner loop of most joins, so it does without propose.
+func (m *Matcher) proposeAll(s spans) {
+	probing, built := m.proposed[m.probeSide], m.proposed[1-m.probeSide]
+	for row, to := range s.to {
+		for place := s.from[row]; place < to; place++ {
+			if len(probing) >= m.batchRows {
+				m.proposed[m.probeSide], m.proposed[1-m.probeSide] = probing, built
+				m.test()
+				if m.err != nil {
+					return
+				}
+				probing, built = m.proposed[m.probeSide], m.proposed[1-m.probeSide]
+			}
+			probing, built = append(probing, int32(row)), append(built, s.row(place))
+		}
+	}
+	m.proposed[m.probeSide], m.proposed[1-m.probeSide] = probing, built
+}
+
+// proposeEachOnce leaves out a pair that an earlier span has.
+func (m *Matcher) proposeEachOnce(found []spans) {
+	if m.lastProposed == nil {
+		m.lastProposed = make([]int64, m.sides[1-m.probeSide].Rows)
+	}
+	for row := range int32(m.sides[m.probeSide].Rows) {
+		m.probed++
+		for _, s := range found {
+			for place := s.from[row]; place < s.to[row]; place++ {
+				built := s.row(place)
+				if m.lastProposed[built] != m.probed && !m.propose(row, built) {
+					return
+				}
+				m.lastProposed[built] = m.probed
+			}
+		}
+	}
+}
+
+// settleBuilt emits the built rows whose fate depended on having a partner.
+func (m *Matcher) settleBuilt(probeFields field.Schema) {
 	m.sides[m.probeSide] = column.NewBatch(probeFields)
 	m.settle(1-m.probeSide, 0, int32(m.sides[1-m.probeSide].Rows))
 	m.flush()
 }
 
-// needless reports whether a pair can add nothing to a semi or anti join, and nor can others of its left row.
-func (m *Matcher) needless(left int32) bool {
-	return m.op.JoinType.Filters() && m.matched[plan.Left][left]
-}
-
+// test applies the condition to the proposed pairs, and emits those that pass.
 func (m *Matcher) test() {
+	if len(m.proposed[0]) == 0 {
+		return
+	}
 	passed := m.proposed
 	if m.condition != nil && m.err == nil {
 		var rows []int32
@@ -121,7 +188,11 @@ func (m *Matcher) test() {
 			matched[passed[side][i]] = true
 		}
 	}
-	if !m.op.JoinType.Filters() {
+	switch {
+	case m.op.JoinType.Filters():
+	case m.matched[m.probeSide] == nil:
+		m.out, m.proposed = passed, m.out
+	default: // Rows without a partner go in between, to keep the order.
 		for i, probing := range passed[m.probeSide] {
 			m.settle(m.probeSide, m.settled, probing)
 			m.settled = probing
@@ -129,7 +200,9 @@ func (m *Matcher) test() {
 		}
 	}
 	m.proposed.reset()
-	m.flush()
+	if m.op.JoinType.Filters() || m.matched[m.probeSide] == nil || len(m.out[0]) == 0 || len(m.out[0]) >= m.batchRows {
+		m.flush()
+	}
 }
 
 // settle adds those of some rows that stand alone in the output.
@@ -150,12 +223,29 @@ func (m *Matcher) settle(side int, from, to int32) {
 func (m *Matcher) gather(p pairs, cols [2][]field.Col) (left, right *column.Batch) {
 	var lined [2]*column.Batch
 	for side, rows := range m.sides {
+		// Where each probing row has one partner, as under a foreign key, its columns need no copy.
+		if side == m.probeSide && isEachInTurn(p[side], rows.Rows) {
+			lined[side] = rows
+			continue
+		}
 		lined[side] = &column.Batch{Rows: len(p[side]), Columns: make([]column.Vector, len(rows.Columns))}
 		for _, c := range cols[side] {
 			lined[side].Columns[c] = rows.Columns[c].Gather(p[side])
 		}
 	}
 	return lined[0], lined[1]
+}
+
+func isEachInTurn(rows []int32, count int) bool {
+	if len(rows) != count {
+		return false
+	}
+	for i, row := range rows {
+		if int(row) != i {
+			return false
+		}
+	}
+	return true
 }
 
 // flush emits even an empty batch, which gives the caller a chance to stop a long search.

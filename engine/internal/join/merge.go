@@ -72,15 +72,15 @@ func MergeSide(t plan.JoinType) int {
 	return plan.Left
 }
 
-// Merge reads two sorted inputs in step. It trusts their order.
-func (m *Matcher) Merge(sides [2]*Sorted) {
+// Merge reads two sorted inputs in step. It trusts their order, for each key of which nullsMatch has an entry.
+func (m *Matcher) Merge(sides [2]*Sorted, nullsMatch []bool) error {
 	probing, built := sides[m.probeSide], sides[1-m.probeSide]
 	for m.err == nil {
 		probing.refill()
 		built.refill()
 		p, b := probing.rows.Rows, built.rows.Rows
 		if p+b == 0 {
-			return
+			break
 		}
 		// The side that ends in the lesser key goes whole, with as much of the other as can match it.
 		if p > 0 && b > 0 {
@@ -91,30 +91,36 @@ func (m *Matcher) Merge(sides [2]*Sorted) {
 			}
 		}
 		probeRows, builtRows := probing.take(p), built.take(b)
-		m.Begin(builtRows)
-		m.probeSorted(probeRows, probing.Order, probing.keys(probeRows), built.keys(builtRows))
-		m.End(probing.Fields)
+		m.setSide(1-m.probeSide, builtRows)
+		m.join(probeRows, []spans{levelSpans(probing.Order, probing.keys(probeRows), built.keys(builtRows), nullsMatch)})
+		m.settleBuilt(probing.Fields)
 	}
+	return m.err
 }
 
-func (m *Matcher) probeSorted(batch *column.Batch, order field.Order, keys, builtKeys *column.Batch) {
-	m.Probe(batch, func(yield func(probing, built int32) bool) {
-		start := 0
-		for row := range keys.Rows {
-			for start < builtKeys.Rows && keyed.Compare(order, builtKeys, start, keys, row) < 0 {
-				start++
+// levelSpans gives each of some sorted keys the built ones that equal it.
+func levelSpans(order field.Order, keys, built *column.Batch, nullsMatch []bool) spans {
+	s := spans{from: make([]int32, keys.Rows), to: make([]int32, keys.Rows)}
+	from, to := 0, 0
+	for row := range keys.Rows {
+		if row == 0 || !keyed.Equal(keys, row-1, keys, row) {
+			from = to
+			for from < built.Rows && keyed.Compare(order, built, from, keys, row) < 0 {
+				from++
 			}
-			if keyed.HasNull(keys, row) {
-				continue
-			}
-			for built := start; built < builtKeys.Rows && keyed.Equal(keys, row, builtKeys, built); built++ {
-				if !yield(int32(row), int32(built)) {
-					return
-				}
-				if m.op.JoinType.Filters() && (m.condition == nil || m.needless(int32(row))) {
-					break
-				}
+			to = from
+			for to < built.Rows && keyed.Equal(keys, row, built, to) {
+				to++
 			}
 		}
-	})
+		s.from[row], s.to[row] = int32(from), int32(to)
+	}
+	for c := range keys.Columns {
+		for row, null := range keys.Columns[c].Nulls {
+			if null && !nullsMatch[c] {
+				s.to[row] = s.from[row]
+			}
+		}
+	}
+	return s
 }

@@ -1,0 +1,245 @@
+package join
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/dagc/dagc/engine/internal/batches"
+	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// A lookup lays the built rows out for one path, so that the partners of any probing row stand together: rows with
+// equal keys are adjacent, and among them they are sorted by the first bound.
+type lookup struct {
+	path
+	built int
+	// numbers is nil without keys, where all rows have the number 0.
+	numbers numbering
+	rows    []int32
+	// starts holds the place in rows at which each number begins, and then the end. It is nil if each has one row.
+	starts    []int32
+	envelopes []envelope // by bound
+}
+
+// numbering gives each distinct key a number from 0, and any other -1.
+type numbering interface {
+	Find(keys *column.Batch) []int32
+	Len() int
+	Memory() int64
+}
+
+// An envelope lets a binary search apply a bound to rows that are sorted by another. For "at least" it holds the row
+// with the greatest value up to each place, and for "at most" that with the least from each place on. Both only rise.
+// With intervals that are sorted by their starts, it tells where the first one stands that has not yet ended.
+type envelope struct {
+	values column.Vector
+	rows   []int32
+}
+
+// spans gives each probing row the built rows at the places from one up to another.
+type spans struct {
+	// in says which row stands at a place. If it is nil, a place is a row.
+	in       *lookup
+	from, to []int32
+}
+
+func (s *spans) row(place int32) int32 {
+	if s.in == nil {
+		return place
+	}
+	return s.in.rows[place]
+}
+
+// evaluated is a path's expressions over some rows of one side.
+type evaluated struct {
+	keys, bounds *column.Batch
+	// barred marks the rows that can have no partner. It is nil if there are none.
+	barred []bool
+}
+
+func (p *path) evaluate(side int, rows *column.Batch) (e evaluated, err error) {
+	var keys, bounds []*expr.Expr
+	for _, k := range p.keys {
+		keys = append(keys, k.sides[side])
+	}
+	for _, b := range p.bounds {
+		bounds = append(bounds, b.sides[side])
+	}
+	if e.keys, err = expr.Project(keys, rows, rows); err != nil {
+		return e, err
+	}
+	if e.bounds, err = expr.Project(bounds, rows, rows); err != nil {
+		return e, err
+	}
+	if len(p.only[side]) > 0 {
+		passed, err := expr.NewAnd(p.only[side]...).Filter(rows, rows)
+		if err != nil {
+			return e, err
+		}
+		e.barred = slices.Repeat([]bool{true}, rows.Rows)
+		for _, row := range passed {
+			e.barred[row] = false
+		}
+	}
+	for i, k := range p.keys {
+		if !k.nullsMatch {
+			e.bar(e.keys.Columns[i].Nulls)
+		}
+	}
+	for i := range p.bounds {
+		e.bar(e.bounds.Columns[i].Nulls)
+	}
+	return e, nil
+}
+
+func (e *evaluated) bar(rows []bool) {
+	if e.barred == nil {
+		e.barred = slices.Clone(rows)
+		return
+	}
+	for row, barred := range rows {
+		e.barred[row] = e.barred[row] || barred
+	}
+}
+
+func (e *evaluated) dropBarred(ids []int32) {
+	for row, barred := range e.barred {
+		if barred {
+			ids[row] = -1
+		}
+	}
+}
+
+func newLookup(p path, built int, rows *column.Batch) (*lookup, error) {
+	e, err := p.evaluate(built, rows)
+	if err != nil {
+		return nil, err
+	}
+	l := &lookup{path: p, built: built}
+	ids, count := l.number(e.keys)
+	e.dropBarred(ids)
+	var order []int32
+	if len(p.bounds) > 0 {
+		order = keyed.Sort(e.bounds, field.Order{{}})
+	}
+	l.rows, l.starts = batches.Bucket(ids, count, order)
+	for i, b := range p.bounds {
+		l.envelopes = append(l.envelopes, l.envelop(e.bounds.Columns[i], b.atMost))
+	}
+	if len(l.rows) == count && l.crowding() == 1 {
+		l.starts = nil
+	}
+	return l, nil
+}
+
+// number returns the number of each row's key, and how many numbers there are.
+func (l *lookup) number(keys *column.Batch) (ids []int32, count int) {
+	if len(l.keys) == 0 {
+		return make([]int32, keys.Rows), 1
+	}
+	if v := &keys.Columns[0]; len(l.keys) == 1 && v.Type.Storage() == field.Ints && (v.Nulls == nil || !l.keys[0].nullsMatch) {
+		if dense := newDenseSet(v); dense != nil {
+			l.numbers = dense
+			return dense.Find(keys), dense.Len()
+		}
+	}
+	table := &keyed.Table{}
+	l.numbers, ids = table, make([]int32, 0, keys.Rows)
+	for part := range batches.Chunks(keys, column.BatchRows) {
+		numbers, _ := table.Insert(part)
+		ids = append(ids, numbers...)
+	}
+	return ids, table.Len()
+}
+
+func (l *lookup) envelop(values column.Vector, atMost bool) envelope {
+	rows := slices.Clone(l.rows)
+	for id := range len(l.starts) - 1 {
+		run := rows[l.starts[id]:l.starts[id+1]]
+		for i := 1; i < len(run); i++ {
+			at, from, sign := i, i-1, 1
+			if atMost {
+				at, from, sign = len(run)-1-i, len(run)-i, -1
+			}
+			if sign*values.CompareRows(int(run[from]), &values, int(run[at])) > 0 {
+				run[at] = run[from]
+			}
+		}
+	}
+	return envelope{values, rows}
+}
+
+// crowding is how many rows the average row shares its key with, itself included.
+func (l *lookup) crowding() float64 {
+	if l.starts == nil {
+		return 1
+	}
+	pairs := 0.0
+	for id := range len(l.starts) - 1 {
+		size := float64(l.starts[id+1] - l.starts[id])
+		pairs += size * size
+	}
+	return pairs / float64(max(len(l.rows), 1))
+}
+
+func (l *lookup) memory() int64 {
+	total := int64(4 * (len(l.rows)*(1+len(l.envelopes)) + len(l.starts)))
+	if l.numbers != nil {
+		total += l.numbers.Memory()
+	}
+	return total
+}
+
+func (l *lookup) find(batch *column.Batch) (spans, error) {
+	e, err := l.evaluate(1-l.built, batch)
+	if err != nil {
+		return spans{}, err
+	}
+	var ids []int32
+	if l.numbers == nil {
+		ids = make([]int32, batch.Rows)
+	} else {
+		ids = l.numbers.Find(e.keys)
+	}
+	e.dropBarred(ids)
+	s := spansOf(ids, l.starts)
+	s.in = l
+	for i, b := range l.bounds {
+		l.envelopes[i].narrow(s, b, &e.bounds.Columns[i])
+	}
+	return s, nil
+}
+
+// spansOf turns numbers into places. It takes ids over.
+func spansOf(ids, starts []int32) spans {
+	s := spans{from: ids, to: make([]int32, len(ids))}
+	for row, id := range ids {
+		if starts == nil || id < 0 {
+			s.from[row], s.to[row] = max(id, 0), id+1
+		} else {
+			s.from[row], s.to[row] = starts[id], starts[id+1]
+		}
+	}
+	return s
+}
+
+// narrow cuts off the end of each span in which no row can meet a bound.
+func (e *envelope) narrow(s spans, b bound, probing *column.Vector) {
+	// The cut lies before the first value that is above the probing one, or else before the first that is not below it.
+	least := 0
+	if b.atMost != b.strict {
+		least = 1
+	}
+	for row, from := range s.from {
+		rows := e.rows[from:s.to[row]]
+		cut := from + int32(sort.Search(len(rows), func(i int) bool { return e.values.CompareRows(int(rows[i]), probing, row) >= least }))
+		if b.atMost {
+			s.to[row] = cut
+		} else {
+			s.from[row] = cut
+		}
+	}
+}
