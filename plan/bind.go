@@ -68,7 +68,7 @@ func (b *binding) unary() {
 	op.Combinable = d.Combinable || d.Kind == Reduce || d.Kind == Distinct || op.Limited
 	switch {
 	case d.Kind == Sink:
-		op.File = b.file()
+		op.File = b.sinkFile()
 	case d.Kind == Distinct && len(d.Keys) == 0:
 		op.Keys[0] = b.identity(len(b.inputs[0]))[0]
 	case sorts.has(d.Kind) && len(d.SortBy) == 0:

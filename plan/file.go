@@ -19,6 +19,10 @@ type File struct {
 	CSV      Dialect
 	// Inferred lists the keys that were worked out from a sample of the file, and not stated by the program.
 	Inferred []FileKey
+	// PartitionBy names the fields that a sink writes as name=value folders under its path, and not as columns.
+	PartitionBy []string
+	// Spreadsheet marks a sink's CSV as meant for a spreadsheet, which must not take text for a formula.
+	Spreadsheet bool
 }
 
 // Dialect says how a source's CSV is written. A zero value is the usual choice.
@@ -134,6 +138,19 @@ func (b *binding) file() *File {
 		}
 	}
 	return &file
+}
+
+// sinkFile binds the keys of a sink's file.
+func (b *binding) sinkFile() *File {
+	file := b.file()
+	keys := b.keys(b.ofInput(0, "partition_by"), file.PartitionBy)
+	switch {
+	case file.Spreadsheet && file.Format != CSV:
+		b.refuseKey("spreadsheet", "", "writes %s, and only CSV can be for a spreadsheet", file.Format)
+	case len(keys) > 0 && len(keys) == len(b.inputs[0]):
+		b.refuseKey("partition_by", "", "is partitioned by all of its fields, which leaves none for the files")
+	}
+	return file
 }
 
 // nullValueCodec takes a word as it is written, even NULL, which YAML would take for no value.
