@@ -32,22 +32,21 @@ func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
 	for _, aggregate := range op.Aggregates {
 		result := Column{Distinct: e.Rows, Origin: e.Rows, Width: aggregate.Type().Width()}
 		var arg Column
-		if aggregate.Arg != nil {
-			arg = Describe(aggregate.Arg, input)
+		if len(aggregate.Args) > 0 {
+			arg = Describe(aggregate.Arg(), input)
 		}
-		switch aggregate.Reducer {
-		case expr.Count, expr.CountDistinct:
+		switch {
+		case aggregate.Func == expr.Count || aggregate.Func == expr.CountIf:
 			result.Distinct, result.High, result.Spread = max(min(4*members, e.Rows), 1), members, Tailed
-		case expr.Sum:
-			if arg.Spread != Unbounded && arg.Low >= 0 {
-				result.High, result.Spread = min(members*(arg.Low+arg.High)/2, MaxRows), Tailed
-			}
-		case expr.Avg:
-			if arg.Spread != Unbounded {
-				result.Low, result.High, result.Spread = arg.Low, arg.High, Even
-			}
-		case expr.Min, expr.Max:
+		case aggregate.PicksValue():
 			result = arg
+		case aggregate.Func == expr.StringAgg:
+			result.Width = min(members*(arg.Width+1), MaxRows)
+		case arg.Spread == Unbounded:
+		case aggregate.Func == expr.Sum && arg.Low >= 0:
+			result.High, result.Spread = min(members*(arg.Low+arg.High)/2, MaxRows), Tailed
+		case aggregate.WithinArgument() && aggregate.Type().Numeric():
+			result.Low, result.High, result.Spread = arg.Low, arg.High, Even
 		}
 		result.Domain = max(result.Domain, result.Distinct)
 		columns = append(columns, result)

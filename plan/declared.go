@@ -224,7 +224,7 @@ func (b *binding) aggregate() {
 			b.refuse(b.at("aggregates").Index(i), "", "has an aggregate without a name")
 		default:
 			op.Aggregates, fields = append(op.Aggregates, aggregate), append(fields, field.Field{Name: item.Name, Type: aggregate.Type()})
-			op.Combinable = op.Combinable && aggregate.Reducer != expr.CountDistinct
+			op.Combinable = op.Combinable && aggregate.Combinable()
 		}
 	}
 	if b.report.Len() > before || d.misread || slices.Contains(op.Keys[0], field.None) {

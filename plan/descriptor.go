@@ -354,7 +354,9 @@ func readsSelected(op *Operator, out int, read ColumnVisitor) { read.columnsOf(o
 
 func readsAggregated(op *Operator, out int, read ColumnVisitor) {
 	if i := out - len(op.Keys[0]); i >= 0 {
-		read.columnsOf(op.Aggregates[i].Arg)
+		for e := range op.Aggregates[i].Exprs() {
+			read.columnsOf(e)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strconv"
 
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/expr"
@@ -63,8 +64,8 @@ func (op *Operator) Cuts() bool { return op.Limited || op.Offset > 0 }
 
 // Combiner returns the partial step that may run before op, on an input with the given fields.
 //
-// Before an aggregate it has op's Aggregates, and yields the keys and then each aggregate's partial
-// result: one column, or for an avg its sum and its count. Before anything else it yields its input's fields.
+// Before an aggregate it has op's Aggregates, and yields the keys and then a column for each of their
+// Partials, such as the sum and the count of an avg. Before anything else it yields its input's fields.
 func (op *Operator) Combiner(id string, input field.Schema) *Operator {
 	combiner := &Operator{
 		ID: id, Kind: Combine, Fields: input, Keys: op.Keys, Fn: op.Fn, Aggregates: op.Aggregates, At: op.At,
@@ -93,11 +94,18 @@ func (op *Operator) partialFields() field.Schema {
 	fields := slices.Clone(op.Fields[:keys])
 	for i, aggregate := range op.Aggregates {
 		result := op.Fields[keys+i]
-		if aggregate.Reducer == expr.Avg {
-			fields = append(fields, field.Field{Name: op.freeName(result.Name + ".sum"), Type: field.Double})
-			result = field.Field{Name: op.freeName(result.Name + ".count"), Type: field.Long}
+		partials := aggregate.Partials()
+		for k, partial := range partials {
+			name := result.Name
+			if len(partials) > 1 {
+				name += "." + partial.Func.String()
+				if slices.ContainsFunc(partials[:k], func(other expr.Aggregate) bool { return other.Func.String() == partial.Func.String() }) {
+					name += strconv.Itoa(k)
+				}
+				name = op.freeName(name)
+			}
+			fields = append(fields, field.Field{Name: name, Type: partial.Type()})
 		}
-		fields = append(fields, result)
 	}
 	return fields
 }

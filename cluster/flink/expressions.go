@@ -290,24 +290,3 @@ func (e *expressions) arithmetic(x *expr.Expr) string {
 	}
 	return fitting(fill(template, args...), x.Type)
 }
-
-func (e *expressions) aggregate(a expr.Aggregate) string {
-	switch {
-	case a.Arg == nil:
-		return "COUNT(*)"
-	case a.Reducer == expr.Count:
-		return "COUNT(" + e.sql(a.Arg) + ")"
-	case a.Reducer == expr.CountDistinct:
-		return "COUNT(DISTINCT " + e.sql(a.Arg) + ")"
-	case a.Reducer == expr.Min:
-		return "MIN(" + e.ordered(a.Arg) + ")"
-	case a.Reducer == expr.Max:
-		return "MAX(" + e.ordered(a.Arg) + ")"
-	case a.Reducer == expr.Avg:
-		return "AVG(" + e.as(a.Arg, field.Double) + ")"
-	case a.Arg.Type == field.Long:
-		return fitting("SUM("+exact(e.sql(a.Arg), field.Long)+")", field.Long)
-	default:
-		return "SUM(" + e.as(a.Arg, a.Type()) + ")"
-	}
-}

@@ -55,46 +55,20 @@ func ParseAggregate(text string, scope Scope) (a Aggregate, err error) {
 	if err != nil {
 		return a, err
 	}
-	isAggregate := func(e *syntax.Expr) bool { return e.Kind == syntax.Call && isReducer(e.Text) }
+	isAggregate := func(e *syntax.Expr) bool { return e.Kind == syntax.Call && IsAggregate(e.Text) }
 	switch call := tree.Find(isAggregate); {
 	case call == nil:
-		return a, adviceAt(tree.NameSpan(), diag.Suggest(tree.Text, reducers),
-			"expected sum, min, max, avg or count, but found %.40q", tree.NameSpan().Of(text))
+		return a, adviceAt(tree.NameSpan(), diag.Suggest(tree.Text, AggregateNames()),
+			"expected an aggregate function, but found %.40q", tree.NameSpan().Of(text))
 	case call != tree:
 		return a, adviceAt(tree.Span, "compute with its result in a map after the aggregate",
 			"nothing may follow an aggregate function, or stand before it")
 	}
-	defer syntax.Catch(&err)
-	return newBinder(&scope).aggregate(tree), nil
-}
-
-func isReducer(name string) bool {
-	_, ok := reducers.Parse(name)
-	return ok
-}
-
-func (b binder) aggregate(call *syntax.Expr) Aggregate {
-	reducer, _ := reducers.Parse(call.Text)
-	if c := call.Clauses; c != nil {
-		if c.Filter != nil || c.Over != nil || c.OrderBy != nil || c.IgnoreNulls {
-			panic(errorAt(call.Span, "%s takes no FILTER, ORDER BY or OVER here", reducer))
-		}
-		if reducer != Count {
-			panic(adviceAt(call.Span, "put a distinct operator before the aggregate", "only count takes DISTINCT"))
-		}
-		reducer = CountDistinct
+	if tree.Window() != nil {
+		_, err = scope.Call(tree)
+		return a, err
 	}
-	if reducer == Count && (len(call.Args) == 0 || (len(call.Args) == 1 && call.Args[0].Kind == syntax.Star)) {
-		return Aggregate{Reducer: Count}
-	}
-	if len(call.Args) != 1 {
-		panic(errorAt(call.Span, "%s takes 1 argument, not %d", reducer, len(call.Args)))
-	}
-	arg := Stored(b.bind(call.Args[0]))
-	if (reducer == Sum || reducer == Avg) && !arg.Type.Numeric() {
-		panic(errorAt(call.Args[0].Span, "%s needs a number, but this is %s", reducer, aType(arg.Type)))
-	}
-	return Aggregate{Reducer: reducer, Arg: arg}
+	return BindAggregate(tree, &scope)
 }
 
 // Stored returns e, which may be nil, with a type that a field can have: a bare NULL becomes an int.

@@ -127,7 +127,7 @@ func TestAggregates(t *testing.T) {
 	for text, want := range map[string]string{
 		"COUNT(*)": "long count(*)", "count(distinct s)": "long count(DISTINCT s)", "sum(i)": "long sum(i)",
 		"avg(n+1)": "double avg(n + 1)", "min(d)": "date min(d)",
-		"sum(s)": "sum needs a number", "sum(i) / 2": "nothing may follow", "i": "expected sum",
+		"sum(s)": "sum needs a number", "sum(i) / 2": "nothing may follow", "i": "expected an aggregate",
 	} {
 		a, err := ParseAggregate(text, Over(testFields))
 		got := fmt.Sprint(err)

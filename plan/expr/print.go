@@ -32,14 +32,30 @@ func (p Printer) Operand(e *Expr) string { return p.text(e, atom) }
 
 // PrintAggregate writes an aggregate.
 func (p Printer) PrintAggregate(a Aggregate) string {
+	w := writer{Printer: p}
+	w.put(a.Func.String(), "(")
 	switch {
-	case a.Arg == nil:
-		return "count(*)"
-	case a.Reducer == CountDistinct:
-		return "count(DISTINCT " + p.Print(a.Arg) + ")"
-	default:
-		return a.Reducer.String() + "(" + p.Print(a.Arg) + ")"
+	case a.Distinct:
+		w.put("DISTINCT ")
+	case len(a.Args) == 0:
+		w.put("*")
 	}
+	w.list(a.Args, ", ", lowest)
+	for i, key := range a.Order {
+		w.put([...]string{" ORDER BY ", ", "}[min(i, 1)])
+		w.write(key.Expr, lowest)
+		if key.Desc {
+			w.put(" DESC")
+		}
+		if key.NullsFirst {
+			w.put(" NULLS FIRST")
+		}
+	}
+	w.put(")")
+	if a.Filter != nil {
+		w.put(" FILTER (WHERE ", p.Print(a.Filter), ")")
+	}
+	return w.out.String()
 }
 
 func (p Printer) text(e *Expr, least precedence) string {

@@ -172,7 +172,7 @@ func (*Scope) Call(call *syntax.Expr) (*Expr, error) {
 	switch {
 	case call.Window() != nil:
 		return nil, adviceAt(call.Span, "compute it in a `window` operator", "a call with OVER is not allowed here")
-	case isReducer(call.Text):
+	case IsAggregate(call.Text):
 		return nil, adviceAt(call.NameSpan(), "it must be the whole of an entry in `aggregates`", "%s is an aggregate function", call.Text)
 	default:
 		return nil, nil

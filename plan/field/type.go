@@ -32,6 +32,9 @@ const (
 
 const baseBits, digitBits = 4, 6
 
+// HugeInt is decimal(38,0), the widest whole number.
+const HugeInt = Decimal | MaxPrecision<<baseBits
+
 // MaxPrecision is the most digits that a decimal has. One of up to MaxNarrowPrecision is held in 64 bits.
 const MaxPrecision, MaxNarrowPrecision = 38, 18
 

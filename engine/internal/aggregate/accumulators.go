@@ -1,15 +1,57 @@
 package aggregate
 
 import (
-	"errors"
-	"math/bits"
 	"slices"
-	"strings"
 
-	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
+
+// An accumulator keeps one running result for each group.
+type accumulator interface {
+	// accumulate folds each row of the arguments into its group. The ids are below groups.
+	accumulate(ids []int32, groups int, args []column.Vector)
+	result(groups int) (column.Vector, error)
+	memory() int64
+}
+
+// accumulators has an entry for each function that is among some Partials or Merge, or needs all rows.
+var accumulators = [expr.AggregateFuncs]func(call expr.Aggregate) accumulator{
+	expr.Count:     func(expr.Aggregate) accumulator { return &count{} },
+	expr.Sum:       newSum,
+	expr.Product:   folding(func(a, b float64) float64 { return a * b }),
+	expr.BitAndAgg: folding(func(a, b int64) int64 { return a & b }),
+	expr.BitOrAgg:  folding(func(a, b int64) int64 { return a | b }),
+	expr.BitXorAgg: folding(func(a, b int64) int64 { return a ^ b }),
+	expr.StringAgg: newJoiner,
+
+	expr.Min:      newExtreme,
+	expr.Max:      newExtreme,
+	expr.ArgMin:   newArgExtreme,
+	expr.ArgMax:   newArgExtreme,
+	expr.AnyValue: newByPosition,
+	expr.First:    newByPosition,
+	expr.Last:     newByPosition,
+
+	expr.RunningMean:    newMoments,
+	expr.CoMoment:       newMoments,
+	expr.MergeMeans:     newMoments,
+	expr.MergeCoMoments: newMoments,
+
+	expr.Median:       newRanked,
+	expr.QuantileCont: newRanked,
+	expr.QuantileDisc: newRanked,
+	expr.Mode:         newRanked,
+}
+
+func newPlain(call expr.Aggregate) part {
+	args := call.Args
+	if arg := call.Arg(); call.Func == expr.Sum && arg.Op == expr.Cast && arg.Args[0].Type.Integer() && arg.Type == field.HugeInt {
+		args = arg.Args // any sum is kept in 128 bits
+	}
+	return &plain{accumulators[call.Func](call), args}
+}
 
 // grown pads a slice with zeros to a length.
 func grown[T any](s []T, length int) []T {
@@ -19,9 +61,10 @@ func grown[T any](s []T, length int) []T {
 	return s[:length]
 }
 
-// nullsOf marks the groups that saw no value.
+// nullsOf marks the groups that saw no value. It takes the slice over.
 func nullsOf(seen []bool, groups int) []bool {
-	if seen = grown(seen, groups); !slices.Contains(seen, false) {
+	seen = grown(seen, groups)
+	if !slices.Contains(seen, false) {
 		return nil
 	}
 	for i := range seen {
@@ -30,19 +73,20 @@ func nullsOf(seen []bool, groups int) []bool {
 	return seen
 }
 
-type count struct {
-	counts []int64
-	// merges makes it add up partial counts.
-	merges bool
-}
+type count struct{ counts []int64 }
 
-func (c *count) add(ids []int32, groups int, values *column.Vector) {
+func (c *count) accumulate(ids []int32, groups int, args []column.Vector) {
 	c.counts = grown(c.counts, groups)
-	for row, id := range ids {
-		if c.merges {
-			c.counts[id] += values.Ints[row]
-		} else if !values.IsNull(row) {
-			c.counts[id]++
+	counts := c.counts
+	if len(args) == 0 || args[0].Nulls == nil {
+		for _, id := range ids {
+			counts[id]++
+		}
+		return
+	}
+	for row, null := range args[0].Nulls {
+		if !null {
+			counts[ids[row]]++
 		}
 	}
 }
@@ -53,103 +97,79 @@ func (c *count) result(groups int) (column.Vector, error) {
 
 func (c *count) memory() int64 { return int64(8 * cap(c.counts)) }
 
-type countDistinct struct {
-	count
-	seen keyed.Table
+// fold combines a group's values two at a time.
+type fold[T int64 | float64] struct {
+	typ     field.Type
+	combine func(a, b T) T
+	results []T
+	seen    []bool
 }
 
-func (c *countDistinct) add(ids []int32, groups int, values *column.Vector) {
-	c.counts = grown(c.counts, groups)
-	group := column.Make(field.Long, len(ids))
-	for row, id := range ids {
-		group.Ints[row] = int64(id)
+func folding[T int64 | float64](combine func(a, b T) T) func(expr.Aggregate) accumulator {
+	return func(call expr.Aggregate) accumulator { return &fold[T]{typ: call.Type(), combine: combine} }
+}
+
+func numbersOf[T int64 | float64](v *column.Vector) *[]T {
+	if ints, ok := any(&v.Ints).(*[]T); ok {
+		return ints
 	}
-	_, added := c.seen.Insert(&column.Batch{Rows: len(ids), Columns: []column.Vector{group, *values}})
-	for _, row := range added {
-		if !values.IsNull(int(row)) {
-			c.counts[ids[row]]++
+	return any(&v.Doubles).(*[]T)
+}
+
+func (f *fold[T]) accumulate(ids []int32, groups int, args []column.Vector) {
+	f.results, f.seen = grown(f.results, groups), grown(f.seen, groups)
+	for row, value := range *numbersOf[T](&args[0]) {
+		switch id := ids[row]; {
+		case args[0].IsNull(row):
+		case f.seen[id]:
+			f.results[id] = f.combine(f.results[id], value)
+		default:
+			f.results[id], f.seen[id] = value, true
 		}
 	}
 }
 
-func (c *countDistinct) memory() int64 { return c.count.memory() + c.seen.Memory() }
-
-type doubleSum struct {
-	sums []float64
-	seen []bool
+func (f *fold[T]) result(groups int) (column.Vector, error) {
+	v := column.Vector{Type: f.typ, Nulls: nullsOf(f.seen, groups)}
+	*numbersOf[T](&v) = grown(f.results, groups)
+	return v, nil
 }
 
-func (s *doubleSum) add(ids []int32, groups int, values *column.Vector) {
-	s.sums, s.seen = grown(s.sums, groups), grown(s.seen, groups)
-	sums, seen := s.sums, s.seen
-	for row, id := range ids {
-		if !values.IsNull(row) {
-			sums[id] += values.Doubles[row]
-			seen[id] = true
-		}
-	}
-}
+func (f *fold[T]) memory() int64 { return int64(9 * cap(f.results)) }
 
-func (s *doubleSum) result(groups int) (column.Vector, error) {
-	return column.Vector{Type: field.Double, Doubles: grown(s.sums, groups), Nulls: nullsOf(s.seen, groups)}, nil
-}
-
-func (s *doubleSum) memory() int64 { return int64(9 * cap(s.sums)) }
-
-// integerSum adds in 128 bits, so that the order of a task's rows cannot make it overflow.
-type integerSum struct {
-	low, high []int64
+// joiner puts a separator between strings.
+type joiner struct {
+	separator string
+	texts     [][]byte
 	seen      []bool
+	bytes     int
 }
 
-func (s *integerSum) add(ids []int32, groups int, values *column.Vector) {
-	s.low, s.high, s.seen = grown(s.low, groups), grown(s.high, groups), grown(s.seen, groups)
+func newJoiner(call expr.Aggregate) accumulator { return &joiner{separator: call.Args[1].Value.Text} }
+
+func (j *joiner) accumulate(ids []int32, groups int, args []column.Vector) {
+	j.texts, j.seen = grown(j.texts, groups), grown(j.seen, groups)
 	for row, id := range ids {
-		if n := values.Ints[row]; !values.IsNull(row) {
-			low, carry := bits.Add64(uint64(s.low[id]), uint64(n), 0)
-			s.low[id], s.high[id], s.seen[id] = int64(low), s.high[id]+n>>63+int64(carry), true
+		if args[0].IsNull(row) {
+			continue
 		}
+		text := j.texts[id]
+		if j.seen[id] {
+			text = append(text, j.separator...)
+		}
+		text = append(text, args[0].Texts[row]...)
+		j.bytes += cap(text) - cap(j.texts[id])
+		j.texts[id], j.seen[id] = text, true
 	}
 }
 
-func (s *integerSum) result(groups int) (column.Vector, error) {
-	for id, low := range s.low {
-		if s.high[id] != low>>63 {
-			return column.Vector{}, errors.New("a sum does not fit in a long; CAST its argument to a double")
-		}
+func (j *joiner) result(groups int) (column.Vector, error) {
+	v := column.Make(field.String, groups)
+	for id, text := range j.texts {
+		v.Texts[id], j.texts[id] = string(text), nil
 	}
-	return column.Vector{Type: field.Long, Ints: grown(s.low, groups), Nulls: nullsOf(s.seen, groups)}, nil
+	v.Nulls = nullsOf(j.seen, groups)
+	return v, nil
 }
 
-func (s *integerSum) memory() int64 { return int64(17 * cap(s.low)) }
-
-// extreme keeps the least (sign -1) or the greatest (sign 1) value.
-type extreme struct {
-	best  column.Vector
-	sign  int
-	texts int // bytes
-}
-
-func (e *extreme) pad(groups int) {
-	e.best.AppendRows(&column.Vector{}, slices.Repeat([]int32{-1}, groups-e.best.Len()))
-}
-
-func (e *extreme) add(ids []int32, groups int, values *column.Vector) {
-	e.pad(groups)
-	for row, id := range ids {
-		if !values.IsNull(row) && (e.best.IsNull(int(id)) || values.CompareRows(row, &e.best, int(id)) == e.sign) {
-			value := values.Value(row)
-			if value.Type == field.String {
-				value.Text, e.texts = strings.Clone(value.Text), e.texts+len(value.Text)-len(e.best.Texts[id])
-			}
-			e.best.Set(int(id), value)
-		}
-	}
-}
-
-func (e *extreme) result(groups int) (column.Vector, error) {
-	e.pad(groups)
-	return e.best, nil
-}
-
-func (e *extreme) memory() int64 { return int64(17*e.best.Len() + e.texts) }
+func (j *joiner) memory() int64 { return int64(25*cap(j.texts) + j.bytes) }

@@ -1,111 +1,117 @@
 // Package aggregate computes aggregate functions for many groups at once.
+//
+// The table in package expr says which partial results a function has, how they merge, and how they give its
+// result. So only the few functions that partial results are made of need an accumulator here: an avg is a
+// sum and a count. A Set runs each different accumulator once, and ends with an expression over their results.
 package aggregate
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
-// Step is the part of an aggregation that an operator does.
+// Step is the part of an aggregation that an operator does. All but Whole need aggregates that are Combinable.
 type Step uint8
 
-// A Partial step turns rows into partial results, one column each and two for an avg. A Final one reads those.
+// The steps. Partial results have a column for each of an aggregate's Partials.
 const (
-	Whole Step = iota
-	Partial
-	Final
+	Whole        Step = iota // rows to results
+	Partial                  // rows to partial results
+	Intermediate             // partial results to fewer of them
+	Final                    // partial results to results
 )
 
-// Set holds the running results of some aggregates, by group.
+// Set holds the running results of some aggregates, by group. Each group sees its rows in the order given.
 type Set struct {
-	step  Step
-	parts []part
+	calls []expr.Aggregate
+	parts []part // one for each call
+	// outputs are over the results of the parts.
+	outputs []*expr.Expr
 }
 
-// part is an aggregate, or the sum or the count of an avg.
-type part struct {
-	accumulator
-	input *expr.Expr // nil for count(*)
-	// divides marks the count of an avg, which follows its sum.
-	divides bool
-}
-
-type accumulator interface {
-	// add folds each value into its group. The ids are below groups.
-	add(ids []int32, groups int, values *column.Vector)
+// A part computes one column from the rows of each group.
+type part interface {
+	add(rows *column.Batch, ids []int32, groups int) error
 	result(groups int) (column.Vector, error)
 	memory() int64
 }
 
-// New starts an aggregation. In a Final step, the partial results begin at the column first.
+// New starts an aggregation. Where the step reads partial results, they begin at the column first.
 func New(aggregates []expr.Aggregate, step Step, first field.Col) *Set {
-	s := &Set{step: step}
-	add := func(a expr.Aggregate, divides bool) {
-		input := a.Arg
-		if step == Final {
-			input = expr.NewColumn(0, first+field.Col(len(s.parts)), a.Type())
-		}
-		s.parts = append(s.parts, part{newAccumulator(a, step), input, divides})
-	}
+	s := &Set{}
 	for _, a := range aggregates {
-		if a.Reducer == expr.Avg {
-			add(expr.Aggregate{Reducer: expr.Sum, Arg: expr.NewCast(a.Arg, field.Double)}, false)
-			add(expr.Aggregate{Reducer: expr.Count, Arg: a.Arg}, true)
-		} else {
-			add(a, false)
+		if a.Distinct || len(a.Order) > 0 {
+			s.outputs = append(s.outputs, s.compute(a))
+			continue
 		}
+		calls := a.Partials()
+		if step == Intermediate || step == Final {
+			partials := make([]*expr.Expr, len(calls))
+			for i, call := range calls {
+				partials[i] = expr.NewColumn(0, first, call.Type())
+				first++
+			}
+			calls = a.Merge(partials)
+		}
+		results := make([]*expr.Expr, len(calls))
+		for i, call := range calls {
+			results[i] = s.compute(call)
+		}
+		if step == Whole || step == Final {
+			results = []*expr.Expr{a.Finish(results)}
+		}
+		if empty := a.OverNoRows(); step == Final && empty.Valid {
+			results[0] = expr.NewCall(expr.Coalesce, results[0], expr.NewLiteral(empty))
+		}
+		s.outputs = append(s.outputs, results...)
 	}
 	return s
 }
 
-func newAccumulator(a expr.Aggregate, step Step) accumulator {
-	switch {
-	case a.Reducer == expr.Count:
-		return &count{merges: step == Final}
-	case a.Reducer == expr.CountDistinct:
-		return &countDistinct{}
-	case a.Reducer == expr.Min:
-		return &extreme{best: column.Vector{Type: a.Type()}, sign: -1}
-	case a.Reducer == expr.Max:
-		return &extreme{best: column.Vector{Type: a.Type()}, sign: 1}
-	case a.Type() == field.Double:
-		return &doubleSum{}
-	default:
-		return &integerSum{}
+// compute adds a part for a call unless there is one, and returns the column of its result.
+func (s *Set) compute(call expr.Aggregate) *expr.Expr {
+	const mostCompared = 64 // keeps a very wide aggregation linear
+	at := slices.IndexFunc(s.calls[:min(len(s.calls), mostCompared)], call.Equal)
+	if at < 0 {
+		at = len(s.calls)
+		s.calls, s.parts = append(s.calls, call), append(s.parts, newPart(call))
 	}
+	return expr.NewColumn(0, field.Col(at), call.Type())
 }
 
 // Add folds each row into the group with its id. The ids are below groups.
 func (s *Set) Add(rows *column.Batch, ids []int32, groups int) error {
 	for _, p := range s.parts {
-		var values column.Vector
-		if p.input != nil {
-			var err error
-			if values, err = p.input.Eval(rows); err != nil {
-				return err
-			}
+		if err := p.add(rows, ids, groups); err != nil {
+			return err
 		}
-		p.add(ids, groups, &values)
 	}
 	return nil
 }
 
+var errSumOverflow = errors.New("a sum does not fit in a long; CAST its argument to a HUGEINT or a double")
+
 // Results ends the aggregation, and returns its columns.
 func (s *Set) Results(groups int) ([]column.Vector, error) {
-	var columns []column.Vector
-	for _, p := range s.parts {
-		v, err := p.result(groups)
-		if err != nil {
+	results := &column.Batch{Rows: groups, Columns: make([]column.Vector, len(s.parts))}
+	for i, p := range s.parts {
+		var err error
+		if results.Columns[i], err = p.result(groups); err != nil {
 			return nil, err
 		}
-		if !p.divides || s.step == Partial {
-			columns = append(columns, v)
-			continue
-		}
-		sums := columns[len(columns)-1].Doubles
-		for i, n := range v.Ints {
-			sums[i] /= float64(n)
+	}
+	columns := make([]column.Vector, len(s.outputs))
+	for i, output := range s.outputs {
+		var err error
+		if columns[i], err = output.Eval(results); err != nil {
+			if output.Op == expr.Cast { // of a wide sum, back to a long
+				err = errSumOverflow
+			}
+			return nil, err
 		}
 	}
 	return columns, nil

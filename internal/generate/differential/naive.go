@@ -216,24 +216,24 @@ func (e naive) group(n plan.Node) (out []Row) {
 func reduce(a expr.Aggregate, rows []Row) field.Value {
 	var values Row
 	for _, r := range rows {
-		if v := project([]*expr.Expr{cmp.Or(a.Arg, expr.NewBool(true))}, r)[0]; v.Valid {
+		if v := project([]*expr.Expr{cmp.Or(a.Arg(), expr.NewBool(true))}, r)[0]; v.Valid {
 			values = append(values, v)
 		}
 	}
 	slices.SortFunc(values, compare)
 	result := field.Value{Type: a.Type(), Valid: true}
 	switch {
-	case a.Reducer == expr.Count:
+	case a.Func == expr.Count && !a.Distinct:
 		result.Int = int64(len(values))
-	case a.Reducer == expr.CountDistinct:
+	case a.Func == expr.Count:
 		result.Int = int64(len(slices.CompactFunc(values, equal)))
 	case len(values) == 0:
 		result.Valid = false
-	case a.Reducer == expr.Min:
+	case a.Func == expr.Min:
 		result = values[0]
-	case a.Reducer == expr.Max:
+	case a.Func == expr.Max:
 		result = values[len(values)-1]
-	case a.Reducer == expr.Avg:
+	case a.Func == expr.Avg:
 		result.Double = float64(sum(values).Int) / float64(len(values))
 	default:
 		total := sum(values)

@@ -88,7 +88,7 @@ func (m *merger) hash(n *plan.Node) uint64 {
 		m.add(maphash.String(m.seed, n.File.Path))
 	}
 	for _, aggregate := range n.Aggregates {
-		m.add(uint64(aggregate.Reducer))
+		m.add(uint64(aggregate.Func))
 	}
 	for e := range edit.Expressions(n.Operator) {
 		m.addExpr(e)

@@ -44,7 +44,9 @@ func Expressions(op *plan.Operator) iter.Seq[*expr.Expr] {
 		visit(op.Where)
 		visit(op.Select...)
 		for _, a := range op.Aggregates {
-			visit(a.Arg)
+			for e := range a.Exprs() {
+				visit(e)
+			}
 		}
 	}
 }

@@ -206,7 +206,7 @@ func (b *block) eachExpr(change func(*expr.Expr) *expr.Expr) {
 		b.outputs[i] = change(e)
 	}
 	for i := range b.measures {
-		b.measures[i].Arg = change(b.measures[i].Arg)
+		b.measures[i].Aggregate = b.measures[i].Map(change)
 	}
 }
 

@@ -248,7 +248,7 @@ func (p *planner) totalCost(w *candidate) float64 {
 	}
 	groups, width := p.groupedSize(w.joinSet)
 	for _, m := range p.measures {
-		if w.partial && m.Reducer == expr.Avg { // it ends as a sum and a count
+		if w.partial && m.Func == expr.Avg { // it ends as a sum and a count
 			width += m.Type().Width()
 		}
 	}

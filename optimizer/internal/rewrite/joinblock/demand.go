@@ -189,7 +189,9 @@ func demandInputs(u *unit) {
 		case u.Select != nil:
 			read(u.Select[c])
 		case u.Kind == plan.Aggregate && aggregate >= 0:
-			read(u.Aggregates[aggregate].Arg)
+			for e := range u.Aggregates[aggregate].Exprs() {
+				read(e)
+			}
 		default:
 			for side, forwards := range u.Forwards {
 				u.inputs[side].need[forwards[c]] = true

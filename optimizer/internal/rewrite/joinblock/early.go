@@ -31,8 +31,8 @@ func (b *block) computeEarly() []cost.Column {
 		s.columns[i] = v.column
 	}
 	for i := range b.measures {
-		if m := &b.measures[i]; m.Reducer == expr.CountDistinct && m.Arg.Op != expr.Column && s.movable(m.Arg) {
-			m.Arg = s.force(m.Arg)
+		if m := &b.measures[i]; m.distinctOnOneValue() && m.Arg().Op != expr.Column && s.movable(m.Arg()) {
+			m.Args = []*expr.Expr{s.force(m.Arg())}
 		}
 	}
 	counts := b.countsDistinct()
@@ -53,14 +53,17 @@ func (b *block) computeEarly() []cost.Column {
 	}
 	for i := range b.measures {
 		m := &b.measures[i]
-		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op == expr.Column && m.Arg.Type != field.Bool {
-			m.Arg = expr.New(expr.Equal, m.Arg, m.Arg) // null where the value is, which is all that a count asks
+		if arg := m.Arg(); m.countsValues() && arg.Op == expr.Column && arg.Type != field.Bool {
+			m.Args = []*expr.Expr{expr.New(expr.Equal, arg, arg)} // null where the value is, which is all that a count asks
 		}
-		m.Arg, _ = s.extract(m.Arg)
+		m.Aggregate = m.Map(func(e *expr.Expr) *expr.Expr {
+			e, _ = s.extract(e)
+			return e
+		})
 	}
 	s.dropUnprofitable()
 	for i, m := range b.measures {
-		if m.Reducer == expr.Count && m.Arg != nil && m.Arg.Op != expr.Column && counted[i].Arg.Op == expr.Column {
+		if m.countsValues() && m.Arg().Op != expr.Column && counted[i].Arg().Op == expr.Column {
 			b.measures[i] = counted[i]
 		}
 	}
@@ -198,7 +201,9 @@ func (s *earlyFinder) countReaders() (readers []float64, wanted []bool) {
 		want(e)
 	}
 	for _, m := range s.measures {
-		want(m.Arg)
+		for e := range m.Exprs() {
+			want(e)
+		}
 	}
 	for _, v := range s.early {
 		for c := range v.definition.Columns() {

@@ -146,7 +146,7 @@ func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.C
 			op.Select = append(op.Select, r.renumber(u.Select[c], to...))
 		} else if at := int(c) - len(u.Keys[0]); u.Kind == plan.Aggregate && at >= 0 {
 			aggregate := u.Aggregates[at]
-			aggregate.Arg = r.renumber(aggregate.Arg, to...)
+			aggregate = aggregate.Map(func(e *expr.Expr) *expr.Expr { return r.renumber(e, to...) })
 			op.Aggregates = append(op.Aggregates, aggregate)
 		}
 	}

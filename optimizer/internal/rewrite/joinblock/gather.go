@@ -84,7 +84,7 @@ func (r *rewriter) extend(u *unit) {
 			keys[i] = b.output(key)
 		}
 		for i, aggregate := range u.Aggregates {
-			aggregate.Arg = inline(aggregate.Arg)
+			aggregate = aggregate.Map(inline)
 			b.measures = append(b.measures, measure{aggregate, field.Col(len(keys) + i)})
 		}
 		b.groups, b.outputs = true, keys
@@ -142,7 +142,7 @@ func (r *rewriter) canAbsorb(u *unit, side int, in *unit) bool {
 	deep := func(e *expr.Expr) bool { return e != nil && e.Depth() > expr.MaxDepth-2*maxInlined }
 	return !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Size() > maxInlined }) &&
 		!deep(u.Where) && !slices.ContainsFunc(u.Select, deep) &&
-		!slices.ContainsFunc(u.Aggregates, func(a expr.Aggregate) bool { return deep(a.Arg) })
+		!slices.ContainsFunc(u.Aggregates, func(a expr.Aggregate) bool { return a.Any(deep) })
 }
 
 // narrowsInPlace reports whether an expression is narrower than what it reads, but can fail. Once it

@@ -12,47 +12,48 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// partialsOf returns the aggregates that begin a measure.
+// partialsOf returns the aggregates that begin a measure. One with DISTINCT has none: its values stay, as keys.
 func partialsOf(m expr.Aggregate) []expr.Aggregate {
-	switch m.Reducer {
-	case expr.CountDistinct:
+	if !m.Splits() {
 		return nil
-	case expr.Avg:
-		return []expr.Aggregate{{Reducer: expr.Sum, Arg: expr.NewCast(m.Arg, field.Double)}, {Reducer: expr.Count, Arg: m.Arg}}
-	default:
-		return []expr.Aggregate{m}
 	}
+	return m.Partials()
 }
+
+// distinctOnOneValue reports whether a measure reads nothing but the distinct values of one expression.
+func (m *measure) distinctOnOneValue() bool {
+	return m.Distinct && len(m.Args) == 1 && m.Filter == nil && len(m.Order) == 0
+}
+
+// countsValues reports whether a measure is count(x).
+func (m *measure) countsValues() bool { return m.Func == expr.Count && len(m.Args) == 1 && !m.Distinct }
 
 // partialWidth is the size of the measures' partial results.
 func (b *block) partialWidth() float64 {
 	width := 0.0
 	for _, m := range b.measures {
-		switch m.Reducer {
-		case expr.CountDistinct:
-		case expr.Avg:
-			width += field.Double.Width() + field.Long.Width()
-		default:
-			width += m.Type().Width()
+		for _, partial := range partialsOf(m.Aggregate) {
+			width += partial.Type().Width()
 		}
 	}
 	return width
 }
 
 func (b *block) countsDistinct() bool {
-	return slices.ContainsFunc(b.measures, func(m measure) bool { return m.Reducer == expr.CountDistinct })
+	return slices.ContainsFunc(b.measures, func(m measure) bool { return m.Distinct })
 }
 
-// canSplitDistinct reports whether the grouping counts the distinct values of one column, so that it can drop repeats first.
+// canSplitDistinct reports whether the grouping reads the distinct values of one column, so that it can drop repeats first.
 func (b *block) canSplitDistinct() bool {
 	var counted *expr.Expr
 	for _, m := range b.measures {
-		if m.Reducer == expr.CountDistinct {
-			if m.Arg.Op != expr.Column || (counted != nil && !counted.Equal(m.Arg)) {
-				return false
-			}
-			counted = m.Arg
+		if m.Splits() {
+			continue
 		}
+		if !m.distinctOnOneValue() || m.Arg().Op != expr.Column || (counted != nil && !counted.Equal(m.Arg())) {
+			return false
+		}
+		counted = m.Arg()
 	}
 	return counted != nil && !slices.ContainsFunc(b.outputs, func(e *expr.Expr) bool { return e.Op != expr.Column })
 }
@@ -63,16 +64,22 @@ func (p *planner) canPreAggregate(s *joinSet) bool {
 	if !p.groups || (owner != nil && owner.join != plan.LeftOuter) {
 		return false
 	}
+	tooEarly := func(e *expr.Expr) bool {
+		needs := p.dependencyOf(e)
+		return !needs.metBy(s.relations) || e.CanFail()
+	}
 	for _, m := range p.measures {
-		if m.Arg == nil || m.Reducer == expr.CountDistinct {
+		if m.Distinct || (len(m.Args) == 0 && m.Filter == nil) {
 			continue
 		}
-		// Groups that the join would remove must not overflow.
-		if m.Reducer == expr.Sum && m.Arg.Type == field.Long && !sumFits(cost.Describe(m.Arg, p.columns), s.rows) {
+		if !m.Splits() || m.Any(tooEarly) {
 			return false
 		}
-		needs := p.dependencyOf(m.Arg)
-		if !needs.metBy(s.relations) || m.Arg.CanFail() || (owner != nil && !isNullWhen(m.Arg, func(*expr.Expr) bool { return true })) {
+		// Groups that the join would remove must not overflow.
+		if m.Func == expr.Sum && m.Arg().Type == field.Long && !sumFits(cost.Describe(m.Arg(), p.columns), s.rows) {
+			return false
+		}
+		if owner != nil && (!m.SkipsNulls() || !isNullWhen(m.Arg(), func(*expr.Expr) bool { return true })) {
 			return false
 		}
 	}
@@ -106,7 +113,9 @@ func (g *grouping) add(name string, a expr.Aggregate) {
 func (w *writer) input(g *grouping) []expr.Item {
 	items := slices.Clone(g.keys)
 	for _, a := range g.aggregates {
-		items = appendRead(items, a.Arg)
+		for e := range a.Exprs() {
+			items = appendRead(items, e)
+		}
 	}
 	items = w.withoutRepeats(items, len(g.keys))
 	if len(items) == 0 {
@@ -146,9 +155,9 @@ func (w *writer) writeGrouping(id string, g *grouping, t table, keys []field.Col
 	forwards := slices.Clone(keys)
 	w.setInputs(t)
 	for i, a := range g.aggregates {
-		a.Arg = w.bind(a.Arg)
+		a = a.Map(w.bind)
 		op.Fields, op.Aggregates = append(op.Fields, field.Field{Name: g.names[i], Type: a.Type()}), append(op.Aggregates, a)
-		op.Combinable, forwards = op.Combinable && a.Reducer != expr.CountDistinct, append(forwards, field.None)
+		op.Combinable, forwards = op.Combinable && a.Combinable(), append(forwards, field.None)
 	}
 	edit.MakeNamesUnique(op.Fields)
 	if op.Forwards = [][]field.Col{forwards}; len(keys) > 0 {
@@ -179,7 +188,7 @@ func (w *writer) definePartials() {
 	w.partials = make([][]*variable, len(w.measures))
 	for i, m := range w.measures {
 		for _, a := range partialsOf(m.Aggregate) {
-			name := w.root.Fields[m.col].Name + "_" + a.Reducer.String()
+			name := w.root.Fields[m.col].Name + "_" + a.Func.String()
 			w.partials[i] = append(w.partials[i], w.newVariable(field.Field{Name: name, Type: a.Type()}))
 		}
 	}
@@ -243,36 +252,40 @@ func (w *writer) writeFinalAggregate(best *candidate, cols []field.Col) *node {
 func (w *writer) finishMeasure(g *grouping, i int, best *candidate) *expr.Expr {
 	m := w.measures[i]
 	name := w.root.Fields[m.col].Name
-	add := func(name string, reducer expr.Reducer, arg *expr.Expr) *expr.Expr {
-		a := expr.Aggregate{Reducer: reducer, Arg: arg}
+	add := func(name string, a expr.Aggregate) *expr.Expr {
 		g.add(name, a)
 		return w.column(0, field.Col(len(g.keys)+len(g.aggregates)-1), a.Type())
 	}
-	switch {
-	case m.Reducer == expr.CountDistinct && best.step == group:
-		return add(name, expr.Count, m.Arg)
-	case m.Reducer == expr.CountDistinct || !best.partial:
-		return add(name, m.Reducer, m.Arg)
+	if m.Distinct && best.step == group && w.canSplitDistinct() {
+		m.Distinct = false // the first step has dropped the repeats
+		return add(name, m.Aggregate)
 	}
-	partial := w.partials[i][0].self
-	switch m.Reducer {
-	case expr.Avg:
-		return expr.New(expr.Divide, add(name+"_sum", expr.Sum, partial), add(name+"_count", expr.Sum, w.partials[i][1].self))
-	case expr.Count:
-		if w.padsPartials(best) { // a padded row counts once for count(*), and not at all for its null argument
-			missing := integer(0)
-			if m.Arg == nil {
-				missing = integer(1)
-			}
-			partial = expr.NewCall(expr.Coalesce, partial, missing)
-		}
-		if len(g.keys) == 0 { // the sum of no rows is null
-			return expr.NewCall(expr.Coalesce, add(name, expr.Sum, partial), integer(0))
-		}
-		return add(name, expr.Sum, partial)
-	default:
-		return add(name, m.Reducer, partial)
+	if m.Distinct || !best.partial {
+		return add(name, m.Aggregate)
 	}
+	states := make([]*expr.Expr, len(w.partials[i]))
+	for k, partial := range w.partials[i] {
+		states[k] = partial.self
+	}
+	if m.Func == expr.Count && w.padsPartials(best) { // a padded row counts once for count(*), and not at all for its null argument
+		missing := integer(0)
+		if len(m.Args) == 0 {
+			missing = integer(1)
+		}
+		states[0] = expr.NewCall(expr.Coalesce, states[0], missing)
+	}
+	partials := m.Partials()
+	for k, merge := range m.Merge(states) {
+		if len(states) == 1 {
+			states[k] = add(name, merge)
+		} else {
+			states[k] = add(name+"_"+partials[k].Func.String(), merge)
+		}
+	}
+	if m.OverNoRows().Valid && len(g.keys) == 0 { // the sum of no counts is null
+		return expr.NewCall(expr.Coalesce, m.Finish(states), integer(0))
+	}
+	return m.Finish(states)
 }
 
 // padsPartials reports whether the grouping begins on the padded side of an outer join.

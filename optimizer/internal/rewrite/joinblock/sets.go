@@ -122,8 +122,10 @@ func (p *planner) findReaders() {
 		}
 	}
 	for _, m := range p.measures {
-		distinct := m.Reducer == expr.CountDistinct // no partial result can stand for its argument
-		each(m.Arg, func(v *variable) { v.output, v.measured = v.output || distinct, true })
+		distinct := !m.Splits() // no partial result can stand for its argument
+		for e := range m.Exprs() {
+			each(e, func(v *variable) { v.output, v.measured = v.output || distinct, true })
+		}
 	}
 	for _, v := range p.vars {
 		if v.output || v.measured || v.key != 0 || v.readers != nil {

@@ -48,8 +48,10 @@ func (p *planner) findInspected() {
 		}
 	}
 	for _, m := range p.measures {
-		if m.Reducer == expr.CountDistinct && m.Arg.Op != expr.Column {
-			eachInspected(m.Arg, mark)
+		for e := range m.Exprs() {
+			if m.Distinct && e.Op != expr.Column {
+				eachInspected(e, mark)
+			}
 		}
 	}
 }
