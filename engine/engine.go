@@ -11,12 +11,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
 	"time"
 
+	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -37,6 +40,8 @@ type Options struct {
 	BatchRows, Buffer int
 	// Progress is called a few times a second, from one goroutine, and never after Run has returned.
 	Progress func(Progress)
+	// Stdout takes the rows of a sink on /dev/stdout. The default is the standard output of the process.
+	Stdout io.Writer
 }
 
 // job is one run of a plan.
@@ -56,6 +61,7 @@ type job struct {
 	mergeOrders map[*physical.Node][2]field.Order
 	memory      gauge
 	progress    progress
+	sinks       *output.Sinks
 }
 
 // node is what lasts of a plan's node over all rounds.
@@ -70,7 +76,6 @@ type node struct {
 	// ranges is the first channel that a boundaries node cuts.
 	ranges *link
 	source *source
-	sink   *sink
 }
 
 // Run executes a plan, and returns what it measured. Paths are relative to the plan's Dir. The sinks' files appear
@@ -85,15 +90,15 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	if err := j.openSources(); err != nil {
 		return nil, err
 	}
-	var outputs outputs
-	defer outputs.discard()
-	if err := outputs.create(j); err != nil {
+	var err error
+	if j.sinks, err = output.OpenSinks(j.ctx, p, j.Stdout); err != nil {
 		return nil, err
 	}
+	defer j.sinks.Discard()
 	if err := j.schedule(); err != nil {
 		return nil, err
 	}
-	if err := outputs.commit(ctx); err != nil {
+	if err := j.sinks.Commit(ctx); err != nil {
 		return nil, err
 	}
 	return j.actuals(time.Since(start)), nil
@@ -133,6 +138,7 @@ func blame(n *physical.Node, err error) error {
 func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *job {
 	options.Memory = cmp.Or(options.Memory, math.MaxInt64)
 	options.BatchRows = cmp.Or(options.BatchRows, column.BatchRows)
+	options.Stdout = cmp.Or[io.Writer](options.Stdout, os.Stdout)
 	options.Buffer = cmp.Or(options.Buffer, 2)
 	j := &job{
 		Options: options, plan: p, cores: make(chan struct{}, runtime.GOMAXPROCS(0)),

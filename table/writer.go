@@ -6,31 +6,59 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/table/internal/csv"
-	"github.com/dagc/dagc/table/internal/parquet"
 )
 
 // Writer writes one file, with its columns in the order of its fields. One goroutine may use it at a time.
 type Writer interface {
+	// Write adds a batch's rows.
 	Write(batch *column.Batch) error
-	// Append adds all that a closed part writer wrote, without encoding it again.
-	Append(part *io.SectionReader) error
 	// Close ends the file, and leaves open what it was written to.
 	Close() error
 }
 
 // NewWriter starts a file.
 func NewWriter(out io.Writer, format plan.Format, fields field.Schema) Writer {
-	if format == plan.Parquet {
-		return parquet.NewWriter(out, fields)
-	}
-	return csv.NewWriter(out, fields)
+	encoder := NewEncoder(&plan.File{Format: format}, fields)
+	return &writer{fields: fields, encoder: encoder, file: encoder.NewFile(out)}
 }
 
-// NewPartWriter starts a part of a file, for Writer.Append. Several tasks can so encode one file's rows at once.
-func NewPartWriter(out io.Writer, format plan.Format, fields field.Schema) Writer {
-	if format == plan.CSV {
-		fields = nil // no header
+type writer struct {
+	fields  field.Schema
+	encoder *Encoder
+	file    BlockWriter
+	// held has the rows of the next block.
+	held   []*column.Batch
+	rows   int
+	memory int64
+	block  []byte
+}
+
+func (w *writer) Write(batch *column.Batch) error {
+	kept := column.NewBatch(w.fields)
+	kept.Append(batch) // the caller may use the batch again
+	w.held = append(w.held, kept)
+	w.rows += batch.Rows
+	w.memory += batch.Memory()
+	if !w.encoder.Full(w.rows, w.memory) {
+		return nil
 	}
-	return NewWriter(out, format, fields)
+	return w.flush()
+}
+
+func (w *writer) flush() (err error) {
+	if w.rows == 0 {
+		return nil
+	}
+	if w.block, err = w.encoder.Encode(w.block[:0], w.held); err != nil {
+		return err
+	}
+	w.held, w.rows, w.memory = nil, 0, 0
+	return w.file.Append(w.block)
+}
+
+func (w *writer) Close() error {
+	if err := w.flush(); err != nil {
+		return err
+	}
+	return w.file.Close()
 }

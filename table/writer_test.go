@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"errors"
-	"io"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -37,17 +36,16 @@ func randomBatch(random *rand.Rand, fields field.Schema, rows int) *column.Batch
 	return batch
 }
 
-// written returns a file whose first batch is written directly, and the others as parts.
+// written returns a file with a block for each batch that has rows.
 func written(t testing.TB, format plan.Format, fields field.Schema, batches ...*column.Batch) string {
 	t.Helper()
 	var file bytes.Buffer
-	w := NewWriter(&file, format, fields)
-	errs := []error{w.Write(batches[0])}
-	for _, batch := range batches[1:] {
-		var part bytes.Buffer
-		p := NewPartWriter(&part, format, fields)
-		errs = append(errs, p.Write(batch), p.Close())
-		errs = append(errs, w.Append(io.NewSectionReader(bytes.NewReader(part.Bytes()), 0, int64(part.Len()))))
+	encoder := NewEncoder(&plan.File{Format: format}, fields)
+	w := encoder.NewFile(&file)
+	var errs []error
+	for _, batch := range batches {
+		block, err := encoder.Encode(nil, []*column.Batch{batch})
+		errs = append(errs, err, w.Append(block))
 	}
 	if err := errors.Join(append(errs, w.Close())...); err != nil {
 		t.Fatal(err)

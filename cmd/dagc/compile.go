@@ -11,7 +11,7 @@ import (
 func compileCommand() *cobra.Command {
 	var (
 		in    input
-		out   output
+		out   outputFlag
 		trace bool
 	)
 	cmd := &cobra.Command{

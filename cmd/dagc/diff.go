@@ -18,7 +18,7 @@ const exitGrowth = 3
 func diffCommand() *cobra.Command {
 	var (
 		in        input
-		out       output
+		out       outputFlag
 		maxGrowth percentFlag
 	)
 	cmd := &cobra.Command{

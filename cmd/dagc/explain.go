@@ -13,7 +13,7 @@ import (
 func explainCommand() *cobra.Command {
 	var (
 		in        input
-		out       output
+		out       outputFlag
 		dot, html bool
 		why       string
 	)

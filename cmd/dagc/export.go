@@ -7,13 +7,14 @@ import (
 
 	"github.com/dagc/dagc/cluster/flink"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/output"
 )
 
 func exportCommand() *cobra.Command {
 	const flinkSQL = "flink-sql"
 	var (
 		in  input
-		out output
+		out outputFlag
 		to  string
 	)
 	cmd := &cobra.Command{
@@ -29,6 +30,9 @@ a hinted view for each node, and one statement set. It reads the header of each 
 			}
 			optimized, _, err := in.plan(cmd, args[0])
 			if err != nil {
+				return err
+			}
+			if err := in.guard().CheckSinks(output.FolderOfParts); err != nil {
 				return err
 			}
 			script, err := flink.Export(optimized)

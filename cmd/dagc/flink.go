@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -11,27 +10,28 @@ import (
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// runOnFlink is `dagc run --flink`. The job is cancelled when ctx ends.
-func runOnFlink(ctx context.Context, cmd *cobra.Command, address string, optimized *physical.OptimizedPlan) error {
+// runOnFlink is `dagc run --flink`. An interrupt cancels the job.
+func runOnFlink(cmd *cobra.Command, address string, optimized *physical.OptimizedPlan) error {
 	cluster, err := flink.NewCluster(address)
 	if err != nil {
 		return usageErrorf("--flink: %v", err)
 	}
-	const clearLine = "\r\x1b[K"
+	endsItself.Store(true)
 	terminal, announced := display.Terminal(cmd.ErrOrStderr()), false
-	status, err := cluster.Run(ctx, optimized, flink.Options{
+	status, err := cluster.Run(cmd.Context(), optimized, flink.Options{
 		Differs: func(difference string) { cmd.PrintErrln("Flink's plan differs:", display.Safe(difference)) },
 		Progress: func(s flink.Status) {
 			if !announced {
 				cmd.PrintErrln("Flink job", display.Safe(s.Job))
 			}
-			if announced = true; terminal {
-				cmd.PrintErrf("%s%s  %d of %d tasks done  %s", clearLine, display.Safe(s.State), s.Finished, s.Tasks, display.Duration(s.Duration))
+			announced = true
+			if terminal {
+				cmd.PrintErrf("%s%s  %d of %d tasks done  %s", display.ClearLine, display.Safe(s.State), s.Finished, s.Tasks, display.Duration(s.Duration))
 			}
 		},
 	})
 	if terminal {
-		cmd.PrintErr(clearLine)
+		cmd.PrintErr(display.ClearLine)
 	}
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
@@ -20,6 +21,8 @@ import (
 type input struct {
 	parallelism parallelismFlag
 	noRewrite   bool
+	// guard knows all files that the latest plan was made from, and all that it reads.
+	guard func() *output.Guard
 }
 
 // addFlags adds --parallelism and --no-rewrite, and completion of file names.
@@ -45,14 +48,14 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 		return nil, nil, err
 	}
 	if physical.IsSaved(data) {
-		if *in != (input{}) {
+		if in.parallelism != 0 || in.noRewrite {
 			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
 		}
 		saved, err := physical.Parse(name, data)
 		if err != nil {
 			return nil, nil, err
 		}
-		return saved, nil, spareFiles(cmd, saved, nil)
+		return saved, nil, in.guardFiles(cmd, path, saved, nil)
 	}
 	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}))
 	if err != nil {
@@ -63,7 +66,20 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 	if err != nil {
 		return nil, nil, err
 	}
-	return optimized, program, spareFiles(cmd, optimized, program.StatsFiles)
+	return optimized, program, in.guardFiles(cmd, path, optimized, program)
+}
+
+// guardFiles sets the guard, and has it check -o. The program is nil for a saved plan.
+func (in *input) guardFiles(cmd *cobra.Command, path string, p *physical.OptimizedPlan, program *plan.Program) error {
+	in.guard = func() *output.Guard {
+		guard := output.NewGuard(p)
+		guard.AddFile("the program", path)
+		if program != nil {
+			guard.AddProgram(program)
+		}
+		return guard
+	}
+	return checkOutput(cmd, in.guard)
 }
 
 // read reads a program or a saved plan, each up to its own limit.

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"runtime/debug"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan/diag"
 )
 
@@ -79,9 +81,12 @@ func execute() int {
 			}
 		}
 	}
-	command, err := root.ExecuteC()
+	command, err := root.ExecuteContextC(handleSignals())
 	if err == nil {
 		return 0
+	}
+	if errors.Is(output.NameClosedPipe(err), output.ErrClosedPipe) { // as after `| head`, which is no fault
+		return exitBySignal + int(syscall.SIGPIPE)
 	}
 	if own, ok := errors.AsType[exitError](err); ok {
 		code = own.code

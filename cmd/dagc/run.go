@@ -1,14 +1,11 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,13 +13,14 @@ import (
 	"github.com/dagc/dagc/explain"
 	"github.com/dagc/dagc/explain/advice"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
 type runFlags struct {
 	input
-	output
+	outputFlag
 	policy              policyFlag
 	memory              memoryFlag
 	analyze, html, json bool
@@ -69,17 +67,13 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	if cmd.Flags().Changed("flink") {
-		ctx, stop := untilInterrupted(cmd.Context())
-		defer stop()
-		return runOnFlink(ctx, cmd, f.flink, optimized)
-	}
-	if err := engine.Spares(optimized, path); err != nil {
-		return fmt.Errorf("the program itself would be replaced: %w", err)
-	}
-	if f.path != "" {
-		if err := engine.Spares(optimized, f.path); err != nil {
-			return usageErrorf("--output: %v", err)
+		if err := f.guard().CheckSinks(output.FolderOfParts); err != nil {
+			return err
 		}
+		return runOnFlink(cmd, f.flink, optimized)
+	}
+	if err := f.guard().CheckSinks(output.OneFile); err != nil {
+		return err
 	}
 	actuals, err := f.execute(cmd, optimized)
 	if err != nil || !f.analyze {
@@ -102,8 +96,6 @@ func (f *runFlags) run(cmd *cobra.Command, path string) error {
 }
 
 func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*physical.Actuals, error) {
-	ctx, stop := untilInterrupted(cmd.Context())
-	defer stop()
 	options := engine.Options{Policy: f.policy.Policy, Memory: int64(min(float64(f.memory), 1<<60))}
 	if options.Memory == 0 {
 		options.Memory = engine.MachineMemory() / 2
@@ -114,47 +106,45 @@ func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(engine.ProcessMemory(options.Memory))
 	}
-	clearProgress := func() {}
-	if display.Terminal(cmd.ErrOrStderr()) {
-		const clearLine = "\r\x1b[K"
-		options.Progress = func(p engine.Progress) { cmd.PrintErr(clearLine, p) }
-		clearProgress = func() { cmd.PrintErr(clearLine) }
+	if f.analyze && slices.ContainsFunc(optimized.Nodes, isQueryResult) {
+		options.Stdout = io.Discard
 	}
-	actuals, err := engine.Run(ctx, optimized, options)
-	if clearProgress(); err != nil {
+	// What reads standard output may print it on the same terminal, in the middle of the line of progress.
+	piped := slices.ContainsFunc(optimized.Nodes, printsRows) && options.Stdout == nil && !display.Terminal(cmd.OutOrStdout())
+	if display.Terminal(cmd.ErrOrStderr()) && !piped {
+		options.Progress = func(p engine.Progress) { cmd.PrintErr(display.ClearLine, p) }
+	}
+	actuals, err := engine.Run(cmd.Context(), optimized, options)
+	if options.Progress != nil {
+		cmd.PrintErr(display.ClearLine)
+	}
+	if errors.Is(err, output.ErrClosedPipe) && slices.ContainsFunc(optimized.Nodes, writesFile) {
+		cmd.PrintErrf("dagc: %s, so no sink's file was written\n", display.Safe(err.Error()))
+	}
+	if err != nil {
 		return nil, err
 	}
+	summarize(cmd, optimized, actuals)
+	return actuals, nil
+}
+
+// summarize says what a run has written, and which of its loops did not settle.
+func summarize(cmd *cobra.Command, optimized *physical.OptimizedPlan, actuals *physical.Actuals) {
 	for _, n := range optimized.Nodes {
 		if actuals.Nodes[n.Index].Unsettled {
 			cmd.PrintErrf("warning: %s %q stopped at max_iterations (%d) with work left, so its result is not final\n",
 				n.Kind, n.ID, n.MaxIterations)
 		}
-		if n.Kind == plan.Sink {
+		if writesFile(n) {
 			cmd.PrintErrf("wrote %s to %s\n",
-				display.Plural(int(actuals.Nodes[n.Index].Rows), "row"), display.Safe(engine.SinkPath(optimized, n)))
+				display.Plural(int(actuals.Nodes[n.Index].Rows), "row"), display.Safe(output.PathOf(optimized.Dir, n.File)))
 		}
 	}
-	return actuals, nil
 }
 
-// untilInterrupted ends on Ctrl-C, a hang-up or a request to terminate. A second one ends the process at once.
-func untilInterrupted(parent context.Context) (ctx context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(parent)
-	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if s != syscall.SIGHUP || !signal.Ignored(s) { // as it is under nohup
-			signal.Notify(signals, s)
-		}
-	}
-	go func() {
-		if received, ok := (<-signals).(syscall.Signal); ok {
-			signal.Stop(signals)
-			cancel(exitError{128 + int(received), errors.New("interrupted")})
-		}
-	}()
-	return ctx, func() {
-		signal.Stop(signals)
-		close(signals)
-		cancel(nil)
-	}
-}
+func printsRows(n *physical.Node) bool { return n.Kind == plan.Sink && n.File.Path == "/dev/stdout" }
+
+func writesFile(n *physical.Node) bool { return n.Kind == plan.Sink && !printsRows(n) }
+
+// isQueryResult tells the last query of a SQL script from a sink that a program sends to standard output.
+func isQueryResult(n *physical.Node) bool { return printsRows(n) }

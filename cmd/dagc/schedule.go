@@ -16,7 +16,7 @@ import (
 
 type scheduleFlags struct {
 	input
-	output
+	outputFlag
 	policy         policyFlag
 	threshold      parallelismFlag
 	workers, slots parallelismFlag

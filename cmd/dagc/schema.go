@@ -7,7 +7,7 @@ import (
 )
 
 func schemaCommand() *cobra.Command {
-	var out output
+	var out outputFlag
 	cmd := &cobra.Command{
 		Use:   "schema",
 		Short: "Print a JSON Schema of programs, for completion in editors",

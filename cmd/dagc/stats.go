@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/table"
 )
 
 func statsCommand() *cobra.Command {
 	var (
-		out   output
+		out   outputFlag
 		flags sourceFlags
 	)
 	cmd := &cobra.Command{
@@ -29,11 +30,12 @@ FILE may be a glob in quotes. Each flag does what the source's key of the same n
 			if err != nil {
 				return err
 			}
-			paths, err := table.Paths("", file)
+			err = checkOutput(cmd, func() *output.Guard {
+				guard := output.NewGuard(nil)
+				guard.AddSource("this command", "", file)
+				return guard
+			})
 			if err != nil {
-				return err
-			}
-			if err := out.spareInputs(paths); err != nil {
 				return err
 			}
 			fields, stats, err := table.Scan(cmd.Context(), "", file)

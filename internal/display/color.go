@@ -7,11 +7,17 @@ import (
 	"golang.org/x/term"
 )
 
-// Terminal reports whether w is a terminal that understands escape sequences.
-func Terminal(w io.Writer) bool {
+// ClearLine erases the line that the cursor of a terminal is on.
+const ClearLine = "\r\x1b[K"
+
+// IsTerminal reports whether w is a terminal of any kind.
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return ok && term.IsTerminal(int(file.Fd()))
 }
+
+// Terminal reports whether w is a terminal that understands escape sequences.
+func Terminal(w io.Writer) bool { return IsTerminal(w) && os.Getenv("TERM") != "dumb" }
 
 // Color paints text when true, and leaves it alone when false.
 type Color bool

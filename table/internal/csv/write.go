@@ -1,68 +1,79 @@
 package csv
 
 import (
-	"bufio"
-	"io"
 	"strings"
+	"unicode"
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 )
 
-// Writer writes rows with commas, and with quotes only where they are needed.
-type Writer struct{ out *bufio.Writer }
-
-// NewWriter returns a writer that starts with the header row, unless header is nil.
-func NewWriter(out io.Writer, header field.Schema) *Writer {
-	w := &Writer{out: bufio.NewWriterSize(out, 64<<10)}
-	var line []byte
-	for _, f := range header {
-		line = append(appendText(line, f.Name), ',')
-	}
-	if line != nil {
-		w.out.Write(append(line[:len(line)-1], '\n')) //nolint:errcheck // Close reports it
-	}
-	return w
+// Encoder writes rows with quotes only where they are needed. A null is an empty cell, and an empty string is "".
+type Encoder struct {
+	fields      field.Schema
+	separator   byte
+	spreadsheet bool
+	// needsQuotes marks the bytes that a cell without quotes cannot hold.
+	needsQuotes [256]bool
 }
 
-// Write adds a batch's rows.
-func (w *Writer) Write(batch *column.Batch) error {
+// NewEncoder separates cells by commas or by tabs. For a spreadsheet, it keeps text from being taken for a formula.
+func NewEncoder(fields field.Schema, tabs, spreadsheet bool) *Encoder {
+	e := &Encoder{fields: fields, separator: ',', spreadsheet: spreadsheet}
+	if tabs {
+		e.separator = '\t'
+	}
+	special := "\"\n\r\x1a" + string(e.separator)
+	if spreadsheet {
+		special += ",;\t" // which of them it splits at depends on its settings
+	}
+	for _, b := range []byte(special) {
+		e.needsQuotes[b] = true
+	}
+	return e
+}
+
+// Header returns what stands before the first row.
+func (e *Encoder) Header() (line []byte) {
+	if e.spreadsheet {
+		line = append(line, "\ufeff"...)
+	}
+	for c, f := range e.fields {
+		if c > 0 {
+			line = append(line, e.separator)
+		}
+		line = e.appendText(line, f.Name)
+	}
+	return append(line, '\n')
+}
+
+// AppendRows adds a line for each row.
+func (e *Encoder) AppendRows(text []byte, batch *column.Batch) ([]byte, error) {
 	for row := range batch.Rows {
-		line := w.out.AvailableBuffer()
 		for c := range batch.Columns {
 			if c > 0 {
-				line = append(line, ',')
+				text = append(text, e.separator)
 			}
-			if v := &batch.Columns[c]; v.Type == field.String && !v.IsNull(row) {
-				line = appendText(line, v.Texts[row])
-			} else {
-				line = column.AppendFormat(line, v.Value(row))
+			switch v := &batch.Columns[c]; {
+			case v.IsNull(row):
+			case v.Type == field.String:
+				text = e.appendText(text, v.Texts[row])
+			default:
+				text = column.AppendFormat(text, v.Value(row))
 			}
 		}
-		if len(line) == 0 { // readers skip a blank line
-			line = append(line, `""`...)
-		}
-		if _, err := w.out.Write(append(line, '\n')); err != nil {
-			return err
-		}
+		text = append(text, '\n')
 	}
-	return nil
+	return text, nil
 }
 
-// Append adds the rows that another writer wrote without a header.
-func (w *Writer) Append(part *io.SectionReader) error {
-	_, err := w.out.ReadFrom(part)
-	return err
-}
-
-// Close writes what is left.
-func (w *Writer) Close() error { return w.out.Flush() }
-
-func appendText(line []byte, text string) []byte {
+func (e *Encoder) appendText(line []byte, text string) []byte {
+	if e.spreadsheet && readsAsFormula(text) {
+		text = "'" + text
+	}
 	plain := text != "" && text[0] != ' ' // a leading space could pass for padding
 	for i := 0; plain && i < len(text); i++ {
-		b := text[i]
-		plain = b > ',' || (b != ',' && b != '"' && b != '\n' && b != '\r' && b != '\x1a')
+		plain = !e.needsQuotes[text[i]]
 	}
 	if plain {
 		return append(line, text...)
@@ -70,4 +81,17 @@ func appendText(line []byte, text string) []byte {
 	line = append(line, '"')
 	line = append(line, strings.ReplaceAll(text, `"`, `""`)...)
 	return append(line, '"')
+}
+
+// readsAsFormula reports whether some spreadsheet would compute a cell, perhaps after trimming it.
+func readsAsFormula(text string) bool {
+	for _, r := range text {
+		if strings.ContainsRune("=+-@\t\r\n＝＋－＠", r) {
+			return true
+		}
+		if !unicode.IsSpace(r) && !unicode.IsControl(r) {
+			break
+		}
+	}
+	return false
 }

@@ -1,8 +1,11 @@
 package parquet
 
 import (
+	"bytes"
+	"encoding/binary"
 	"io"
 	"slices"
+	"sync"
 	"unsafe"
 
 	pq "github.com/parquet-go/parquet-go"
@@ -13,21 +16,36 @@ import (
 
 // A row group ends at either limit: it is held in memory until then, and is the unit of parallel reading.
 const (
-	groupRows  = 30 * column.BatchRows
-	groupBytes = 16 << 20
+	GroupRows  = 30 * column.BatchRows
+	GroupBytes = 24 << 20
 )
 
-// Writer writes batches as Snappy-compressed Parquet, with every column optional.
-type Writer struct {
-	out    *pq.GenericWriter[any]
-	values []pq.Value
-	// rows and bytes are those of the open row group.
-	rows, bytes int64
+// Encoder writes Snappy-compressed Parquet, with every column optional. A block is a whole file of one row group,
+// which the library can copy into another file as it is.
+type Encoder struct {
+	schema  *pq.Schema
+	writers sync.Pool
 }
 
-// NewWriter starts a file.
-func NewWriter(out io.Writer, fields field.Schema) *Writer {
-	return &Writer{out: pq.NewGenericWriter[any](out, pq.NewSchema("schema", newRoot(fields)), pq.Compression(&pq.Snappy))}
+type groupWriter struct {
+	*pq.GenericWriter[any]
+	values []pq.Value
+	// wides holds the bytes that values point to.
+	wides []byte
+}
+
+// NewEncoder returns the encoder of rows with some fields.
+func NewEncoder(fields field.Schema) *Encoder {
+	return &Encoder{schema: pq.NewSchema("schema", newRoot(fields))}
+}
+
+// writer starts a file. Return it to the pool once that has ended well.
+func (e *Encoder) writer(out io.Writer) *groupWriter {
+	if w, ok := e.writers.Get().(*groupWriter); ok {
+		w.Reset(out)
+		return w
+	}
+	return &groupWriter{GenericWriter: pq.NewGenericWriter[any](out, e.schema, pq.Compression(&pq.Snappy))}
 }
 
 // root keeps the order of its fields, which a Group would sort by name.
@@ -47,76 +65,128 @@ func newRoot(fields field.Schema) root {
 	return r
 }
 
+// storedAs is the physical type of a field type.
+func storedAs(t field.Type) pq.Type {
+	const int32Digits = 9
+	switch {
+	case t == field.Bool:
+		return pq.BooleanType
+	case t == field.Double:
+		return pq.DoubleType
+	case t == field.String:
+		return pq.ByteArrayType
+	case t.Storage() == field.Wides:
+		return pq.FixedLenByteArrayType(16)
+	case t.Width() == 8 && (!t.IsDecimal() || t.Precision() > int32Digits):
+		return pq.Int64Type
+	default:
+		return pq.Int32Type
+	}
+}
+
 func nodeOf(t field.Type) pq.Node {
-	switch t {
-	case field.Bool:
-		return pq.Leaf(pq.BooleanType)
-	case field.Long:
-		return pq.Int(64)
-	case field.Double:
-		return pq.Leaf(pq.DoubleType)
+	switch t.Base() {
+	case field.Int, field.Long:
+		return pq.Int(8 * int(t.Width()))
+	case field.Decimal:
+		return pq.Encoded(pq.Decimal(t.Scale(), t.Precision(), storedAs(t)), &pq.Plain)
 	case field.Date:
 		return pq.Date()
-	case field.Timestamp:
-		return pq.TimestampAdjusted(pq.Microsecond, false)
+	case field.Timestamp, field.TimestampTZ:
+		return pq.TimestampAdjusted(pq.Microsecond, t == field.TimestampTZ)
 	case field.String:
 		return pq.Encoded(pq.String(), &pq.Plain) // the one encoding that every reader knows
 	default:
-		return pq.Int(32)
+		return pq.Leaf(storedAs(t))
 	}
 }
 
-// Write adds a batch's rows.
-func (w *Writer) Write(batch *column.Batch) error {
-	w.values = slices.Grow(w.values[:0], batch.Rows)[:batch.Rows]
-	for c, out := range w.out.ColumnWriters() {
-		v := &batch.Columns[c]
-		for row := range w.values {
-			if v.IsNull(row) {
-				w.values[row] = pq.NullValue().Level(0, 0, c)
-			} else {
-				w.values[row] = encode(v, row).Level(0, 1, c)
+// Encode appends the block of some rows to a buffer.
+func (e *Encoder) Encode(buffer []byte, batches []*column.Batch) ([]byte, error) {
+	out := bytes.NewBuffer(buffer)
+	w := e.writer(out)
+	for c, to := range w.ColumnWriters() {
+		for _, batch := range batches {
+			if _, err := to.WriteRowValues(w.valuesOf(&batch.Columns[c], c)); err != nil {
+				return nil, err
 			}
 		}
-		if _, err := out.WriteRowValues(w.values); err != nil {
-			return err
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	e.writers.Put(w)
+	return out.Bytes(), nil
+}
+
+// valuesOf converts column c. The result lasts until the next call.
+func (w *groupWriter) valuesOf(v *column.Vector, c int) []pq.Value {
+	values := slices.Grow(w.values[:0], v.Len())[:v.Len()]
+	w.values = values
+	switch storedAs(v.Type).Kind() {
+	case pq.Boolean:
+		for row, x := range v.Ints {
+			values[row] = pq.BooleanValue(x != 0).Level(0, 1, c)
+		}
+	case pq.Int32:
+		for row, x := range v.Ints {
+			values[row] = pq.Int32Value(int32(x)).Level(0, 1, c)
+		}
+	case pq.Int64:
+		for row, x := range v.Ints {
+			values[row] = pq.Int64Value(x).Level(0, 1, c)
+		}
+	case pq.Double:
+		for row, x := range v.Doubles {
+			values[row] = pq.DoubleValue(x).Level(0, 1, c)
+		}
+	case pq.ByteArray:
+		for row, text := range v.Texts {
+			values[row] = pq.ByteArrayValue(unsafe.Slice(unsafe.StringData(text), len(text))).Level(0, 1, c)
+		}
+	default:
+		w.wides = slices.Grow(w.wides[:0], 16*len(values))
+		for row, x := range v.Wides {
+			w.wides = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(w.wides, uint64(x.High)), x.Low)
+			values[row] = pq.FixedLenByteArrayValue(w.wides[16*row:]).Level(0, 1, c)
 		}
 	}
-	if w.rows, w.bytes = w.rows+int64(batch.Rows), w.bytes+batch.Bytes(); w.rows < groupRows && w.bytes < groupBytes {
-		return nil
+	for row, null := range v.Nulls {
+		if null {
+			values[row] = pq.NullValue().Level(0, 0, c)
+		}
 	}
-	w.rows, w.bytes = 0, 0
-	return w.out.Flush()
+	return values
 }
 
-func encode(v *column.Vector, row int) pq.Value {
-	switch v.Type {
-	case field.Bool:
-		return pq.BooleanValue(v.Ints[row] != 0)
-	case field.Long, field.Timestamp:
-		return pq.Int64Value(v.Ints[row])
-	case field.Double:
-		return pq.DoubleValue(v.Doubles[row])
-	case field.String:
-		return pq.ByteArrayValue(unsafe.Slice(unsafe.StringData(v.Texts[row]), len(v.Texts[row])))
-	default:
-		return pq.Int32Value(int32(v.Ints[row]))
-	}
+// Joiner joins blocks into a file.
+type Joiner struct {
+	encoder *Encoder
+	out     *groupWriter
 }
 
-// Append adds the row groups of a whole file that another writer wrote.
-func (w *Writer) Append(part *io.SectionReader) error {
-	file, err := pq.OpenFile(part, part.Size())
+// NewFile starts a file.
+func (e *Encoder) NewFile(out io.Writer) *Joiner { return &Joiner{e, e.writer(out)} }
+
+// Append adds a block's row group, without encoding it again.
+func (j *Joiner) Append(block []byte) error {
+	file, err := pq.OpenFile(bytes.NewReader(block), int64(len(block)))
 	if err != nil {
 		return err
 	}
 	for _, group := range file.RowGroups() {
-		if _, err := w.out.WriteRowGroup(group); err != nil {
+		if _, err := j.out.WriteRowGroup(group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// Close writes the last row group and the footer.
-func (w *Writer) Close() error { return w.out.Close() }
+// Close writes the footer.
+func (j *Joiner) Close() error {
+	if err := j.out.Close(); err != nil {
+		return err
+	}
+	j.encoder.writers.Put(j.out)
+	return nil
+}
