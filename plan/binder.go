@@ -21,99 +21,12 @@ type binder struct {
 	// probed holds, for the operator being bound, the keys of an input that is a solution set.
 	probed [2][]field.Col
 
-	// indexes makes a look-up in a wide schema take constant time.
-	indexes map[schemaID]map[string]field.Col
-	// identities and nones hold the Forwards that operators of one width share.
-	identities, nones map[int][][]field.Col
-	statsFiles        map[string]*StatsDef
-}
-
-type schemaID struct {
-	first *field.Field
-	width int
+	construction
+	statsFiles map[string]*StatsDef
 }
 
 func (b *binder) fail(at document.Value, fix, format string, args ...any) {
 	b.report.Add(at.Message(fix, format, args...))
-}
-
-// narrow is the width up to which searching a schema beats hashing.
-const narrow = 24
-
-func (b *binder) find(fields field.Schema, name string) field.Col {
-	if len(fields) <= narrow {
-		return fields.Find(name)
-	}
-	id := schemaID{&fields[0], len(fields)}
-	if b.indexes[id] == nil {
-		if b.indexes == nil {
-			b.indexes = map[schemaID]map[string]field.Col{}
-		}
-		b.indexes[id] = fields.Index()
-	}
-	if col, found := b.indexes[id][name]; found {
-		return col
-	}
-	return field.None
-}
-
-// repeated returns the first of some items whose key an earlier one has, or -1.
-func repeated[T any, K comparable](items []T, key func(T) K) int {
-	if len(items) < 2 {
-		return -1
-	}
-	seen := make(map[K]bool, len(items))
-	for i, item := range items {
-		if seen[key(item)] {
-			return i
-		}
-		seen[key(item)] = true
-	}
-	return -1
-}
-
-func sharedForwards(cache *map[int][][]field.Col, width int, col func(int) field.Col) [][]field.Col {
-	if (*cache)[width] == nil {
-		if *cache == nil {
-			*cache = map[int][][]field.Col{}
-		}
-		cols := make([]field.Col, width)
-		for i := range cols {
-			cols[i] = col(i)
-		}
-		(*cache)[width] = [][]field.Col{cols}
-	}
-	return (*cache)[width]
-}
-
-// identity is the Forwards of an operator that passes all fields of its one input.
-func (b *binder) identity(width int) [][]field.Col {
-	return sharedForwards(&b.identities, width, func(i int) field.Col { return field.Col(i) })
-}
-
-// none is the Forwards of an operator that passes no field of its one input.
-func (b *binder) none(width int) [][]field.Col {
-	return sharedForwards(&b.nones, width, func(int) field.Col { return field.None })
-}
-
-// difference says how some fields differ from those wanted, whatever their order, or "".
-func (b *binder) difference(want, have field.Schema) string {
-	if want == nil || have == nil || want.Equal(have) {
-		return ""
-	}
-	for _, f := range want {
-		if col := b.find(have, f.Name); col == field.None {
-			return fmt.Sprintf("lacks %q", f.Name)
-		} else if have[col].Type != f.Type {
-			return fmt.Sprintf("has %q as %s, not %s", f.Name, have[col].Type, f.Type)
-		}
-	}
-	for _, f := range have {
-		if b.find(want, f.Name) == field.None {
-			return fmt.Sprintf("also has %q", f.Name)
-		}
-	}
-	return ""
 }
 
 // binding is the work on one operator. A schema is nil where an earlier error has left it unknown,
@@ -123,6 +36,9 @@ type binding struct {
 	def    *Def
 	inputs []field.Schema
 	op     *Operator
+	// names are those of the columns that the operator computes, and entries the item of `select` that gave each.
+	names   []string
+	entries []int
 }
 
 // at finds a key's value, or else the operator's id.
@@ -145,8 +61,53 @@ func (b *binding) lacks(fix, what string) {
 	}
 }
 
-// names is where a list of field names is looked up, and where it is written.
-type names struct {
+// reportFaults locates what constructing found wrong.
+func (b *binding) reportFaults(faults []*BuildError) {
+	for _, fault := range faults {
+		switch {
+		case fault.missing && b.def.misread:
+		case fault.Key == "select" && fault.Index >= 0 && len(b.def.Select) == 0:
+			if !b.def.misread {
+				b.refuse(document.Value{}, `add a "select" that picks the output`, "has a field %q on both sides", b.names[fault.Index])
+			}
+		case fault.Key == "inputs" && fault.Index >= 0:
+			b.refuse(b.locate(fault), "", "needs the fields of %q in each input, but %q %s",
+				b.def.Inputs[0], b.def.Inputs[fault.Index], b.difference(b.inputs[0], b.inputs[fault.Index]))
+		default:
+			b.fail(b.locate(fault), fault.Fix, "%s", fault.Text)
+		}
+	}
+}
+
+// locate finds the part of the definition that an error blames.
+func (b *binding) locate(fault *BuildError) document.Value {
+	src, index := b.def.src, fault.Index
+	if fault.Key == "" {
+		return src.Key()
+	}
+	at := src
+	for key := range strings.SplitSeq(fault.Key, ".") {
+		at = at.Get(key)
+	}
+	switch fault.Key {
+	case "right_keys":
+		at = at.Or(src.Get("keys")).Or(src.Get("left_keys"))
+	case "select":
+		if 0 <= index && index < len(b.entries) {
+			index = b.entries[index]
+		}
+	}
+	if index >= 0 {
+		at = at.Index(index)
+	}
+	if fault.atName {
+		at = at.Key()
+	}
+	return at.Or(src.Key())
+}
+
+// nameList is where a list of field names is looked up, and where it is written.
+type nameList struct {
 	fields field.Schema
 	// whose ends the message about a missing field, as in " on its left".
 	whose string
@@ -155,20 +116,20 @@ type names struct {
 	key    string
 }
 
-func (b *binding) ofInput(side int, key string) names {
+func (b *binding) ofInput(side int, key string) nameList {
 	whose := " in its input"
 	if b.def.Kind.Pairs() {
 		whose = [...]string{" on its left", " on its right"}[side]
 	}
-	return names{b.inputs[side], whose, b.def.src, key}
+	return nameList{b.inputs[side], whose, b.def.src, key}
 }
 
-func (b *binding) ofOutput(key string) names {
-	return names{fields: b.op.Fields, parent: b.def.src, key: key}
+func (b *binding) ofOutput(key string) nameList {
+	return nameList{fields: b.op.Fields, parent: b.def.src, key: key}
 }
 
 // column finds the field that item i of a list names.
-func (b *binding) column(in names, i int, name string) field.Col {
+func (b *binding) column(in nameList, i int, name string) field.Col {
 	col := b.find(in.fields, name)
 	if col == field.None && in.fields != nil && !b.report.Full() && (name != "" || !b.def.misread) {
 		b.noField(in.parent.Get(in.key).Index(i), in, name)
@@ -176,7 +137,7 @@ func (b *binding) column(in names, i int, name string) field.Col {
 	return col
 }
 
-func (b *binding) noField(at document.Value, in names, name string) {
+func (b *binding) noField(at document.Value, in nameList, name string) {
 	fix := diag.SuggestOrList(name, in.fields.Names())
 	if first, _, several := strings.Cut(name, ","); several && in.fields.Find(first) != field.None {
 		fix = "put a list in brackets: [" + name + "]"
@@ -187,7 +148,7 @@ func (b *binding) noField(at document.Value, in names, name string) {
 }
 
 // columns finds a list of fields, which may repeat.
-func (b *binding) columns(in names, list []string) []field.Col {
+func (b *binding) columns(in nameList, list []string) []field.Col {
 	if len(list) == 0 {
 		return nil
 	}
@@ -198,21 +159,8 @@ func (b *binding) columns(in names, list []string) []field.Col {
 	return cols
 }
 
-// keys finds a list of different fields.
-func (b *binding) keys(in names, list []string) []field.Col {
-	cols := b.columns(in, list)
-	b.checkDifferent(in, cols)
-	return cols
-}
-
-func (b *binding) checkDifferent(in names, cols []field.Col) {
-	if i := repeated(cols, func(c field.Col) field.Col { return c }); i >= 0 && cols[i] != field.None {
-		b.refuse(in.parent.Get(in.key).Index(i), "", "has %q twice in its %s", in.fields[cols[i]].Name, in.key)
-	}
-}
-
 // order reads items such as "total desc".
-func (b *binding) order(in names, list []string) field.Order {
+func (b *binding) order(in nameList, list []string) field.Order {
 	if len(list) == 0 {
 		return nil
 	}
@@ -227,9 +175,6 @@ func (b *binding) order(in names, list []string) field.Order {
 			}
 		}
 		order[i] = direction.On(b.column(in, i, name))
-	}
-	if b.def.Kind != Partition { // a shared shuffle has a join's keys, which may repeat
-		b.checkDifferent(in, order.Cols())
 	}
 	return order
 }

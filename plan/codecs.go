@@ -26,7 +26,38 @@ func ParseSize(text string) (float64, bool) {
 // ParallelismCodec is how a number of tasks stands in programs and saved plans.
 func ParallelismCodec() document.Codec[int] { return document.Whole[int](1, MaxParallelism) }
 
-func kindCodec() document.Codec[Kind] { return document.Enum("op", Kinds[:DeltaIteration+1]) }
+func kindCodec() document.Codec[Kind] {
+	names := make(enum.Names[Kind], len(Kinds))
+	for _, kind := range written.kinds() {
+		names[kind] = kind.String()
+	}
+	return document.Enum("op", names)
+}
+
+// roundsCodec is a number of rounds, or the word for Unlimited.
+func roundsCodec() document.Codec[int] {
+	const unlimited = "unlimited"
+	number := document.Whole[int](1, Unlimited)
+	codec := number
+	codec.Read = func(v document.Value, rounds *int) {
+		if strings.EqualFold(v.Raw(), unlimited) {
+			*rounds = Unlimited
+		} else {
+			number.Read(v, rounds)
+		}
+	}
+	codec.Schema = func() document.Schema {
+		return document.Schema{"anyOf": []document.Schema{number.Schema(), document.EnumSchema(unlimited)}}
+	}
+	return codec
+}
+
+// anyTextCodec takes a scalar as it is written, even an empty one.
+func anyTextCodec() document.Codec[string] {
+	codec := document.Text()
+	codec.Read = func(v document.Value, text *string) { *text, _ = v.Text() }
+	return codec
+}
 
 func shipCodec(noun string, allowed ...Ship) document.Codec[Ship] {
 	names := make(enum.Names[Ship], len(Ships))
@@ -49,9 +80,7 @@ func amountCodec(r document.Range) document.Codec[Amount] {
 
 // boundKey is a column's min or max, which may be the empty string.
 func boundKey(name string, part func(*ColumnDef) **string, help string) document.Key[ColumnDef] {
-	codec := document.Text()
-	codec.Read = func(v document.Value, text *string) { *text, _ = v.Text() }
-	key := document.Field(name, part, document.Pointer(codec), help)
+	key := document.Field(name, part, document.Pointer(anyTextCodec()), help)
 	key.Write = func(w *document.Writer, c *ColumnDef) {
 		if text := **part(c); c.numeric && !strings.ContainsAny(text, "nN") { // not inf or nan
 			w.Literal(text)

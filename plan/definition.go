@@ -39,6 +39,11 @@ type Def struct {
 	// Select gives expressions. One without a name is an entry of SQL's select list, such as "*" or "a + 1 AS b".
 	Select     []Item
 	Aggregates []Item
+	// GroupingSets lists sets of an aggregate's keys.
+	GroupingSets [][]string
+	// Rows gives the expressions of values or of an expand, with one for each of Fields in every row.
+	Rows  [][]string
+	Query string
 
 	Keys, LeftKeys, RightKeys       []string
 	SortBy, LeftSortBy, RightSortBy []string
@@ -47,16 +52,20 @@ type Def struct {
 	Partitioner                     string
 	Combinable                      bool
 	Limit                           *int64
+	Offset                          int64
+	// NullSafeKeys names those of the left keys on which a null equals a null.
+	NullSafeKeys []string
 
 	File
 	PartitionedBy, SortedBy, GroupedBy []string
 	Replicated                         bool
+	ColumnNames                        []string
 
-	As                      string
-	Solution, Workset       *HeadDef
-	MaxIterations           int
-	Body                    []Def
-	Next, Delta, UntilEmpty string
+	As                                string
+	Solution, Workset                 *HeadDef
+	MaxIterations, ExpectedIterations int
+	Body                              []Def
+	Next, Delta, UntilEmpty           string
 
 	Stats *StatsDef
 	Hints HintsDef
@@ -64,6 +73,8 @@ type Def struct {
 	src document.Value
 	// misread marks a definition whose errors are already reported, and which may lack keys because of them.
 	misread bool
+	// saved marks one from a saved plan, which has every shorthand spelled out.
+	saved bool
 }
 
 // Item is text under a name.
@@ -71,7 +82,7 @@ type Item struct {
 	Name, Text string
 }
 
-// HeadDef is the solution or the workset of a delta iteration. Only the solution has keys.
+// HeadDef is the solution or the workset of a delta iteration. Only the solution may have keys.
 type HeadDef struct {
 	Input, As string
 	Keys      []string

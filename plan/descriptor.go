@@ -31,6 +31,8 @@ type Descriptor struct {
 	// Uniqueness says where the output's unique keys come from.
 	Uniqueness Uniqueness
 
+	// construct checks an operator's parts, and derives its output.
+	construct    func(*construction)
 	distribution func(*Operator) Distribution
 	strategies   func(*Operator) []Strategy
 	// blocks reports whether a task takes all of its input before it emits anything.
@@ -45,17 +47,17 @@ type Descriptor struct {
 const anyNumber = math.MaxInt
 
 var descriptors = [...]Descriptor{
-	Source: {Name: "source", distribution: needs(Anywhere), strategies: streams},
+	Source: {Name: "source", construct: constructSource, distribution: needs(Anywhere), strategies: streams},
 	Sink: {
-		Name: "sink", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: streams,
+		Name: "sink", MinInputs: 1, MaxInputs: 1, construct: constructSink, distribution: needs(Anywhere), strategies: streams,
 		NeedsSortedInput: true, KeepsOrder: true, Uniqueness: InputUnique,
 	},
 	Map: {
-		Name: "map", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: streams,
+		Name: "map", MinInputs: 1, MaxInputs: 1, construct: constructMap, distribution: needs(Anywhere), strategies: streams,
 		RecordWise: true, KeepsOrder: true, KeepsReplicas: true, Uniqueness: InputUnique, reads: readsSelected, passesFilter: always,
 	},
 	Filter: {
-		Name: "filter", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: streams,
+		Name: "filter", MinInputs: 1, MaxInputs: 1, construct: constructFilter, distribution: needs(Anywhere), strategies: streams,
 		RecordWise: true, KeepsOrder: true, KeepsReplicas: true, Uniqueness: InputUnique, reads: readsForwarded, passesFilter: always,
 	},
 	FlatMap: {
@@ -66,51 +68,68 @@ var descriptors = [...]Descriptor{
 		Name: "map_partition", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: streams, KeepsReplicas: true,
 	},
 	Reduce: {
-		Name: "reduce", MinInputs: 1, MaxInputs: 1, distribution: needsGroups, strategies: foldsGroups,
+		Name: "reduce", MinInputs: 1, MaxInputs: 1, construct: constructReduce, distribution: needsGroups, strategies: foldsGroups,
 		Grouping: true, Uniqueness: KeysUnique, blocks: unlessSorted, passesFilter: onKeys,
 	},
 	GroupReduce: {
-		Name: "group_reduce", MinInputs: 1, MaxInputs: 1, distribution: needsGroups, strategies: holdsGroups,
+		Name: "group_reduce", MinInputs: 1, MaxInputs: 1, construct: constructGrouped, distribution: needsGroups, strategies: holdsGroups,
 		Grouping: true, NeedsSortedInput: true, passesFilter: onKeys,
 	},
 	GroupCombine: {
-		Name: "group_combine", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: holdsGroups, NeedsSortedInput: true,
+		Name: "group_combine", MinInputs: 1, MaxInputs: 1, construct: constructGrouped, distribution: needs(Anywhere), strategies: holdsGroups, NeedsSortedInput: true,
 	},
 	Aggregate: {
-		Name: "aggregate", MinInputs: 1, MaxInputs: 1, distribution: needsGroups, strategies: foldsGroups,
+		Name: "aggregate", MinInputs: 1, MaxInputs: 1, construct: constructAggregate, distribution: needsGroups, strategies: foldsGroups,
 		Grouping: true, Uniqueness: KeysUnique, blocks: unlessSorted, reads: readsAggregated, passesFilter: onKeys,
 	},
 	Distinct: {
-		Name: "distinct", MinInputs: 1, MaxInputs: 1, distribution: needsGroups, strategies: foldsGroups,
+		Name: "distinct", MinInputs: 1, MaxInputs: 1, construct: constructDistinct, distribution: needsGroups, strategies: foldsGroups,
 		Grouping: true, Uniqueness: KeysUnique, blocks: unlessSorted, reads: readsForwarded, passesFilter: onKeys,
 	},
 	Join: {
-		Name: "join", MinInputs: 2, MaxInputs: 2, distribution: needsPartners, strategies: joins,
+		Name: "join", MinInputs: 2, MaxInputs: 2, construct: constructPair, distribution: needsPartners, strategies: joins,
 		Uniqueness: PairsUnique, reads: readsSelected, passesFilter: unlessPadded,
 	},
-	CoGroup: {Name: "co_group", MinInputs: 2, MaxInputs: 2, distribution: needs(CoPartitioned), strategies: runs(Merge)},
+	CoGroup: {
+		Name: "co_group", MinInputs: 2, MaxInputs: 2, construct: constructPair, distribution: needs(CoPartitioned), strategies: runs(Merge),
+	},
 	Cross: {
-		Name: "cross", MinInputs: 2, MaxInputs: 2, distribution: needs(OneSideEverywhere), strategies: joins,
+		Name: "cross", MinInputs: 2, MaxInputs: 2, construct: constructPair, distribution: needs(OneSideEverywhere), strategies: joins,
 		Uniqueness: PairsUnique, reads: readsSelected, passesFilter: always,
 	},
 	Union: {
-		Name: "union", MinInputs: 2, MaxInputs: anyNumber, distribution: needs(Anywhere), strategies: streams,
+		Name: "union", MinInputs: 2, MaxInputs: anyNumber, construct: constructUnion, distribution: needs(Anywhere), strategies: streams,
 		reads: readsForwarded, passesFilter: always,
 	},
 	Partition: {
-		Name: "partition", MinInputs: 1, MaxInputs: 1, distribution: needsItsMethod, strategies: streams,
+		Name: "partition", MinInputs: 1, MaxInputs: 1, construct: constructPartition, distribution: needsItsMethod, strategies: streams,
 		KeepsOrder: true, Uniqueness: InputUnique, reads: readsForwarded, passesFilter: always,
 	},
 	SortPartition: {
-		Name: "sort_partition", MinInputs: 1, MaxInputs: 1, distribution: needs(Anywhere), strategies: streams,
+		Name: "sort_partition", MinInputs: 1, MaxInputs: 1, construct: constructSort, distribution: needs(Anywhere), strategies: streams,
 		NeedsSortedInput: true, KeepsOrder: true, KeepsReplicas: true, Uniqueness: InputUnique, reads: readsForwarded, passesFilter: always,
 	},
 	Sort: {
-		Name: "sort", MinInputs: 1, MaxInputs: 1, distribution: needsTotalOrder, strategies: streams,
+		Name: "sort", MinInputs: 1, MaxInputs: 1, construct: constructSort, distribution: needsTotalOrder, strategies: streams,
 		NeedsSortedInput: true, KeepsOrder: true, Uniqueness: InputUnique, reads: readsForwarded, passesFilter: unlessCut,
 	},
-	BulkIteration:  {Name: "bulk_iteration", MinInputs: 1, MaxInputs: 1, distribution: needs(AsItsHeads), strategies: streams, blocks: underAny},
-	DeltaIteration: {Name: "delta_iteration", MinInputs: 2, MaxInputs: 2, distribution: needs(AsItsHeads), strategies: streams, blocks: underAny},
+	Limit: {
+		Name: "limit", MinInputs: 1, MaxInputs: 1, construct: constructLimit, distribution: needs(OneTask), strategies: streams,
+		Uniqueness: InputUnique, reads: readsForwarded,
+	},
+	Values: {Name: "values", construct: constructRows, distribution: needs(OneTask), strategies: streams, reads: readsRows},
+	Expand: {
+		Name: "expand", MinInputs: 1, MaxInputs: 1, construct: constructRows, distribution: needs(Anywhere), strategies: streams,
+		RecordWise: true, KeepsOrder: true, KeepsReplicas: true, reads: readsRows, passesFilter: always,
+	},
+	BulkIteration: {
+		Name: "bulk_iteration", MinInputs: 1, MaxInputs: 1, construct: constructIteration, distribution: needs(AsItsHeads), strategies: streams,
+		blocks: underAny,
+	},
+	DeltaIteration: {
+		Name: "delta_iteration", MinInputs: 2, MaxInputs: 2, construct: constructIteration, distribution: needs(AsItsHeads), strategies: streams,
+		blocks: underAny,
+	},
 
 	PartialSolution: {Name: "partial_solution", Internal: true, distribution: needs(AsItsFeedback), strategies: streams},
 	SolutionSet:     {Name: "solution_set", Internal: true, distribution: needsIndex, strategies: streams},
@@ -123,6 +142,8 @@ var descriptors = [...]Descriptor{
 	Boundaries: {
 		Name: "boundaries", Internal: true, MinInputs: 1, MaxInputs: 2, distribution: needs(Anywhere), strategies: runs(All), blocks: underAny,
 	},
+
+	SQL: {Name: "sql"},
 }
 
 // Descriptor describes the kind, and must not be changed. For an unknown kind it is empty.
@@ -351,6 +372,12 @@ func readsForwarded(op *Operator, out int, read ColumnVisitor) {
 }
 
 func readsSelected(op *Operator, out int, read ColumnVisitor) { read.columnsOf(op.Select[out]) }
+
+func readsRows(op *Operator, out int, read ColumnVisitor) {
+	for _, row := range op.Rows {
+		read.columnsOf(row[out])
+	}
+}
 
 func readsAggregated(op *Operator, out int, read ColumnVisitor) {
 	if i := out - len(op.Keys[0]); i >= 0 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -43,4 +44,33 @@ func ExampleNew() {
 	// orders -> spent.combine: forward
 	// spent.combine -> spent: hash
 	// spent -> report: forward
+}
+
+// A front end that has typed expressions already builds its program without any text.
+func ExampleBuilder() {
+	must := func(ref plan.Ref, err error) plan.Ref {
+		if err != nil {
+			log.Fatal(err)
+		}
+		return ref
+	}
+	b := plan.NewBuilder(".")
+	fields := field.Schema{{Name: "customer", Type: field.Long}, {Name: "total", Type: field.Double}}
+	orders := must(b.Source(plan.Label{ID: "orders"}, plan.File{Path: "orders.csv"}, fields))
+	total := expr.NewColumn(0, 1, field.Double)
+	spent := must(b.Aggregate(plan.Label{ID: "spent"}, orders, []field.Col{0}, []plan.NamedAggregate{{Name: "spent", Aggregate: expr.Sum.Of(total)}}))
+	top := must(b.Sort(plan.Label{ID: "top"}, spent, field.Order{{Col: 1, Desc: true}}, plan.Cut{Limit: 10, Limited: true}))
+	must(b.Sink(plan.Label{ID: "report"}, top, plan.File{Path: "report.csv"}, nil))
+	program, err := b.Program(plan.Settings{Parallelism: 8})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, n := range program.Nodes {
+		fmt.Println(n.Kind, n.ID, n.Fields.Names())
+	}
+	// Output:
+	// source orders [customer total]
+	// aggregate spent [customer spent]
+	// sort top [customer spent]
+	// sink report [customer spent]
 }

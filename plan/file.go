@@ -25,6 +25,9 @@ type File struct {
 	Spreadsheet bool
 }
 
+// StandardOutput is the path of a sink that prints its rows.
+const StandardOutput = "/dev/stdout"
+
 // Dialect says how a source's CSV is written. A zero value is the usual choice.
 type Dialect struct {
 	Delimiter   rune
@@ -143,8 +146,12 @@ func (b *binding) file() *File {
 // sinkFile binds the keys of a sink's file.
 func (b *binding) sinkFile() *File {
 	file := b.file()
-	keys := b.keys(b.ofInput(0, "partition_by"), file.PartitionBy)
-	switch {
+	keys := b.columns(b.ofInput(0, "partition_by"), file.PartitionBy)
+	switch repeat := firstRepeat(file.PartitionBy); {
+	case repeat >= 0:
+		b.refuse(b.at("partition_by").Index(repeat), "", "has %q twice in its partition_by", file.PartitionBy[repeat])
+	case b.def.ColumnNames != nil && (len(keys) > 0 || file.Format != CSV) && firstRepeat(b.def.ColumnNames) >= 0:
+		b.refuseKey("column_names", "only a plain CSV file can have that", "has two columns of one name")
 	case file.Spreadsheet && file.Format != CSV:
 		b.refuseKey("spreadsheet", "", "writes %s, and only CSV can be for a spreadsheet", file.Format)
 	case len(keys) > 0 && len(keys) == len(b.inputs[0]):

@@ -8,22 +8,34 @@ import (
 )
 
 // kindSet is a set of kinds, one bit each.
-type kindSet uint32
+type kindSet uint64
 
 func (s kindSet) has(k Kind) bool { return s&(1<<k) != 0 }
 
+func (s kindSet) kinds() (kinds []Kind) {
+	for kind := Source; kind <= SQL; kind++ {
+		if s.has(kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
 const (
-	written    kindSet = 1<<(DeltaIteration+1) - 1<<Source
-	files      kindSet = 1<<Source | 1<<Sink
-	pairs      kindSet = 1<<Join | 1<<CoGroup | 1<<Cross
-	keyedPairs kindSet = 1<<Join | 1<<CoGroup
-	iterations kindSet = 1<<BulkIteration | 1<<DeltaIteration
-	oneInput           = written &^ (1<<Source | pairs | 1<<Union | 1<<DeltaIteration)
-	reducing   kindSet = 1<<Reduce | 1<<GroupReduce
-	grouping           = reducing | 1<<GroupCombine | 1<<Aggregate | 1<<Distinct
-	sorts      kindSet = 1<<Sort | 1<<SortPartition
-	onlyOpaque         = reducing | 1<<FlatMap | 1<<MapPartition | 1<<GroupCombine | 1<<CoGroup
-	opaque             = onlyOpaque | pairs | 1<<Map | 1<<Filter
+	written     kindSet = (1<<(DeltaIteration+1) - 1<<Source) | 1<<SQL
+	files       kindSet = 1<<Source | 1<<Sink
+	pairs       kindSet = 1<<Join | 1<<CoGroup | 1<<Cross
+	keyedPairs  kindSet = 1<<Join | 1<<CoGroup
+	iterations  kindSet = 1<<BulkIteration | 1<<DeltaIteration
+	oneInput            = written &^ (1<<Source | 1<<Values | 1<<SQL | pairs | 1<<Union | 1<<DeltaIteration)
+	reducing    kindSet = 1<<Reduce | 1<<GroupReduce
+	grouping            = reducing | 1<<GroupCombine | 1<<Aggregate | 1<<Distinct
+	sorts       kindSet = 1<<Sort | 1<<SortPartition
+	cutting     kindSet = 1<<Sort | 1<<Limit
+	listsRows   kindSet = 1<<Values | 1<<Expand
+	keepsFields         = sorts | cutting | iterations | 1<<Sink | 1<<Filter | 1<<Distinct | 1<<Partition | 1<<Union
+	onlyOpaque          = reducing | 1<<FlatMap | 1<<MapPartition | 1<<GroupCombine | 1<<CoGroup
+	opaque              = onlyOpaque | pairs | 1<<Map | 1<<Filter
 )
 
 // operatorKey is a key with the kinds that take it, and those that need it.
@@ -36,7 +48,8 @@ func key[V any](name string, takes, needs kindSet, part func(*Def) *V, codec doc
 	return operatorKey{takes, needs, document.Field(name, part, codec, help)}
 }
 
-// wiringKeys are the keys that place an operator in its program. A saved plan has channels for them.
+// wiringKeys are the keys that place an operator in its program, or that stand for several operators.
+// A saved plan has channels and nodes for them.
 func wiringKeys(operators document.Codec[[]Def]) []operatorKey {
 	text := document.Text()
 	const bulk, delta = 1 << BulkIteration, 1 << DeltaIteration
@@ -51,6 +64,9 @@ func wiringKeys(operators document.Codec[[]Def]) []operatorKey {
 			"Side inputs that every task of the function gets whole: name to id."),
 		key("parallelism", written, 0, func(d *Def) *int { return &d.Parallelism }, ParallelismCodec(),
 			"The number of tasks. Default: the iteration's, else the program's."),
+		key("query", 1<<SQL, 1<<SQL, func(d *Def) *string { return &d.Query }, text, "A SQL query, which reads other operators by their ids."),
+		key("grouping_sets", 1<<Aggregate, 0, func(d *Def) *[][]string { return &d.GroupingSets }, document.List(document.List(text)),
+			"Sets of keys to aggregate by, each on its own, such as [[year, month], [year], []]."),
 		key("as", bulk, bulk, func(d *Def) *string { return &d.As }, text, "The id under which the body reads the current round's rows."),
 		key("solution", delta, delta, func(d *Def) **HeadDef { return &d.Solution }, headCodec(true),
 			"The solution set, which each round probes and updates."),
@@ -95,6 +111,8 @@ var ownKeys = sync.OnceValue(func() []operatorKey {
 			"The fields whose values name a folder each, under the path. A run replaces only the folders that it writes."),
 		key("spreadsheet", 1<<Sink, 0, func(d *Def) *bool { return &d.Spreadsheet }, document.Bool(),
 			"Whether the CSV is for a spreadsheet: it gets a byte-order mark, and a ' before text that reads as a formula."),
+		key("column_names", 1<<Sink, 0, func(d *Def) *[]string { return &d.ColumnNames }, document.List(anyTextCodec()),
+			"The names to write in the place of the fields' own. In a CSV file they may repeat."),
 		key("fn", opaque, onlyOpaque, func(d *Def) *string { return &d.Fn }, text,
 			"The name of a user's function, which makes the operator opaque."),
 		key("type", 1<<Join, 0, func(d *Def) *JoinType { return &d.Type }, document.Enum("join type", JoinTypes),
@@ -105,12 +123,16 @@ var ownKeys = sync.OnceValue(func() []operatorKey {
 			"The fields to group, join or partition by."),
 		key("left_keys", keyedPairs, 0, func(d *Def) *[]string { return &d.LeftKeys }, names, "The left input's keys, where the right's differ."),
 		key("right_keys", keyedPairs, 0, func(d *Def) *[]string { return &d.RightKeys }, names, "The right input's keys, where the left's differ."),
+		key("null_safe_keys", 1<<Join, 0, func(d *Def) *[]string { return &d.NullSafeKeys }, names,
+			"Those of the keys, by their left names, on which a null equals a null."),
 		key("sort_by", sorts|1<<Sink|1<<GroupReduce|1<<GroupCombine, sorts, func(d *Def) *[]string { return &d.SortBy }, names,
 			"A sort order, such as [total desc, placed]."),
 		key("left_sort_by", 1<<CoGroup, 0, func(d *Def) *[]string { return &d.LeftSortBy }, names, "The order within each left group."),
 		key("right_sort_by", 1<<CoGroup, 0, func(d *Def) *[]string { return &d.RightSortBy }, names, "The order within each right group."),
-		key("limit", 1<<Sort, 0, func(d *Def) **int64 { return &d.Limit }, document.Pointer(document.Whole[int64](0, document.MaxQuantity)),
-			"How many of the first rows to keep."),
+		key("limit", cutting, 0, func(d *Def) **int64 { return &d.Limit }, document.Pointer(document.Whole[int64](0, MaxRows)),
+			"How many rows to keep: of a sort, the first."),
+		key("offset", cutting, 0, func(d *Def) *int64 { return &d.Offset }, document.Whole[int64](0, MaxRows),
+			"How many rows to skip, before those that are kept."),
 		key("combinable", 1<<GroupReduce, 0, func(d *Def) *bool { return &d.Combinable }, document.Bool(),
 			"Whether the function may also run on parts of a group, before the shuffle."),
 		key("partitioned_by", source, 0, func(d *Def) *[]string { return &d.PartitionedBy }, names,
@@ -121,21 +143,25 @@ var ownKeys = sync.OnceValue(func() []operatorKey {
 		key("grouped_by", source, 0, func(d *Def) *[]string { return &d.GroupedBy }, names,
 			"A promise: within a task, rows that are equal on these fields are adjacent."),
 		key("replicated", source, 0, func(d *Def) *bool { return &d.Replicated }, document.Bool(), "Whether every task reads the whole source."),
-		key("max_iterations", iterations, iterations, func(d *Def) *int { return &d.MaxIterations }, document.Whole[int](1, maxRounds),
-			"The largest number of rounds."),
+		key("max_iterations", iterations, iterations, func(d *Def) *int { return &d.MaxIterations }, roundsCodec(),
+			"The largest number of rounds, or unlimited."),
+		key("expected_iterations", iterations, 0, func(d *Def) *int { return &d.ExpectedIterations }, document.Whole[int](1, Unlimited),
+			"The number of rounds that costs assume. Default: max_iterations, or 10 where that is unlimited."),
 		key("where", 1<<Filter|1<<Join|1<<Cross, 0, func(d *Def) *string { return &d.Where }, sqlCodec(),
 			"A SQL condition. A join's is part of its ON condition."),
 		key("select", 1<<Map|1<<Join|1<<Cross, 0, func(d *Def) *[]Item { return &d.Select }, itemsCodec(sqlCodec()),
 			`The output: names mapped to SQL expressions, or a list as in SQL, such as ["*", total * 0.9 AS net].`),
 		key("aggregates", 1<<Aggregate, 0, func(d *Def) *[]Item { return &d.Aggregates }, namedItems(sqlCodec()),
 			"Names mapped to sum, min, max, avg, count(*), count(x) or count(distinct x)."),
-		key("fields", source|opaque, 0, func(d *Def) *field.Schema { return &d.Fields }, fieldsCodec(),
+		key("fields", source|opaque|listsRows, listsRows, func(d *Def) *field.Schema { return &d.Fields }, fieldsCodec(),
 			"The output's names and types. Default: the file's for a source, and the (left) input's for a function."),
+		key("rows", listsRows, 1<<Expand, func(d *Def) *[][]string { return &d.Rows }, document.TallList(document.List(sqlCodec())),
+			"Lists of SQL expressions, with one for each field. Those of values are constants."),
 		key("forwards", opaque, 0, func(d *Def) *Def { return d }, forwardsCodec(),
 			"A promise: the fields that the function leaves unchanged. A list, a mapping from output to input, or all."),
 		key("stats", written, 0, func(d *Def) **StatsDef { return &d.Stats }, statsCodec(),
 			"Facts about the output, or the path of a YAML file that holds them."),
-		key("hints", written, 0, func(d *Def) *HintsDef { return &d.Hints }, hintsCodec(), "Choices that bind the optimizer."),
+		key("hints", written&^(1<<SQL), 0, func(d *Def) *HintsDef { return &d.Hints }, hintsCodec(), "Choices that bind the optimizer."),
 	}
 })
 
@@ -172,7 +198,8 @@ func headCodec(keyed bool) document.Codec[*HeadDef] {
 	)
 	if keyed {
 		head.Keys = append(head.Keys,
-			document.Field("keys", func(h *HeadDef) *[]string { return &h.Keys }, document.List(document.Text()), "The fields that identify a row.").Needed())
+			document.Field("keys", func(h *HeadDef) *[]string { return &h.Keys }, document.List(document.Text()),
+				"The fields that identify a row. Without any, each delta is appended."))
 	}
 	return document.Pointer(head.Codec())
 }

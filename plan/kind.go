@@ -29,6 +29,9 @@ const (
 	Partition
 	SortPartition
 	Sort
+	Limit
+	Values
+	Expand
 	BulkIteration
 	DeltaIteration
 
@@ -39,11 +42,14 @@ const (
 	Combine
 	Sample
 	Boundaries
+
+	// SQL is the kind of a Def alone. Loading expands it, so no operator has it.
+	SQL
 )
 
 // AllKinds lists every kind, so that a package with a table by kind can test that it is complete.
 func AllKinds() []Kind {
-	kinds := make([]Kind, len(descriptors)-1)
+	kinds := make([]Kind, SQL-1)
 	for i := range kinds {
 		kinds[i] = Kind(i + 1)
 	}
@@ -59,11 +65,11 @@ var Kinds = func() enum.Names[Kind] {
 	return names
 }()
 
-// Known reports whether the kind has a descriptor.
-func (k Kind) Known() bool { return k.Descriptor().Name != "" }
+// Known reports whether an operator can have the kind.
+func (k Kind) Known() bool { return k.Descriptor().distribution != nil }
 
 func (k Kind) String() string {
-	if !k.Known() {
+	if k.Descriptor().Name == "" {
 		return fmt.Sprintf("kind %d", uint8(k))
 	}
 	return k.Descriptor().Name

@@ -10,8 +10,13 @@ const (
 	MaxParallelism = 32_768
 	// MaxNesting bounds how deeply iterations nest.
 	MaxNesting = 32
+	// MaxRows bounds a limit and an offset.
+	MaxRows = 1_000_000_000_000_000_000
+	// MaxGroupingSets bounds the grouping sets of one aggregate. A cube of twelve keys has as many.
+	MaxGroupingSets = 4096
+	// Unlimited is the MaxIterations of a loop that ends only when its work is done.
+	Unlimited = 1<<31 - 1
 
-	maxRounds      = 1<<31 - 1
 	maxWorkers     = 1_000_000
 	maxMemory      = 1e18
 	maxSkippedRows = 1_000_000
@@ -21,4 +26,6 @@ const (
 	defaultParallelism = 4
 	defaultSlotMemory  = 1 << 30
 	defaultPostPass    = "default"
+	// defaultExpectedRounds is what costs assume of a loop that is Unlimited.
+	defaultExpectedRounds = 10
 )

@@ -24,36 +24,35 @@ func Parse(name string, data []byte, options ...Option) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := newBuilder(filepath.Dir(name), options)
-	d := Definition{src: document.YAML(file, b.report)}
+	l := newLoader(filepath.Dir(name), options)
+	d := Definition{src: document.YAML(file, l.report)}
 	if !d.src.Exists() {
-		return nil, b.report.Err()
+		return nil, l.report.Err()
 	}
 	if d.src.Get("nodes").Exists() && d.src.Get("format").Exists() {
 		d.src.Fail("", "this is a saved plan, where a program is needed")
-		return nil, b.report.Err()
+		return nil, l.report.Err()
 	}
-	if operators := d.src.Get("operators"); !b.withinLimit(countWritten(operators), operators) {
-		return nil, b.report.Err()
+	if operators := d.src.Get("operators"); !l.withinLimit(countWritten(operators), operators) {
+		return nil, l.report.Err()
 	}
 	programSyntax().program.Read(d.src, &d)
 	base := filepath.Base(name)
 	d.Name = cmp.Or(d.Name, strings.TrimSuffix(base, filepath.Ext(base)), base)
-	return b.build(&d)
+	return l.load(&d)
 }
 
 // New validates a program that is given as Go values. Paths are relative to the working directory.
 func New(d Definition, options ...Option) (*Program, error) {
-	b := newBuilder(".", options)
+	l := newLoader(".", options)
 	if err := programSyntax().program.Check(&d); err != nil {
-		b.fail(d.src, "", "%v", err)
-		return nil, b.report.Err()
+		l.fail(d.src, "", "%v", err)
+		return nil, l.report.Err()
 	}
-	if !b.withinLimit(countDefs(d.Operators, 0), d.src) {
-		return nil, b.report.Err()
+	if !l.withinLimit(countDefs(d.Operators, 0), d.src) {
+		return nil, l.report.Err()
 	}
-	d.Name = cmp.Or(d.Name, "program")
-	return b.build(&d)
+	return l.load(&d)
 }
 
 // countWritten counts operators before they are read, since aliases can make many out of a small file.
@@ -74,9 +73,9 @@ func countDefs(defs []Def, depth int) int {
 	return count
 }
 
-func (b *builder) withinLimit(operators int, at document.Value) bool {
+func (l *loader) withinLimit(operators int, at document.Value) bool {
 	if operators > MaxOperators {
-		b.fail(at, "", "the program is over the limit of %d operators", MaxOperators)
+		l.fail(at, "", "the program is over the limit of %d operators", MaxOperators)
 	}
 	return operators <= MaxOperators
 }

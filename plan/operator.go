@@ -17,8 +17,8 @@ type Operator struct {
 	Kind Kind
 	// JoinType is Inner for a cross, and FullOuter for a co_group, which sees every key of both sides.
 	JoinType JoinType
-	// Combinable holds for a reduce, a distinct, a sort with a limit, an aggregate without
-	// count(distinct), and a group_reduce that says so.
+	// Combinable holds for a reduce, a distinct, an operator with a limit, an aggregate whose
+	// functions are all combinable, and a group_reduce that says so.
 	Combinable bool
 	// Method is how a partition ships: Hash, Range, Custom or Rebalance.
 	Method Ship
@@ -31,6 +31,8 @@ type Operator struct {
 	// Keys are columns of each input. Those of a distinct are never empty. A delta iteration and its
 	// solution set have the solution's keys.
 	Keys [2][]field.Col
+	// NullSafe is nil, or says of each of a join's keys whether a null equals a null.
+	NullSafe []bool
 	// SortBy is over the columns of each input. For a range partition it is the keys with their directions.
 	SortBy      [2]field.Order
 	Partitioner string
@@ -45,13 +47,18 @@ type Operator struct {
 	Select []*expr.Expr
 	// Aggregates gives an aggregate's output columns after the keys.
 	Aggregates []expr.Aggregate
-	// Limit is how many rows a sort keeps, where Limited, after it has skipped Offset rows.
+	// Rows holds the lists of values or of an expand. Each has an expression for each field, of exactly its type.
+	Rows [][]*expr.Expr
+	// Limit is how many rows a sort or a limit keeps, where Limited, after it has skipped Offset rows.
 	Limit, Offset int64
 	Limited       bool
 
-	MaxIterations int
-	File          *File   // of a source or sink
-	Layout        *Layout // of a source that promises one
+	// MaxIterations may be Unlimited. ExpectedIterations is zero where the program does not say.
+	MaxIterations, ExpectedIterations int
+	// ColumnNames is nil, or what a sink calls its fields. Such names may repeat.
+	ColumnNames []string
+	File        *File   // of a source or sink
+	Layout      *Layout // of a source that promises one
 	// At is where the id stands in the program.
 	At diag.Span
 }
@@ -62,6 +69,39 @@ func (op *Operator) Opaque() bool { return op.Fn != "" }
 // Cuts reports whether the operator drops rows by their position among all rows.
 func (op *Operator) Cuts() bool { return op.Limited || op.Offset > 0 }
 
+// NullsMatch reports whether a null equals a null on one of a join's keys.
+func (op *Operator) NullsMatch(key int) bool { return op.NullSafe != nil && op.NullSafe[key] }
+
+// Appends reports whether the operator is a delta iteration that adds each delta to its solution, having no keys to replace rows by.
+func (op *Operator) Appends() bool { return op.Kind == DeltaIteration && len(op.Keys[0]) == 0 }
+
+// ExpectedRounds is how many rounds of an iteration costs and estimates assume.
+func (op *Operator) ExpectedRounds() int {
+	switch {
+	case op.ExpectedIterations > 0:
+		return op.ExpectedIterations
+	case op.MaxIterations == Unlimited:
+		return defaultExpectedRounds
+	default:
+		return op.MaxIterations
+	}
+}
+
+// OutputNames returns the names under which a sink writes its fields.
+func (op *Operator) OutputNames() []string {
+	if op.ColumnNames != nil {
+		return op.ColumnNames
+	}
+	return op.Fields.Names()
+}
+
+// AnyExpression reports whether one of all that the operator computes from its inputs' rows passes a test.
+func (op *Operator) AnyExpression(test func(*expr.Expr) bool) bool {
+	return op.Where != nil && test(op.Where) || slices.ContainsFunc(op.Select, test) ||
+		slices.ContainsFunc(op.Aggregates, func(a expr.Aggregate) bool { return a.Any(test) }) ||
+		slices.ContainsFunc(op.Rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, test) })
+}
+
 // Combiner returns the partial step that may run before op, on an input with the given fields.
 //
 // Before an aggregate it has op's Aggregates, and yields the keys and then a column for each of their
@@ -71,7 +111,7 @@ func (op *Operator) Combiner(id string, input field.Schema) *Operator {
 		ID: id, Kind: Combine, Fields: input, Keys: op.Keys, Fn: op.Fn, Aggregates: op.Aggregates, At: op.At,
 	}
 	if op.Limited {
-		combiner.SortBy, combiner.Limit, combiner.Limited = op.SortBy, op.Limit, true
+		combiner.SortBy, combiner.Limit, combiner.Limited = op.SortBy, op.Limit+op.Offset, true
 	}
 	keys := op.Keys[0]
 	if op.Kind == Aggregate {

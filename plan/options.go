@@ -8,6 +8,7 @@ type Option func(*settings)
 type settings struct {
 	parallelism int
 	inspector   Inspector
+	frontEnd    FrontEnd
 }
 
 // WithParallelism replaces the program's default parallelism. Operators that state their own keep it.

@@ -2,6 +2,8 @@
 package plan
 
 import (
+	"iter"
+
 	"github.com/dagc/dagc/internal/enum"
 	"github.com/dagc/dagc/plan/diag"
 )
@@ -91,3 +93,34 @@ const (
 var ExecutionModes = enum.Names[ExecutionMode]{"pipelined", "batch", "pipelined_forced", "batch_forced"}
 
 func (m ExecutionMode) String() string { return ExecutionModes[m] }
+
+// reads yields each node that n reads, with the number of its slot: inputs, side inputs, then feedback.
+func (n *Node) reads() iter.Seq2[int, *Ref] {
+	return func(yield func(int, *Ref) bool) {
+		for slot := range n.slots() {
+			if ref := n.slot(slot); *ref != NoRef && !yield(slot, ref) {
+				return
+			}
+		}
+	}
+}
+
+var feedbackKeys = [...]string{"delta", "next", "until_empty"}
+
+func (n *Node) slots() int {
+	if n.Loop != nil {
+		return len(n.Inputs) + len(feedbackKeys)
+	}
+	return len(n.Inputs) + len(n.Broadcast)
+}
+
+func (n *Node) slot(slot int) *Ref {
+	switch i := slot - len(n.Inputs); {
+	case i < 0:
+		return &n.Inputs[slot]
+	case n.Loop != nil:
+		return [...]*Ref{&n.Loop.Delta, &n.Loop.Next, &n.Loop.UntilEmpty}[i]
+	default:
+		return &n.Broadcast[i].From
+	}
+}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan/column"
@@ -12,12 +13,12 @@ import (
 
 // SavedKeys returns the keys under which a saved plan's node repeats its operator's definition.
 func SavedKeys() []document.Key[Def] {
-	keys := make([]document.Key[Def], len(ownKeys()))
-	for i, k := range ownKeys() {
-		keys[i] = k.Key
+	var keys []document.Key[Def]
+	for _, k := range ownKeys() {
 		if k.Name == "type" { // a plan spells the default out
-			keys[i].Empty = func(d *Def) bool { return d.Kind != Join }
+			k.Empty = func(d *Def) bool { return d.Kind != Join }
 		}
+		keys = append(keys, k.Key)
 	}
 	return keys
 }
@@ -27,6 +28,7 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 	d := Def{
 		ID: op.ID, Kind: op.Kind, Fn: op.Fn, Fields: op.Fields, Method: op.Method, Partitioner: op.Partitioner,
 		Combinable: op.Combinable && op.Kind == GroupReduce, MaxIterations: op.MaxIterations,
+		ExpectedIterations: op.ExpectedIterations, Offset: op.Offset, ColumnNames: op.ColumnNames,
 	}
 	scope := expr.Over(op.Fields)
 	if op.Kind.Pairs() {
@@ -40,7 +42,7 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 		d.Forwards = op.spellForwards(inputs)
 	}
 	if op.Limited {
-		d.Limit = &op.Limit
+		d.Limit = new(min(op.Limit, MaxRows))
 	}
 	if op.File != nil {
 		d.File = *op.File
@@ -50,8 +52,8 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 		d.SortedBy, d.Replicated = l.SortedBy.Spell(op.Fields), l.Replicated
 	}
 	if op.Stats != nil {
-		if d.Stats = op.Stats.def(op.Fields); statsRecord().Empty(d.Stats) {
-			d.Stats = nil
+		if stats := op.Stats.def(op.Fields); !statsRecord().Empty(stats) {
+			d.Stats = stats
 		}
 	}
 	if h := op.Hints; h != nil {
@@ -70,7 +72,7 @@ func (op *Operator) spellKeys(d *Def, inputs [2]field.Schema) {
 		d.LeftKeys, d.RightKeys = left.NamesOf(op.Keys[Left]), right.NamesOf(op.Keys[Right])
 		d.LeftSortBy, d.RightSortBy = op.SortBy[Left].Spell(left), op.SortBy[Right].Spell(right)
 		if op.Kind == Join {
-			d.Type = op.JoinType
+			d.Type, d.NullSafeKeys = op.JoinType, left.NamesOf(op.nullSafeColumns())
 		}
 	case op.Method == Range:
 		d.Keys = op.SortBy[0].Spell(left)
@@ -79,7 +81,30 @@ func (op *Operator) spellKeys(d *Def, inputs [2]field.Schema) {
 	}
 }
 
+// nullSafeColumns returns the left columns whose every key is null-safe. One that is also in
+// a plain key is never null in a match, so it makes no difference what its other keys are.
+func (op *Operator) nullSafeColumns() (cols []field.Col) {
+	for i, key := range op.Keys[Left] {
+		if op.NullsMatch(i) && !slices.Contains(cols, key) {
+			cols = append(cols, key)
+		}
+	}
+	for i, key := range op.Keys[Left] {
+		if !op.NullsMatch(i) {
+			cols = slices.DeleteFunc(cols, func(col field.Col) bool { return col == key })
+		}
+	}
+	return cols
+}
+
 func (op *Operator) spellExpressions(d *Def, scope expr.Scope) {
+	for _, row := range op.Rows {
+		texts := make([]string, len(row))
+		for i, e := range row {
+			texts[i] = e.Format(scope)
+		}
+		d.Rows = append(d.Rows, texts)
+	}
 	if op.Where != nil {
 		d.Where = op.Where.Format(scope)
 	}
@@ -143,27 +168,25 @@ func NewRebinder(report *document.Report) *Rebinder { return &Rebinder{binder{re
 // Bind is the inverse of Operator.Def. Only a union's definition has its inputs' ids, for messages.
 // A combine has nothing but its fields and keys until its target is known.
 func (r *Rebinder) Bind(d *Def, src document.Value, inputs []field.Schema) *Operator {
-	d.src = src
-	b := binding{&r.binder, d, inputs, &Operator{ID: d.ID, Kind: d.Kind}}
+	d.src, d.saved = src, true
+	b := binding{binder: &r.binder, def: d, inputs: inputs, op: &Operator{ID: d.ID, Kind: d.Kind}}
 	fields := b.statedFields()
 	if fields == nil {
 		return nil
 	}
-	if !written.has(d.Kind) {
+	if !written.has(d.Kind) || !d.Kind.Known() {
 		b.added(fields)
 		return b.op
 	}
-	if d.Kind != Source && d.Fn == "" {
+	if !(1<<Source | listsRows).has(d.Kind) && d.Fn == "" {
 		d.Fields = nil
 	}
-	if d.Kind == DeltaIteration && len(d.Keys) > 0 {
+	if d.Kind == DeltaIteration {
 		d.Solution, d.Keys = &HeadDef{Keys: d.Keys}, nil
 	}
 	switch key, fault := checkKeys(d, ownKeys()); {
 	case fault != "":
 		b.refuseKey(key, "", "%s", fault)
-	case d.Kind == DeltaIteration && d.Solution == nil:
-		b.lacks("", `"keys"`)
 	case d.Stats != nil && d.Stats.Path != "":
 		b.refuseKey("stats", "", "names a statistics file, but a plan stands alone")
 	default:
@@ -176,7 +199,8 @@ func (r *Rebinder) Bind(d *Def, src document.Value, inputs []field.Schema) *Oper
 // added binds a head, or a node that only the optimizer adds.
 func (b *binding) added(fields field.Schema) {
 	keys := b.ofOutput("keys")
-	if keys.fields, b.op.Fields = fields, fields; len(b.inputs) > 0 {
+	keys.fields, b.op.Fields = fields, fields
+	if len(b.inputs) > 0 {
 		keys = b.ofInput(0, "keys")
 	}
 	b.op.Keys[0] = b.columns(keys, b.def.Keys)
@@ -188,8 +212,8 @@ func (b *binding) checkSaved(saved field.Schema) {
 		b.refuseKey("fields", "", "has other fields than its definition gives: it %s",
 			cmp.Or(b.difference(b.op.Fields, saved), "has them in another order"))
 	}
-	if b.op.At = (diag.Span{}); b.op.Hints != nil {
-		h := b.op.Hints
+	b.op.At = diag.Span{}
+	if h := b.op.Hints; h != nil {
 		*h = Hints{Ship: h.Ship, Strategy: h.Strategy, Combine: h.Combine}
 	}
 }

@@ -32,12 +32,12 @@ func WriteSchema(out io.Writer) error {
 func definition(name string) document.Schema { return document.Schema{"$ref": "#/definitions/" + name} }
 
 // operatorSchema lets an operator's `op` decide which keys it takes.
-func (s *syntax) operatorSchema() document.Schema {
+func (s *grammar) operatorSchema() document.Schema {
 	withOp := func(op document.Schema) document.Schema {
 		return document.Schema{"type": "object", "required": []string{"op"}, "properties": document.Schema{"op": op}}
 	}
 	var kinds []document.Schema
-	for kind := Source; kind <= DeltaIteration; kind++ {
+	for _, kind := range written.kinds() {
 		record, properties := s.kinds[kind](), document.Schema{}
 		for _, name := range record.Names() {
 			properties[name] = definition(name)

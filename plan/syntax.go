@@ -9,19 +9,19 @@ import (
 	"github.com/dagc/dagc/plan/diag"
 )
 
-// syntax is the YAML format, derived from the tables of keys.
-type syntax struct {
+// grammar is the YAML format, derived from the tables of keys.
+type grammar struct {
 	program *document.Record[Definition]
 	keys    []operatorKey
-	kinds   [DeltaIteration + 1]func() *document.Record[Def]
+	kinds   [SQL + 1]func() *document.Record[Def]
 	kind    document.Codec[Kind]
 }
 
 // extensionPrefix begins the top-level keys that are the user's own, as a home for anchors.
 const extensionPrefix = "x-"
 
-var programSyntax = sync.OnceValue(func() *syntax {
-	s := &syntax{kind: kindCodec()}
+var programSyntax = sync.OnceValue(func() *grammar {
+	s := &grammar{kind: kindCodec()}
 	operators := document.Mapping(func(d *Def) (*string, *Def) { return &d.ID, d }, document.Codec[Def]{
 		Read:   s.readOperator,
 		Schema: func() document.Schema { return definition("operator") },
@@ -35,13 +35,13 @@ var programSyntax = sync.OnceValue(func() *syntax {
 		}
 		return strings.HasPrefix(name, extensionPrefix)
 	}
-	for kind := Source; kind <= DeltaIteration; kind++ {
+	for _, kind := range written.kinds() {
 		s.kinds[kind] = sync.OnceValue(func() *document.Record[Def] { return s.recordOf(kind) })
 	}
 	return s
 })
 
-func (s *syntax) recordOf(kind Kind) *document.Record[Def] {
+func (s *grammar) recordOf(kind Kind) *document.Record[Def] {
 	record := &document.Record[Def]{}
 	for _, k := range s.keys {
 		if k.takes.has(kind) {
@@ -96,7 +96,7 @@ func insteadOf(name string, record *document.Record[Def]) string {
 	return diag.Suggest(name, record.Names())
 }
 
-func (s *syntax) readOperator(v document.Value, d *Def) {
+func (s *grammar) readOperator(v document.Value, d *Def) {
 	d.src = v
 	before := v.Errors()
 	switch op := v.Get("op"); {

@@ -17,8 +17,8 @@ import (
 const (
 	// maxDepth is how deeply lists and mappings may nest.
 	maxDepth = 100
-	// maxErrors is how many errors a report takes. Locating one may cost a pass over the input.
-	maxErrors = 100
+	// MaxErrors is how many errors a report takes. Locating one may cost a pass over the input.
+	MaxErrors = 100
 )
 
 // Report gathers what is wrong with a document and with those that it names.
@@ -28,14 +28,14 @@ type Report struct {
 
 // Add records errors, until the report is full.
 func (r *Report) Add(messages ...diag.Message) {
-	r.errors = append(r.errors, messages[:min(len(messages), maxErrors-len(r.errors))]...)
+	r.errors = append(r.errors, messages[:min(len(messages), MaxErrors-len(r.errors))]...)
 }
 
 // Len is the number of errors so far.
 func (r *Report) Len() int { return len(r.errors) }
 
 // Full reports whether further errors would be dropped, so that looking for them is pointless.
-func (r *Report) Full() bool { return len(r.errors) >= maxErrors }
+func (r *Report) Full() bool { return len(r.errors) >= MaxErrors }
 
 // Err returns the errors as a diag.List in the order of the text, or nil.
 func (r *Report) Err() error {

@@ -29,7 +29,7 @@ func (k Key[T]) Needed() Key[T] {
 	return k
 }
 
-// Record is a mapping with known keys, at most 64 of them.
+// Record is a mapping with known keys, at most 128 of them.
 type Record[T any] struct {
 	Keys []Key[T]
 	// Unknown, if set, sees each other key first, and says whether it has dealt with it.
@@ -66,7 +66,7 @@ func (r *Record[T]) Names() []string {
 // Read reads a mapping. It reports keys that are missing only where nothing else is wrong with the
 // mapping itself, since they are likely to be misspelt.
 func (r *Record[T]) Read(v Value, into *T) {
-	var given uint64
+	var given [128]bool
 	before, nested := v.Errors(), 0
 	for name, value := range v.Pairs() {
 		i := r.Find(name)
@@ -76,14 +76,14 @@ func (r *Record[T]) Read(v Value, into *T) {
 			nested -= v.Errors()
 			key.Read(value, into)
 			nested += v.Errors()
-			given |= 1 << i
+			given[i] = true
 		}
 	}
 	if v.Errors() > before+nested {
 		return
 	}
 	for i := range r.Keys {
-		if r.Keys[i].Required && given&(1<<i) == 0 {
+		if r.Keys[i].Required && !given[i] {
 			v.Fail("", "%s lacks the key %q", v.subject(), r.Keys[i].Name)
 		}
 	}

@@ -76,7 +76,7 @@ func (r *reader) probes(n *Node, c *Channel) bool {
 		side = plan.Right
 	}
 	return n.Inputs[1-side].From.Kind != plan.SolutionSet && (n.Kind == plan.CoGroup || !n.JoinType.Preserves(side)) &&
-		field.SameCols(n.Keys[side], c.From.Keys[0])
+		len(c.From.Keys[0]) > 0 && field.SameCols(n.Keys[side], c.From.Keys[0])
 }
 
 func (r *reader) checkComparators(n *Node) {

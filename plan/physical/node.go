@@ -110,11 +110,11 @@ func (n *Node) Initial() *Channel {
 // MaxRounds caps the rounds of nested loops, so that costs stay finite.
 const MaxRounds = 1e100
 
-// Rounds is how often the node runs at most.
+// Rounds is how often the node is expected to run.
 func (n *Node) Rounds() float64 {
 	rounds := 1.0
 	for ; n.Dynamic; n = n.Iteration {
-		rounds *= float64(n.Iteration.MaxIterations)
+		rounds *= float64(n.Iteration.ExpectedRounds())
 	}
 	return min(rounds, MaxRounds)
 }

@@ -12,7 +12,11 @@ type assumption struct {
 	fields field.Schema
 }
 
+// solutionKeys is how a solution set is partitioned. One that is only appended to lies anywhere.
 func (v *verifier) solutionKeys(loop *Node) props.Partitioning {
+	if loop.Appends() {
+		return props.Arbitrary(int32(loop.Parallelism))
+	}
 	return v.table.Shuffle(&props.Facts{}, loop.Keys[0], "", int32(loop.Parallelism))
 }
 
@@ -68,6 +72,10 @@ func (v *verifier) iteration(n *Node, out *known) {
 func (v *verifier) checkSolution(n *Node, c *Channel) {
 	in := &v.in[0]
 	v.deliver(n, c, in)
+	v.need(!in.replicated, n, "iterates replicated rows")
+	if n.Appends() {
+		return
+	}
 	places := n.Fields.In(c.From.Fields)
 	need := v.solutionKeys(n)
 	need.Keys, _ = v.table.Map(need.Keys, func(col field.Col) field.Col { return in.facts.Class(places[col]) })

@@ -102,7 +102,7 @@ func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
 		return Ordering{f.Op.Layout.SortedBy, f.Op.Layout.GroupedBy}
 	case kind == plan.Combine:
 	case strategy == plan.SortedGroup:
-		return f.kept(0, in[0], true)
+		return f.kept(0, in[0], !kind.Descriptor().KeepsOrder)
 	case f.Op.Limited:
 		return Sorted(&f.Out, f.Op.SortBy[0])
 	case strategy == plan.Merge:
@@ -115,7 +115,7 @@ func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
 	case strategy == plan.NestedLoopBuildLeft || strategy == plan.NestedLoopBuildRight:
 		built, _ := strategy.BuildSide()
 		return Ordering{Order: f.kept(1-built, in[1-built], false).Order}
-	case kind.RecordWise() || kind == plan.Sink || kind == plan.Partition || kind == plan.SortPartition || kind == plan.Sort:
+	case kind.Descriptor().KeepsOrder:
 		return f.kept(0, in[0], false)
 	}
 	return Ordering{}

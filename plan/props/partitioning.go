@@ -41,8 +41,13 @@ type Partitioning struct {
 	Keys Keys
 }
 
-// Anyhow is the partitioning that promises nothing but the number of tasks.
-func Anyhow(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
+// Arbitrary is the partitioning that promises nothing but the number of tasks.
+func Arbitrary(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
+
+// Anyhow is Arbitrary.
+//
+// Deprecated: use Arbitrary.
+func Anyhow(tasks int32) Partitioning { return Arbitrary(tasks) }
 
 // Everywhere is the partitioning in which each task has all rows.
 func Everywhere(tasks int32) Partitioning { return Partitioning{Scheme: Replicated, Tasks: tasks} }
@@ -89,7 +94,7 @@ func (t *Table) Down(f *Flow, side int, p Partitioning) Partitioning {
 	}
 	keys, whole := t.Map(p.Keys, func(class field.Col) field.Col { return f.Down(side, class) })
 	if !whole {
-		return Anyhow(p.Tasks)
+		return Arbitrary(p.Tasks)
 	}
 	p.Keys = keys
 	return p
@@ -191,5 +196,5 @@ func (t *Table) Promised(source *plan.Operator, id, tasks int32) Partitioning {
 		}
 		return p
 	}
-	return Anyhow(tasks)
+	return Arbitrary(tasks)
 }

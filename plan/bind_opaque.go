@@ -46,15 +46,6 @@ func (b *binding) opaque() {
 	}
 }
 
-func noForwards(inputs, width int) [][]field.Col {
-	cols := slices.Repeat([]field.Col{field.None}, inputs*width)
-	forwards := make([][]field.Col, inputs)
-	for i := range forwards {
-		forwards[i] = cols[i*width : (i+1)*width : (i+1)*width]
-	}
-	return forwards
-}
-
 // forwardAll forwards each output field that an input has.
 func (b *binding) forwardAll() {
 	for out, f := range b.op.Fields {
@@ -90,7 +81,7 @@ func (b *binding) forward(i int, item Item) {
 		if item.Name != "" {
 			at = at.Key()
 		}
-		b.noField(at, names{fields: b.op.Fields, whose: " in its output"}, output)
+		b.noField(at, nameList{fields: b.op.Fields, whose: " in its output"}, output)
 	case slices.ContainsFunc(b.op.Forwards, func(cols []field.Col) bool { return cols[out] != field.None }):
 		b.refuse(b.at("forwards").Index(i), "", "forwards to %q twice", output)
 	default:

@@ -8,28 +8,23 @@ import (
 )
 
 // sinks returns the sinks by path.
-func (b *builder) sinks(d *Definition) []Ref {
+func (b *Builder) sinks() []Ref {
 	type sink struct {
 		ref  Ref
 		path string
 	}
 	var found []sink
-	understood := true
 	for i := range b.nodes {
-		n := &b.nodes[i]
-		if understood = understood && n.kind != 0; n.kind == Sink {
-			found = append(found, sink{Ref(i), filepath.ToSlash(filepath.Clean(n.def.Path))})
+		if n := &b.nodes[i]; n.kind == Sink {
+			found = append(found, sink{Ref(i), filepath.ToSlash(filepath.Clean(n.path))})
 		}
-	}
-	if len(found) == 0 && understood {
-		b.fail(d.src.Get("operators"), "add an operator with op: sink", "the program has no sink")
 	}
 	slices.SortFunc(found, func(a, b sink) int { return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.ref, b.ref)) })
 	refs := make([]Ref, len(found))
 	for i, s := range found {
 		refs[i] = s.ref
-		if n := &b.nodes[s.ref]; i > 0 && s.path == found[i-1].path && n.def.Path != "" {
-			b.fail(n.def.src.Get("path"), "", "the sinks %q and %q both write %q", b.nodes[found[i-1].ref].id, n.id, n.def.Path)
+		if n := &b.nodes[s.ref]; i > 0 && s.path == found[i-1].path && n.path != "" {
+			b.misplace(s.ref, ownPath, "", "the sinks %q and %q both write %q", b.nodes[found[i-1].ref].id, n.id, n.path)
 		}
 	}
 	return refs
@@ -43,21 +38,21 @@ type visit struct {
 
 // walk is a depth-first walk that lists each node after all that it reads.
 type walk struct {
-	*builder
+	*Builder
 	stack      []visit
 	order      []Ref
 	open, done []bool
 }
 
 // order lists all nodes: those that the sinks reach, then the rest. It reports and cuts cycles.
-func (b *builder) order(sinks []Ref) []Ref {
+func (b *Builder) order(sinks []Ref) []Ref {
 	count := len(b.nodes)
-	w := walk{builder: b, order: make([]Ref, 0, count), open: make([]bool, count), done: make([]bool, count)}
+	w := walk{Builder: b, order: make([]Ref, 0, count), open: make([]bool, count), done: make([]bool, count)}
 	for _, sink := range sinks {
 		w.from(sink)
 	}
-	for _, ref := range w.order {
-		b.nodes[ref].reached = true
+	for ref := range b.nodes {
+		b.nodes[ref].reached = w.done[ref]
 	}
 	// An iteration stands before its body here, so its heads are listed before anything reads them.
 	for ref := range Ref(count) {
@@ -106,7 +101,7 @@ func (w *walk) list(ref Ref) {
 
 // reportCycle reports that the node on top of the stack reads one that lies below it.
 func (w *walk) reportCycle(read Ref) {
-	if w.report.Full() {
+	if w.hasEnoughFaults() {
 		return
 	}
 	top := w.stack[len(w.stack)-1]
@@ -123,5 +118,5 @@ func (w *walk) reportCycle(read Ref) {
 	if w.nodes[read].Loop != nil && w.encloses(read, n.Within) {
 		fix = `a body reads the current round under the name given by "as"`
 	}
-	w.fail(n.written(top.slot-1), fix, "%s %q is part of a cycle: %s", n.kind, n.id, strings.Join(ids, " reads "))
+	w.misplace(top.ref, top.slot-1, fix, "%s %q is part of a cycle: %s", n.kind, n.id, strings.Join(ids, " reads "))
 }

@@ -24,17 +24,11 @@ func (b *binding) source(wanted bool) (sampled *Stats) {
 
 	if len(d.PartitionedBy)+len(d.SortedBy)+len(d.GroupedBy) > 0 || d.Replicated {
 		op.Layout = &Layout{
-			PartitionedBy: b.keys(b.ofOutput("partitioned_by"), d.PartitionedBy),
+			PartitionedBy: b.columns(b.ofOutput("partitioned_by"), d.PartitionedBy),
 			SortedBy:      b.order(b.ofOutput("sorted_by"), d.SortedBy),
-			GroupedBy:     b.keys(b.ofOutput("grouped_by"), d.GroupedBy),
+			GroupedBy:     b.columns(b.ofOutput("grouped_by"), d.GroupedBy),
 			Replicated:    d.Replicated,
 		}
-	}
-	if d.Partitioner != "" && len(d.PartitionedBy) == 0 {
-		b.lacks("", `"partitioned_by" for its partitioner`)
-	}
-	if d.Replicated && len(d.PartitionedBy) > 0 {
-		b.refuseKey("replicated", "", "cannot be both replicated and partitioned")
 	}
 	return sampled
 }

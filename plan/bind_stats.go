@@ -83,7 +83,7 @@ func (b *binding) statsColumn(name string, at func() document.Value) field.Col {
 	case b.def.Stats.Path != "":
 		col = field.Col(slices.IndexFunc(fields, func(f field.Field) bool { return strings.EqualFold(f.Name, name) }))
 	case name != "" || !b.def.misread:
-		b.noField(at(), names{fields: fields, whose: " in its output"}, name)
+		b.noField(at(), nameList{fields: fields, whose: " in its output"}, name)
 	}
 	return col
 }

@@ -1,0 +1,279 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dagc/dagc/internal/document"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Builder puts a Program together from typed parts: columns, expressions and orders. Each method adds
+// operators over ones that it already has, and returns the Ref of the result, or a *BuildError. Those
+// Refs are the builder's own: a Program has its nodes in another order.
+//
+// Fields are known by position here, so where names repeat the later ones are numbered: x, x_2.
+// The builder keeps the slices that it is given.
+type Builder struct {
+	binder binder
+	nodes  []draft
+	ids    map[string]Ref
+	// numbered holds the last number that FreshID has put after each id.
+	numbered map[string]int
+	// open is the innermost iteration whose body is being built.
+	open Ref
+	// misplaced holds what is wrong with how the nodes are connected.
+	misplaced []misplacement
+	schemas   []field.Schema
+}
+
+// draft is a node in the making. In a faulty program an input may be NoRef, and Operator nil.
+type draft struct {
+	Node
+	id   string
+	kind Kind
+	// path is what a sink writes.
+	path string
+	// depth is the number of iterations around the node.
+	depth   int
+	reached bool
+	// def is set where the loader declared the node. A head has its iteration's.
+	def *Def
+}
+
+// Label is what the caller says of any operator. All but ID is optional.
+type Label struct {
+	// ID is unique in the program, and has no dot.
+	ID string
+	// At is where the operator is written.
+	At          diag.Span
+	Parallelism int
+	Hints       *Hints
+	Stats       *Stats
+}
+
+// NewBuilder returns an empty builder, whose paths are relative to dir.
+func NewBuilder(dir string, options ...Option) *Builder {
+	b := &Builder{binder: binder{report: &document.Report{}, dir: dir}, ids: map[string]Ref{}, open: NoRef}
+	for _, option := range options {
+		option(&b.binder.settings)
+	}
+	return b
+}
+
+// Operator returns what a Ref stands for.
+func (b *Builder) Operator(ref Ref) *Operator { return b.nodes[ref].Operator }
+
+// Fields returns an operator's output. It is nil where an error has left it unknown.
+func (b *Builder) Fields(ref Ref) field.Schema {
+	if ref == NoRef || b.nodes[ref].Operator == nil {
+		return nil
+	}
+	return b.nodes[ref].Fields
+}
+
+// FreshID returns an id like the name that no operator has yet: orders, then orders_2.
+func (b *Builder) FreshID(name string) string {
+	name = cmp.Or(strings.ReplaceAll(name, ".", "_"), "step")
+	for id := name; ; {
+		if _, taken := b.ids[id]; !taken {
+			return id
+		}
+		if b.numbered == nil {
+			b.numbered = map[string]int{}
+		}
+		b.numbered[name]++
+		id = name + "_" + strconv.Itoa(b.numbered[name]+1)
+	}
+}
+
+// helper labels an operator that serves another.
+func (b *Builder) helper(served Label, suffix string) Label {
+	return Label{ID: b.FreshID(served.ID + "_" + suffix), At: served.At, Parallelism: served.Parallelism}
+}
+
+func (l Label) refuse(fix, format string, args ...any) *BuildError {
+	return &BuildError{ID: l.ID, At: l.At, Index: -1, Text: fmt.Sprintf(format, args...), Fix: fix}
+}
+
+// add makes an operator of its parts and the names of the columns that it computes, and places it.
+func (b *Builder) add(l Label, op *Operator, names []string, inputs ...Ref) (Ref, error) {
+	op.ID, op.At, op.Hints, op.Stats = l.ID, l.At, l.Hints, l.Stats
+	c := &b.binder.construction
+	c.renames = true
+	faults := c.run(op, b.schemasOf(inputs), names)
+	c.renames = false
+	if len(faults) > 0 {
+		return NoRef, faults[0]
+	}
+	return b.place(l, op, inputs)
+}
+
+// schemasOf returns the fields of some operators, in a list that the next call overwrites.
+func (b *Builder) schemasOf(refs []Ref) []field.Schema {
+	b.schemas = b.schemas[:0]
+	for _, ref := range refs {
+		b.schemas = append(b.schemas, b.Fields(ref))
+	}
+	return b.schemas
+}
+
+// place puts an operator in the innermost iteration that it reads from.
+func (b *Builder) place(l Label, op *Operator, inputs []Ref) (Ref, error) {
+	within, depth := NoRef, 0
+	for _, input := range inputs {
+		switch from := &b.nodes[input]; {
+		case from.kind == Sink:
+			return NoRef, l.refuse("", "%s %q reads the sink %q, which has no output", op.Kind, l.ID, from.id)
+		case !b.encloses(from.Within, b.open):
+			return NoRef, l.refuse("", "%s %q reads %q, which is inside the iteration %q", op.Kind, l.ID, from.id, b.nodes[from.Within].id)
+		case from.depth > depth:
+			within, depth = from.Within, from.depth
+		}
+	}
+	if op.Kind.Iterates() || op.Kind.Head() {
+		within = b.open // its body may yet read from any iteration that is open
+	}
+	return b.placeWithin(within, l, op, inputs)
+}
+
+func (b *Builder) placeWithin(within Ref, l Label, op *Operator, inputs []Ref) (Ref, error) {
+	switch _, taken := b.ids[l.ID]; {
+	case taken || l.ID == "" || strings.Contains(l.ID, "."):
+		return NoRef, l.refuse("", "the id %q is empty, has a dot, or is used twice", l.ID)
+	case len(b.nodes) >= MaxOperators:
+		return NoRef, l.refuse("", "the program is over the limit of %d operators", MaxOperators)
+	case l.Parallelism < 0 || l.Parallelism > MaxParallelism:
+		return NoRef, l.refuse("", "%s %q needs a parallelism from 1 to %d", op.Kind, l.ID, MaxParallelism)
+	case op.Kind == Sink && within != NoRef:
+		return NoRef, l.refuse("", "sink %q is inside an iteration", l.ID)
+	}
+	n := draft{id: l.ID, kind: op.Kind}
+	n.Node = Node{Operator: op, Inputs: inputs, Within: within, Parallelism: l.Parallelism, OwnParallelism: l.Parallelism != 0}
+	if within != NoRef {
+		n.depth = b.nodes[within].depth + 1
+	}
+	if op.Kind == Sink {
+		n.path = op.File.Path
+	}
+	b.ids[l.ID] = Ref(len(b.nodes))
+	b.nodes = append(b.nodes, n)
+	return Ref(len(b.nodes) - 1), nil
+}
+
+// encloses reports whether an iteration is a scope or lies around it. NoRef is the whole program.
+func (b *Builder) encloses(iteration, scope Ref) bool {
+	for scope != iteration && scope != NoRef {
+		scope = b.nodes[scope].Within
+	}
+	return scope == iteration
+}
+
+// define adds a source or sink, whose keys the loader's own code checks.
+func (b *Builder) define(l Label, d *Def, inputs ...Ref) (Ref, error) {
+	d.ID = l.ID
+	if _, fault := checkKeys(d, ownKeys()); fault != "" {
+		return NoRef, l.refuse("", "%s %q %s", d.Kind, d.ID, fault)
+	}
+	// The loader may be the caller, and its report is for its own text.
+	outer, warned := b.binder.report, len(b.binder.warnings)
+	b.binder.report = &document.Report{}
+	op := b.binder.bind(d, b.schemasOf(inputs), true)
+	err := b.binder.report.Err()
+	b.binder.report = outer
+	if err != nil {
+		return NoRef, l.claim(err)
+	}
+	for i := warned; i < len(b.binder.warnings); i++ {
+		if warning := &b.binder.warnings[i]; warning.File == nil {
+			warning.Span = l.At
+		}
+	}
+	op.At, op.Hints, op.Stats = l.At, l.Hints, cmp.Or(l.Stats, op.Stats)
+	return b.place(l, op, inputs)
+}
+
+// Settings are a program's top-level keys. A zero value is the default.
+type Settings struct {
+	Name string
+	// Parallelism yields to the option WithParallelism.
+	Parallelism int
+	Mode        ExecutionMode
+	Cluster     Cluster
+	PostPass    string
+	// File is the text that the labels' spans point into.
+	File *diag.File
+}
+
+// Program returns the operators that reach a sink, in their canonical order. It ends the builder's use.
+func (b *Builder) Program(s Settings) (*Program, error) {
+	tasks := b.tasks(s)
+	sinks := b.sinks()
+	switch err := ParallelismCodec().Check(&tasks); {
+	case err != nil:
+		return nil, Label{}.refuse("", "the parallelism %v", err)
+	case len(sinks) == 0:
+		return nil, Label{}.refuse("", "the program has no sink")
+	case b.open != NoRef:
+		return nil, Label{}.refuse("", "the iteration %q was never ended", b.nodes[b.open].id)
+	}
+	order := b.order(sinks)
+	b.checkPlaces(order, tasks, true)
+	if len(b.misplaced) > 0 {
+		m := b.misplaced[0]
+		return nil, Label{ID: b.nodes[m.node].id, At: b.nodes[m.node].At}.refuse(m.fix, "%s", m.text)
+	}
+	return b.finish(order, s), nil
+}
+
+// tasks is the parallelism of the operators that state none.
+func (b *Builder) tasks(s Settings) int {
+	return cmp.Or(b.binder.parallelism, s.Parallelism, defaultParallelism)
+}
+
+// finish returns the program of the nodes that reach a sink.
+func (b *Builder) finish(order []Ref, s Settings) *Program {
+	p := &Program{
+		Name: cmp.Or(s.Name, "program"), Parallelism: b.tasks(s), Mode: s.Mode, PostPass: cmp.Or(s.PostPass, defaultPostPass),
+		Nodes: b.renumbered(order), File: s.File, Dir: b.binder.dir,
+		StatsFiles: slices.Sorted(maps.Keys(b.binder.statsFiles)), Warnings: b.binder.warnings,
+	}
+	for i := range p.Warnings {
+		p.Warnings[i].File = cmp.Or(p.Warnings[i].File, s.File)
+	}
+	p.Warnings.Sort()
+	p.Cluster = s.Cluster.orDefault(p.Nodes)
+	return p
+}
+
+func (b *Builder) renumbered(order []Ref) []Node {
+	order = slices.DeleteFunc(order, func(ref Ref) bool { return !b.nodes[ref].reached })
+	final := make([]Ref, len(b.nodes))
+	for i, ref := range order {
+		final[ref] = Ref(i)
+	}
+	move := func(ref *Ref) {
+		if *ref != NoRef {
+			*ref = final[*ref]
+		}
+	}
+	nodes := make([]Node, len(order))
+	for i, ref := range order {
+		n := &nodes[i]
+		*n = b.nodes[ref].Node
+		move(&n.Within)
+		if n.Loop != nil {
+			move(&n.Loop.Head)
+			move(&n.Loop.Solution)
+		}
+		for _, read := range n.reads() {
+			move(read)
+		}
+	}
+	return nodes
+}

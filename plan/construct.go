@@ -1,0 +1,326 @@
+package plan
+
+import (
+	"fmt"
+	"hash/maphash"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// BuildError says why an operator cannot be made, or cannot stand where it does.
+type BuildError struct {
+	// ID and At are the operator's.
+	ID string
+	At diag.Span
+	// Key is the part at fault, as a program names it: "keys", "hints.strategy". It is empty for the whole operator.
+	Key string
+	// Index is the place of the faulty item in that part, or -1.
+	Index int
+	// Text is a sentence about the operator, and Fix says what to do, if anything is known to help.
+	Text, Fix string
+
+	// atName blames the key or the item's name, and not its value.
+	atName bool
+	// missing marks the lack of something, which a misspelling that is already reported may explain.
+	missing bool
+}
+
+func (e *BuildError) Error() string { return e.Text }
+
+// construction makes one operator at a time from its typed parts: it checks them against the inputs'
+// fields, and derives the output. YAML, Go values, saved plans and SQL all end up here.
+//
+// The same steps also check a finished operator. They then compare what they derive with what it has.
+type construction struct {
+	op     *Operator
+	inputs []field.Schema
+	// names are those of the output columns that the operator computes, which are its last.
+	names []string
+	// checking is set for a finished operator, which must not be changed.
+	checking bool
+	// renames makes repeated output names unique, where they would otherwise be refused.
+	renames bool
+	faults  []*BuildError
+
+	fieldIndex
+	// identities and nones hold the Forwards that operators of one width share.
+	identities, nones map[int][][]field.Col
+	slots             []int32
+}
+
+// A Checker checks finished operators, such as those that a rewrite has made. Its zero value is ready to use.
+type Checker struct{ construction construction }
+
+// Check returns a *BuildError where the operator could not have been made over inputs with these fields.
+func (c *Checker) Check(op *Operator, inputs []field.Schema) error {
+	c.construction.checking = true
+	faults := c.construction.run(op, inputs, nil)
+	c.construction.op, c.construction.inputs, c.construction.indexes = nil, nil, nil
+	if len(faults) > 0 {
+		return faults[0]
+	}
+	return nil
+}
+
+// run constructs an operator, and returns all that is wrong with it.
+func (c *construction) run(op *Operator, inputs []field.Schema, names []string) []*BuildError {
+	c.names = names
+	return c.runSteps(op, inputs, (*construction).allSteps)
+}
+
+func (c *construction) runSteps(op *Operator, inputs []field.Schema, steps func(*construction)) []*BuildError {
+	c.op, c.inputs, c.faults = op, inputs, nil
+	steps(c)
+	for _, fault := range c.faults {
+		fault.Text = fmt.Sprintf("%s %q %s", op.Kind, op.ID, fault.Text)
+	}
+	return c.faults
+}
+
+func (c *construction) allSteps() {
+	op, inputs := c.op, c.inputs
+	switch d := op.Kind.Descriptor(); {
+	case !op.Kind.Known():
+		c.refuse("", -1, "", "is of no known kind")
+	case len(inputs) < d.MinInputs || len(inputs) > d.MaxInputs:
+		c.refuse("", -1, "", "cannot have %d inputs", len(inputs))
+	case c.readsExistingColumns():
+		if d.construct != nil {
+			d.construct(c)
+		}
+		c.checkHints()
+	}
+}
+
+// refuse records what is wrong with the operator, as the predicate of a sentence about it.
+func (c *construction) refuse(key string, index int, fix, format string, args ...any) *BuildError {
+	fault := &BuildError{ID: c.op.ID, At: c.op.At, Key: key, Index: index, Text: fmt.Sprintf(format, args...), Fix: fix}
+	c.faults = append(c.faults, fault)
+	return fault
+}
+
+func (c *construction) refuseKey(key, fix, format string, args ...any) {
+	c.refuse(key, -1, fix, format, args...).atName = true
+}
+
+func (c *construction) lacks(fix, what string) {
+	c.refuse("", -1, fix, "needs %s", what).missing = true
+}
+
+// readsExistingColumns checks that keys, orders and expressions name columns of the inputs, with their types.
+func (c *construction) readsExistingColumns() bool {
+	op, sound := c.op, true
+	if len(c.inputs) == 0 && len(op.Rows) == 0 {
+		return true // a solution set's keys are its own columns
+	}
+	has := func(side int, col field.Col) bool {
+		return side < len(c.inputs) && 0 <= col && int(col) < len(c.inputs[side])
+	}
+	for side := range op.Keys {
+		for _, key := range op.Keys[side] {
+			sound = sound && has(side, key)
+		}
+		for _, key := range op.SortBy[side] {
+			sound = sound && has(side, key.Col)
+		}
+	}
+	sound = sound && !op.AnyExpression(func(e *expr.Expr) bool {
+		for column := range e.Columns() {
+			if !has(int(column.Side), column.Col) || c.inputs[column.Side][column.Col].Type != column.Type {
+				return true
+			}
+		}
+		return false
+	})
+	if !sound {
+		c.refuse("", -1, "", "reads a column that its input lacks, or has with another type")
+	}
+	return sound
+}
+
+// begin starts an output of so many columns, and reports whether to go on.
+func (c *construction) begin(width int) bool {
+	switch op := c.op; {
+	case width == 0:
+		c.lacks("", "at least one field")
+	case !c.checking:
+		op.Fields, op.Forwards = make(field.Schema, width), noForwards(len(c.inputs), width)
+		return true
+	case len(op.Fields) != width || len(op.Forwards) != len(c.inputs):
+		c.differs()
+	default:
+		return true
+	}
+	return false
+}
+
+func (c *construction) differs() {
+	c.refuseKey("fields", "", "has other fields or forwards than its definition gives")
+}
+
+// yield sets an output column. It is the input's column from on a side, or computed where from is None.
+func (c *construction) yield(out int, f field.Field, side int, from field.Col) {
+	op := c.op
+	if !c.checking {
+		op.Fields[out] = f
+		if from != field.None {
+			op.Forwards[side][out] = from
+		}
+		return
+	}
+	same := op.Fields[out] == f
+	for s, forwards := range op.Forwards {
+		same = same && (forwards[out] == field.None || s == side && forwards[out] == from)
+	}
+	if !same {
+		c.differs()
+	}
+}
+
+// yieldComputed sets an output column that has one of the given names.
+func (c *construction) yieldComputed(out int, t field.Type, side int, from field.Col) {
+	name := c.op.Fields[out].Name
+	if !c.checking {
+		name = c.names[out-(len(c.op.Fields)-len(c.names))]
+	}
+	if !t.Valid() {
+		c.refuse("", -1, "CAST it", "has no type for %q", name)
+	}
+	c.yield(out, field.Field{Name: name, Type: t}, side, from)
+}
+
+// yieldInput gives the operator its only input's fields.
+func (c *construction) yieldInput() {
+	switch op := c.op; {
+	case !c.checking:
+		op.Fields, op.Forwards = c.inputs[0], c.identity(len(c.inputs[0]))
+	case !op.Fields.Equal(c.inputs[0]):
+		c.differs()
+	}
+}
+
+// setCombinable says whether a combiner may run before the operator.
+func (c *construction) setCombinable(combinable bool) {
+	if !c.checking {
+		c.op.Combinable = combinable
+	} else if c.op.Combinable && !combinable {
+		c.refuse("", -1, "", "cannot have a combiner")
+	}
+}
+
+// needUniqueNames refuses an output whose names repeat. The columns from first on are the items of a key.
+func (c *construction) needUniqueNames(key string, first int, fix string) {
+	fields := c.op.Fields
+	switch i := c.firstBadName(fields); {
+	case i < 0:
+	case c.renames:
+		makeNamesUnique(fields)
+	case fields[i].Name == "":
+		c.refuse(key, i-first, "", "has a field without a name")
+	default:
+		c.refuse(key, i-first, fix, "outputs %q twice", fields[i].Name).atName = key != "select"
+	}
+}
+
+var nameSeed = maphash.MakeSeed()
+
+// firstBadName returns the first field whose name is empty or an earlier one's, or -1.
+func (c *construction) firstBadName(fields field.Schema) int {
+	const few = 8
+	if len(fields) <= few {
+		for i, f := range fields {
+			if f.Name == "" || fields[:i].Find(f.Name) != field.None {
+				return i
+			}
+		}
+		return -1
+	}
+	// An open hash table of positions plus one, since a map for each operator would cost more than all other checks.
+	size := 2 << bits.Len(uint(len(fields)))
+	c.slots = slices.Grow(c.slots[:0], size)[:size]
+	clear(c.slots)
+	for i, f := range fields {
+		at := int(maphash.String(nameSeed, f.Name)) & (size - 1)
+		for c.slots[at] != 0 && fields[c.slots[at]-1].Name != f.Name {
+			at = (at + 1) & (size - 1)
+		}
+		if f.Name == "" || c.slots[at] != 0 {
+			return i
+		}
+		c.slots[at] = int32(i + 1)
+	}
+	return -1
+}
+
+// makeNamesUnique numbers the fields whose names are an earlier one's: x, x_2, x_3.
+func makeNamesUnique(fields field.Schema) {
+	first, counts := fields.Index(), map[string]int{}
+	for i := range fields {
+		base := fields[i].Name
+		if base != "" && first[base] == field.Col(i) {
+			continue
+		}
+		if base == "" {
+			base = "column"
+		}
+		for taken := true; taken; {
+			counts[base]++
+			fields[i].Name = base + "_" + strconv.Itoa(counts[base]+1)
+			_, taken = first[fields[i].Name]
+		}
+		first[fields[i].Name] = field.Col(i)
+	}
+}
+
+// ForwardsOf derives the Forwards of a declared operator with one or two inputs from its Select.
+func ForwardsOf(selected []*expr.Expr, inputs int) [][]field.Col {
+	forwards := noForwards(inputs, len(selected))
+	for out, e := range selected {
+		if e.Op == expr.Column {
+			forwards[e.Side][out] = e.Col
+		}
+	}
+	return forwards
+}
+
+func noForwards(inputs, width int) [][]field.Col {
+	cols := slices.Repeat([]field.Col{field.None}, inputs*width)
+	forwards := make([][]field.Col, inputs)
+	for i := range forwards {
+		forwards[i] = cols[i*width : (i+1)*width : (i+1)*width]
+	}
+	return forwards
+}
+
+func allColumns(width int) []field.Col {
+	cols := make([]field.Col, width)
+	for i := range cols {
+		cols[i] = field.Col(i)
+	}
+	return cols
+}
+
+func sharedForwards(cache *map[int][][]field.Col, width int, create func(width int) [][]field.Col) [][]field.Col {
+	if (*cache)[width] == nil {
+		if *cache == nil {
+			*cache = map[int][][]field.Col{}
+		}
+		(*cache)[width] = create(width)
+	}
+	return (*cache)[width]
+}
+
+// identity is the Forwards of an operator that passes all fields of its one input.
+func (c *construction) identity(width int) [][]field.Col {
+	return sharedForwards(&c.identities, width, func(width int) [][]field.Col { return [][]field.Col{allColumns(width)} })
+}
+
+// none is the Forwards of an operator that passes no field of its one input.
+func (c *construction) none(width int) [][]field.Col {
+	return sharedForwards(&c.nones, width, func(width int) [][]field.Col { return noForwards(1, width) })
+}
