@@ -347,8 +347,10 @@ func (b binder) call(node *syntax.Expr) *Expr {
 		panic(errorAt(node.Span, "%s is not an aggregate function, so it takes no DISTINCT, ORDER BY or FILTER", name))
 	case isDeclared:
 		return newUserCall(declared, b.all(node.Args))
-	case (name == "date_add" || name == "dateadd") && len(node.Args) == 2 && isInterval(node.Args[1]):
+	case name == "date_add" && len(node.Args) == 2 && isInterval(node.Args[1]):
 		return b.shift(node, node.Args[0], node.Args[1], false)
+	case name == "time_bucket":
+		return b.timeBucket(node)
 	case name == "if" && len(node.Args) == 3:
 		return b.cases(&syntax.Expr{Kind: syntax.Case, Span: node.Span, Args: node.Args})
 	}

@@ -66,6 +66,18 @@ func (b binder) shift(whole, time, interval *syntax.Expr, back bool) *Expr {
 	return e
 }
 
+// timeBucket binds time_bucket(interval, time).
+func (b binder) timeBucket(call *syntax.Expr) *Expr {
+	if len(call.Args) != 2 || !isInterval(call.Args[0]) {
+		panic(errorAt(call.Span, "time_bucket takes an interval and a time"))
+	}
+	steps := b.steps(call.Args[0])
+	if len(steps) != 1 {
+		panic(errorAt(call.Args[0].Span, "the width of a bucket must have one unit"))
+	}
+	return checker{call.Span}.check(typedCall(TimeBucket, []*Expr{newString(steps[0].unit.name), steps[0].count, b.bind(call.Args[1])}))
+}
+
 func monthsFirst(steps []step) []step {
 	inMonths := func(s step) bool { return s.unit.months > 0 }
 	if len(steps) == 1 || !slices.ContainsFunc(steps, inMonths) {
@@ -182,7 +194,7 @@ func spelledStep(at syntax.Span, count, name string) step {
 	for _, shorter := range units {
 		size := float64(shorter.months + shorter.micros)
 		if whole := (months + micros) / size; (shorter.months > 0) == (u.months > 0) && whole == math.Trunc(whole) && whole < math.MaxInt64 {
-			return step{newInteger(int64(whole)), shorter}
+			return step{newInteger(int64(whole)), shorter.unit}
 		}
 	}
 	panic(errorAt(at, "%s %s is not a whole number of months", count, name))

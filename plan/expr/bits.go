@@ -15,6 +15,10 @@ func quotientType(args []*Expr) field.Type {
 	return field.Double
 }
 
+func mayOverflowQuotient(args []*Expr) bool {
+	return quotientType(args).Integer() && (args[1].Op != Literal || args[1].Value.Int == -1)
+}
+
 // integerDivide rounds toward zero, but leaves a quotient of doubles as it is. Division by zero gives null.
 func integerDivide(out *column.Vector, args []column.Vector) {
 	a, b := &args[0], &args[1]

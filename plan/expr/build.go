@@ -128,6 +128,13 @@ func (e *Expr) WithArgs(args []*Expr) *Expr {
 		return NewCast(args[0], e.Type)
 	case e.Op == Call && e.Func == TryCast:
 		return must(typedTryCast(args[0], e.Type))
+	case e.prepared != nil:
+		// An argument that has become a constant may be a bad one, which is an error only for the rows that reach it.
+		call, err := typedCall(e.Func, args)
+		if err != nil {
+			return NewCast(NewError(err.Error()), e.Type)
+		}
+		return call
 	case e.Op == Call:
 		return NewCall(e.Func, args...)
 	default:

@@ -9,28 +9,37 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// callable is what a name in a call stands for: a function, or else a macro.
+// callable is what a name in a call stands for: a macro, or else a function.
 type callable struct {
 	function Func
 	macro    *macro
 }
 
-var functionsByName = sync.OnceValue(func() map[string]callable {
-	byName := make(map[string]callable, 2*len(functions))
-	for f := range functions {
-		for _, name := range functions[f].names {
-			if !functions[f].unnamed {
-				byName[name] = callable{function: Func(f)}
+// byName is built on first use.
+var byName struct {
+	sync.Once
+	index map[string]callable
+}
+
+func functionsByName() map[string]callable {
+	byName.Do(func() {
+		index := make(map[string]callable, 2*len(functions))
+		for f := range functions {
+			for _, name := range functions[f].names {
+				if !functions[f].unnamed {
+					index[name] = callable{function: Func(f)}
+				}
 			}
 		}
-	}
-	for i := range macros {
-		for _, name := range macros[i].names {
-			byName[name] = callable{macro: &macros[i]}
+		for _, m := range macros() {
+			for _, name := range m.names {
+				index[name] = callable{index[name].function, &m}
+			}
 		}
-	}
-	return byName
-})
+		byName.index = index
+	})
+	return byName.index
+}
 
 // IsFunction reports whether a name, in lower case, is that of a built-in scalar function.
 func IsFunction(name string) bool {
@@ -41,7 +50,7 @@ func IsFunction(name string) bool {
 // takesAnyNumber reports whether a function's result has the type of the numbers that it is given.
 func takesAnyNumber(name string) bool {
 	c := functionsByName()[name]
-	return name == "mod" || (c.macro == nil && functions[c.function].result == anyType)
+	return name == "mod" || (c.macro == nil && functions[c.function].result == anyType && !functions[c.function].takesUnit)
 }
 
 // CallNamed calls a built-in function by its name, in lower case.
@@ -109,19 +118,20 @@ func typedCall(f Func, args []*Expr) (*Expr, *Error) {
 			return nil, err
 		}
 	}
-	if def.check != nil {
-		if err := def.check(args); err != nil {
+	e := callNode(f, def.result, args)
+	if def.prepare != nil {
+		var err *Error
+		if e.prepared, err = def.prepare(args); err != nil {
 			return nil, err
 		}
 	}
 	switch {
 	case def.resultOf != nil:
-		return callNode(f, def.resultOf(args), args), nil
+		e.Type = def.resultOf(args)
 	case def.result == anyType:
-		return callNode(f, numberType(args[0]), args), nil
-	default:
-		return callNode(f, def.result, args), nil
+		e.Type = numberType(args[0])
 	}
+	return e, nil
 }
 
 // typedChoice types a function that returns one of its arguments.
@@ -157,7 +167,7 @@ func (f Func) argument(i int, arg *Expr) (*Expr, *Error) {
 		return newString(u.name), nil
 	case def.takesAnyAsText:
 		return NewCast(arg, want), nil
-	case arg.Type.Widens(want):
+	case want == anyType, arg.Type.Widens(want), want == instant && arg.Type.Temporal():
 		return arg, nil
 	case isText(arg):
 		return castLiteral(arg, want)

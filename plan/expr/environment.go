@@ -77,6 +77,10 @@ func (env *Environment) function(name string) (UserFunction, bool) {
 }
 
 func (env *Environment) unknownFunction(name string) *Error {
+	switch name {
+	case "random", "rand", "uuid", "gen_random_uuid":
+		return errorf("%s is not supported, since a plan may compute an expression more than once", name)
+	}
 	known := slices.Sorted(maps.Keys(functionsByName()))
 	for _, f := range env.userFunctions() {
 		known = append(known, f.Name)

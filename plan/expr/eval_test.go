@@ -25,16 +25,29 @@ func spell(v column.Vector, err error) string {
 }
 
 func TestValuesAreDuckDBs(t *testing.T) {
-	data, err := os.ReadFile("testdata/values.tsv")
+	for _, name := range []string{"values", "functions"} {
+		checkValues(t, "testdata/"+name+".tsv")
+	}
+}
+
+func checkValues(t *testing.T, path string) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
 		text, want, _ := strings.Cut(line, "\t")
-		e := mustParse(t, text)
-		for _, form := range []*Expr{e, mustParse(t, Fold(e).Format(Scope{}))} {
+		e, err := Parse(text, Scope{})
+		if err != nil {
+			if want != "error" {
+				t.Errorf("%s: %v", text, err)
+			}
+			continue
+		}
+		for _, form := range []*Expr{e, mustParse(t, e.Format(Scope{})), mustParse(t, Fold(e).Format(Scope{}))} {
 			if got := spell(form.Eval(&column.Batch{Rows: 1})); got != want {
 				t.Errorf("%s: got %s, want %s", form.Format(Scope{}), got, want)
+				break
 			}
 		}
 	}

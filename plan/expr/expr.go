@@ -58,6 +58,8 @@ type Expr struct {
 	below, depth int32
 	// set is the list of an In, where it is all literals.
 	set *literalSet
+	// prepared is the kernel of a Call that was made for its constant arguments.
+	prepared kernel
 }
 
 // MaxDepth is how deeply an expression may nest. A list of ANDs, ORs or IN values is one level.

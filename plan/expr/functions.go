@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -83,10 +84,11 @@ const (
 	IsDistinct
 
 	Raise       // error('message')
+	TimeBucket  // a unit, a count and a time
 	TryCast     // to the call's Type
 	UserDefined // see UserFunction
 
-	funcCount
+	// The functions after these have no constant: their String tells them apart.
 )
 
 // function is all that is known of a function.
@@ -108,16 +110,22 @@ type function struct {
 	// unnamed marks one that has a syntax of its own, and no call by name. infix is its operator, if it has one.
 	unnamed bool
 	infix   string
-	// check, where set, refuses constant arguments that no row could make right.
-	check func(args []*Expr) *Error
+	// keepsTypes marks one whose kernel gets its arguments as they are, without widening.
+	keepsTypes bool
+	// isDatePart marks one that date_part can name, and readsClock one that AtTime replaces.
+	isDatePart, readsClock bool
 	// expand is set for a shorthand, and returns what it stands for.
 	expand func(args []*Expr) (*Expr, *Error)
 	// seesNulls marks a function whose result need not be null where an argument is.
 	seesNulls bool
 	// fails marks one that some values make an error.
 	fails bool
+	// failsOn, where set, says so by the arguments.
+	failsOn func(args []*Expr) bool
 	// kernel is nil for coalesce, which the evaluator runs lazily.
 	kernel kernel
+	// prepare, where set, checks constant arguments such as a pattern, and makes the kernel for them.
+	prepare func(args []*Expr) (kernel, *Error)
 }
 
 const (
@@ -135,11 +143,16 @@ type (
 )
 
 // functions is filled by init, since shorthands refer to it.
-var functions [funcCount]function
+var functions []function
 
 func init() {
-	functions = [...]function{
-		Coalesce: {names: names{"coalesce", "ifnull"}, params: params{anyType}, variadic: true, seesNulls: true},
+	functions = slices.Concat(basicFunctions(), mathFunctions(), textFunctions(), timeFunctions())
+}
+
+// basicFunctions are those that have a constant.
+func basicFunctions() []function {
+	return []function{
+		Coalesce: {names: names{"coalesce", "ifnull", "nvl"}, params: params{anyType}, variadic: true, seesNulls: true},
 		Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(1)},
 		Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(-1)},
 
@@ -157,7 +170,7 @@ func init() {
 		Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
 		Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log)},
 		Log10: {
-			names: names{"log10", "log"}, params: params{number}, result: number, fails: true,
+			names: names{"log10"}, params: params{number}, result: number, fails: true,
 			kernel: logarithm(log10),
 		},
 		Log2: {names: names{"log2"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log2)},
@@ -214,7 +227,7 @@ func init() {
 		Month:        {names: names{"month"}, params: params{instant}, result: integer, kernel: part(month)},
 		Week:         {names: names{"week", "weekofyear"}, params: params{instant}, result: integer, kernel: part(week)},
 		Day:          {names: names{"day", "dayofmonth"}, params: params{instant}, result: integer, kernel: part(time.Time.Day)},
-		DayOfWeek:    {names: names{"dow", "dayofweek"}, params: params{instant}, result: integer, kernel: part(dayOfWeek)},
+		DayOfWeek:    {names: names{"dow", "dayofweek", "weekday"}, params: params{instant}, result: integer, kernel: part(dayOfWeek)},
 		ISODayOfWeek: {names: names{"isodow"}, params: params{instant}, result: integer, kernel: part(isoDayOfWeek)},
 		DayOfYear: {
 			names: names{"doy", "dayofyear"}, params: params{instant}, result: integer,
@@ -226,7 +239,7 @@ func init() {
 		Epoch:   {names: names{"epoch"}, params: params{instant}, result: number, kernel: unary(epoch)},
 		LastDay: {names: names{"last_day"}, params: params{instant}, result: field.Date, kernel: unary(lastDayOfMonth)},
 		DateTrunc: {
-			names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, result: instant,
+			names: names{"date_trunc", "datetrunc"}, params: params{text, instant}, takesUnit: true, resultOf: keepsZone,
 			kernel: withUnit(dateTrunc),
 		},
 		DateDiff: {
@@ -234,13 +247,13 @@ func init() {
 			kernel: withUnit(dateDiff),
 		},
 		AddInterval: {
-			names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, result: instant, fails: true,
+			names: names{"+ INTERVAL"}, params: params{text, integer, instant}, takesUnit: true, resultOf: keepsZone, fails: true,
 			unnamed: true, kernel: withUnit(addInterval),
 		},
 
 		IntegerDivide: {
 			names: names{"divide"}, infix: "//", params: params{number, number}, resultOf: quotientType,
-			computesInResultType: true, kernel: integerDivide,
+			computesInResultType: true, failsOn: mayOverflowQuotient, kernel: integerDivide,
 		},
 		BitAnd: bitwise("bitwise_and", "&", binary(func(a, b int64) int64 { return a & b })),
 		BitOr:  bitwise("bitwise_or", "|", binary(func(a, b int64) int64 { return a | b })),
@@ -265,7 +278,11 @@ func init() {
 			names: names{"error"}, params: params{text}, resultOf: func([]*Expr) field.Type { return field.Null }, fails: true,
 			kernel: raise,
 		},
-		TryCast:     {names: names{"TRY_CAST"}, unnamed: true, kernel: tryCast},
+		TimeBucket: {
+			names: names{"time_bucket"}, params: params{text, integer, instant}, takesUnit: true, resultOf: bucketType, fails: true,
+			kernel: withUnit(timeBucket),
+		},
+		TryCast:     {names: names{"TRY_CAST"}, unnamed: true, keepsTypes: true, kernel: tryCast},
 		UserDefined: {names: names{"a function of your own"}, unnamed: true, seesNulls: true, fails: true},
 	}
 }

@@ -165,8 +165,9 @@ func (e *Expr) failsItself() bool {
 	case Like:
 		return len(e.Args) > 2 // the pattern may end in its escape character
 	case Call:
-		overflows := e.Func == Abs || e.Func == IntegerDivide && (e.Args[1].Op != Literal || e.Args[1].Value.Int == -1) || (e.Func == Round && len(e.Args) > 1)
-		return functions[e.Func].fails || (overflows && e.Type.Integer())
+		overflows := e.Func == Abs || (e.Func == Round && len(e.Args) > 1)
+		def := &functions[e.Func]
+		return def.fails || (def.failsOn != nil && def.failsOn(e.Args)) || (overflows && e.Type.Integer())
 	default:
 		return false
 	}

@@ -10,6 +10,10 @@ type kernel func(out *column.Vector, args []column.Vector)
 
 func (f frame) call(e *Expr) column.Vector {
 	def := &functions[e.Func]
+	run := def.kernel
+	if e.prepared != nil {
+		run = e.prepared
+	}
 	switch {
 	case e.Func == Coalesce:
 		return f.coalesce(e)
@@ -17,23 +21,26 @@ func (f frame) call(e *Expr) column.Vector {
 		return f.shorthand(e)
 	case e.Func == UserDefined:
 		panic(errorf("%s is a function of your own, which only a cluster can run", e.Value.Text))
-	case e.Func == TryCast:
-		return f.apply(e, def.kernel, e.Args[0].Type)
+	case def.keepsTypes:
+		return f.apply(e, run)
 	case def.computesInResultType, len(def.params) > 0 && def.params[0] == anyType:
-		return f.apply(e, def.kernel, e.Type)
+		return f.apply(e, run, e.Type)
 	case def.result == anyType && def.resultOf == nil:
-		return f.apply(e, def.kernel, e.Type, integer)
+		return f.apply(e, run, e.Type, integer)
 	default:
-		return f.apply(e, def.kernel, def.params...)
+		return f.apply(e, run, def.params...)
 	}
 }
 
-// apply runs a kernel on e's arguments, widened to the given types, of which the last repeats.
+// apply runs a kernel on e's arguments, widened to the given types, if any, of which the last repeats.
 func (f frame) apply(e *Expr, run kernel, types ...field.Type) column.Vector {
 	out := column.Make(e.Type, f.n)
 	args := make([]column.Vector, len(e.Args))
 	for i, arg := range e.Args {
-		args[i] = f.evalAs(arg, types[min(i, len(types)-1)])
+		args[i] = f.eval(arg)
+		if len(types) > 0 {
+			args[i] = convertAll(args[i], types[min(i, len(types)-1)])
+		}
 		if args[i].Nulls != nil && e.Strict() {
 			out.Nulls = eitherNull(out.Nulls, args[i].Nulls)
 		}

@@ -1,23 +1,75 @@
 package expr
 
 import (
+	"math"
+	"slices"
 	"strings"
+
+	"github.com/dagc/dagc/plan/field"
 )
 
-// macro is a function that is only another way to write an expression.
+// macro is a function that is only another way to write an expression. It hides a function of the same name, which
+// is how one name takes arguments of several kinds.
 type macro struct {
 	names       []string
 	least, most int // arguments
 	expand      func(args []*Expr) (*Expr, *Error)
 }
 
-var macros []macro
+func macros() []macro {
+	return []macro{
+		{names{"if", "iff"}, 3, 3, operation(Case)},
+		{names{"nvl2"}, 3, 3, func(args []*Expr) (*Expr, *Error) {
+			return typed(Case, []*Expr{New(IsNull, args[0]), args[2], args[1]})
+		}},
+		{names{"typeof"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
+			if args[0].Type == field.Null {
+				return newString(`"NULL"`), nil
+			}
+			return newString(sqlName(args[0].Type)), nil
+		}},
 
-func init() {
-	macros = []macro{
-		{names{"if"}, 3, 3, operation(Case)},
 		{names{"mod"}, 2, 2, operation(Modulo)},
+		{names{"pi"}, 0, 0, func([]*Expr) (*Expr, *Error) {
+			return NewLiteral(field.Value{Type: field.Double, Valid: true, Double: math.Pi}), nil
+		}},
+		{names{"log"}, 1, 2, func(args []*Expr) (*Expr, *Error) {
+			if len(args) == 1 {
+				return typedCall(Log10, args)
+			}
+			return callFunction("log", args...)
+		}},
+
+		{names{"format"}, 1, unlimited, formatAsPrintf},
+		{names{"hex", "to_hex"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
+			if args[0].Type.Integer() {
+				return callFunction("to_hex", args...)
+			}
+			return callFunction("hex", args...)
+		}},
+
 		{names{"date_part", "datepart"}, 2, 2, datePart},
+		{names{"date_add"}, 2, 2, operation(Add)},
+		{names{"dateadd"}, 3, 3, func(args []*Expr) (*Expr, *Error) { return typedCall(AddInterval, args) }},
+		{names{"days_in_month"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
+			last, err := typedCall(LastDay, args)
+			if err != nil {
+				return nil, err
+			}
+			return NewCall(Day, last), nil
+		}},
+		{names{"epoch_ms"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
+			if args[0].Type.Integer() {
+				return callFunction("make_timestamp", New(Multiply, NewCast(args[0], field.Long), newInteger(1000)))
+			}
+			return callFunction("epoch_ms", args...)
+		}},
+		{names{"strftime"}, 2, 2, func(args []*Expr) (*Expr, *Error) {
+			if args[1].Type.Temporal() {
+				return callFunction("strftime", args[1], args[0])
+			}
+			return callFunction("strftime", args...)
+		}},
 	}
 }
 
@@ -25,16 +77,29 @@ func operation(op Op) func([]*Expr) (*Expr, *Error) {
 	return func(args []*Expr) (*Expr, *Error) { return typed(op, args) }
 }
 
+// callFunction calls the function that a macro hides.
+func callFunction(name string, args ...*Expr) (*Expr, *Error) {
+	return typedCall(functionsByName()[name].function, args)
+}
+
 func datePart(args []*Expr) (*Expr, *Error) {
+	if !isText(args[0]) {
+		return nil, errorf("date_part needs constant text first, such as 'month'")
+	}
 	part := strings.ToLower(args[0].Value.Text)
+	if u, ok := unitNamed(part); ok {
+		part = u.name
+	}
 	var parts []string
-	for f := Year; f.Extracts(); f++ {
-		for _, name := range functions[f].names {
-			if isText(args[0]) && (part == name || part == name+"s") {
+	for i := range functions {
+		if f := Func(i); f.Extracts() || functions[f].isDatePart {
+			if slices.Contains(functions[f].names, part) {
 				return typedCall(f, args[1:])
 			}
+			parts = append(parts, f.String())
 		}
-		parts = append(parts, f.String())
 	}
-	return nil, &Error{Text: errorf("%.40q is not a part of a date", part).Text, Fix: "use one of " + strings.Join(parts, ", ")}
+	err := errorf("%.40q is not a part of a date", args[0].Value.Text)
+	err.Fix = "use one of " + strings.Join(parts, ", ")
+	return nil, err
 }

@@ -243,6 +243,10 @@ func (w *writer) call(e *Expr) {
 		w.put("CASE ")
 		w.write(e.Args[0], lowest)
 		w.cases(e.Args[1:])
+	case e.Func == TimeBucket:
+		w.put("time_bucket(INTERVAL (")
+		w.write(e.Args[1], lowest)
+		w.arguments(") "+strings.ToUpper(e.Args[0].Value.Text)+", ", e.Args[2:])
 	case e.Func == TryCast:
 		w.put("TRY_CAST(")
 		w.write(e.Args[0], lowest)
