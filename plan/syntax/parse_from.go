@@ -107,7 +107,22 @@ func (p *parser) tableWithAlias() Table {
 	if len(path) == 1 && p.at("(") {
 		return p.tableFunction(path[0])
 	}
-	return &NamedTable{path, p.tableAlias()}
+	return p.namedTable(path, p.tableAlias())
+}
+
+func (p *parser) namedTable(path []Name, alias Alias) *NamedTable {
+	if len(path) == 1 && p.defined[path[0].Key] == 0 {
+		p.tables = append(p.tables, path[0])
+	}
+	return &NamedTable{path, alias}
+}
+
+// define makes a name that of a CTE or view.
+func (p *parser) define(name Name) {
+	if p.defined == nil {
+		p.defined = map[string]int{}
+	}
+	p.defined[name.Key]++
 }
 
 // parenthesizedTable reads a subquery or a join in parentheses.

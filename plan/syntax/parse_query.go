@@ -2,16 +2,6 @@ package syntax
 
 import "strings"
 
-// ParseQuery reads a text that holds one query. An error is an *Error.
-func ParseQuery(text string) (*Query, error) {
-	return parseAll(text, false, func(p *parser) *Query {
-		q := p.query()
-		for p.accept(";") {
-		}
-		return q
-	})
-}
-
 // startsQuery reports whether the next token is a keyword that begins a query.
 func (p *parser) startsQuery() bool {
 	switch p.token.word {
@@ -31,7 +21,7 @@ func (p *parser) query() *Query {
 	if p.accept("with") {
 		q.Recursive = p.accept("recursive")
 		for more := true; more; more = p.accept(",") && !p.startsQuery() {
-			q.With = append(q.With, p.cte())
+			q.With = append(q.With, p.cte(q.Recursive))
 		}
 	}
 	q.Body = p.setOperation(p.intersection(p.queryTerm()))
@@ -42,11 +32,14 @@ func (p *parser) query() *Query {
 	}
 	p.limit(q)
 	q.Span = p.since(q.Span.Start)
+	for _, cte := range q.With {
+		p.defined[cte.Name.Key]--
+	}
 	p.ascend()
 	return q
 }
 
-func (p *parser) cte() CTE {
+func (p *parser) cte(recursive bool) CTE {
 	cte := CTE{Alias: Alias{Name: p.name()}}
 	if p.at("(") {
 		cte.Columns = p.nameList()
@@ -58,6 +51,11 @@ func (p *parser) cte() CTE {
 		p.acceptPair("not", "materialized")
 	}
 	p.expect("(")
+	if recursive {
+		p.define(cte.Name)
+	} else {
+		defer p.define(cte.Name)
+	}
 	cte.Query = p.query()
 	p.expect(")")
 	return cte
@@ -135,7 +133,7 @@ func (p *parser) queryTerm() Body {
 	case p.accept("values"):
 		return p.values(start)
 	case p.accept("table"):
-		return &Select{Items: p.everyColumn(start), From: &NamedTable{Path: p.path()}, Span: start}
+		return &Select{Items: p.everyColumn(start), From: p.namedTable(p.path(), Alias{}), Span: start}
 	case p.accept("("):
 		q := p.query()
 		p.expect(")")

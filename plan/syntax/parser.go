@@ -20,6 +20,10 @@ type parser struct {
 	names []Name
 	// pending holds the elements of the lists that are being read.
 	pending []*Expr
+
+	// defined counts the CTEs and views of each name that can be read here, and tables lists the other names in FROM.
+	defined map[string]int
+	tables  []Name
 }
 
 // parseAll reads all of a text by one rule of the grammar. An error is an *Error.

@@ -25,18 +25,26 @@ type Copy struct {
 	Options []Option
 }
 
+// Script is a list of statements.
+type Script struct {
+	Statements []Statement
+	// Tables lists the names that it reads rows from and does not define itself, with repeats.
+	Tables []Name
+}
+
 // ParseScript reads statements with semicolons between them. An error is an *Error.
-func ParseScript(text string) ([]Statement, error) {
-	return parseAll(text, false, func(p *parser) (script []Statement) {
+func ParseScript(text string) (Script, error) {
+	return parseAll(text, false, func(p *parser) (script Script) {
 		for !p.atEnd() {
 			if p.accept(";") {
 				continue
 			}
-			script = append(script, p.statement())
+			script.Statements = append(script.Statements, p.statement())
 			if !p.atEnd() && !p.at(";") {
 				p.unexpected(`the next clause or ";"`)
 			}
 		}
+		script.Tables = p.tables
 		return script
 	})
 }
@@ -80,6 +88,7 @@ func (p *parser) create() *Create {
 	}
 	p.expect("as")
 	create.Query = p.query()
+	p.define(create.Name)
 	return create
 }
 
@@ -100,7 +109,7 @@ func (p *parser) copy() *Copy {
 		p.expect(")")
 	} else {
 		at := p.token.Span
-		statement.Query = &Query{Body: &Select{Items: p.everyColumn(at), From: &NamedTable{Path: p.path()}, Span: at}, Span: at}
+		statement.Query = &Query{Body: &Select{Items: p.everyColumn(at), From: p.namedTable(p.path(), Alias{}), Span: at}, Span: at}
 	}
 	p.refuse("from", "COPY … FROM")
 	p.expect("to")
