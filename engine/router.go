@@ -88,7 +88,7 @@ func (r *router) route(t *task, batch *column.Batch) {
 
 func (r *router) byHash(batch *column.Batch) []int32 {
 	targets, readers := make([]int32, batch.Rows), uint64(len(r.queues))
-	for row, hash := range keyed.Hash(batch.Pick(r.Keys.Cols()), 0) {
+	for row, hash := range keyed.Hash(batch.Pick(r.Keys.Cols())) {
 		targets[row] = int32(hash >> 32 * readers >> 32)
 	}
 	return targets

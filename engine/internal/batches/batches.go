@@ -104,3 +104,12 @@ func Bucket(ids []int32, count int, order []int32) (rows, starts []int32) {
 	}
 	return rows, starts[:count+1]
 }
+
+// AllRows returns 0, 1, 2 and so on, for a number of rows.
+func AllRows(count int) []int32 {
+	rows := make([]int32, count)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}

@@ -13,6 +13,9 @@ import (
 // combinerBatches bounds a combiner's table, in batches of groups. When it is full, it is emitted and begun anew.
 const combinerBatches = 32
 
+// futileTables is for how many tables' worth of rows a combiner rests once it has found nothing to combine.
+const futileTables = 8
+
 // Combine does the part of another node's work that needs no shuffle.
 func Combine(t Task, n *physical.Node) error {
 	if n.Limited {
@@ -100,16 +103,29 @@ func (g *groups) asOneGroup() error {
 
 func (g *groups) byHash() error {
 	var table keyed.Table
+	rows, futile := 0, false
 	for batch := range g.Input(0) {
-		ids, opening := table.Insert(batch.Pick(g.keys))
+		var ids, opening []int32
+		if futile {
+			ids = batches.AllRows(batch.Rows)
+			opening = ids
+		} else {
+			ids, opening = table.Insert(batch.Pick(g.keys))
+		}
 		if err := g.add(batch, ids, opening, table.Memory()); err != nil {
 			return err
 		}
-		if g.node.Kind == plan.Combine && table.Len() >= combinerBatches*g.BatchRows() {
+		rows += batch.Rows
+		if full := table.Len() >= combinerBatches*g.BatchRows(); g.node.Kind == plan.Combine && (full || futile) {
 			if err := g.close(); err != nil {
 				return err
 			}
-			table = keyed.Table{}
+			// A combiner that has saved next to nothing makes each row a group for a while, and then tries again.
+			if full {
+				futile, rows, table = table.Len() > rows-rows/10, 0, keyed.Table{}
+			} else if rows >= futileTables*combinerBatches*g.BatchRows() {
+				futile, rows = false, 0
+			}
 		}
 	}
 	return nil

@@ -151,6 +151,9 @@ func (l *lookup) number(keys *column.Batch) (ids []int32, count int) {
 	for part := range batches.Chunks(keys, column.BatchRows) {
 		numbers, _ := table.Insert(part)
 		ids = append(ids, numbers...)
+		if table.Len() == len(ids) { // Keys that are unique so far most likely all are.
+			table.Reserve(keys.Rows)
+		}
 	}
 	return ids, table.Len()
 }

@@ -8,54 +8,53 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// nullBits is what a null adds to a hash.
-const nullBits = 0x6e756c6c9e3779b9
+// Hash returns a hash of each row of keys, the same in every run. Keys that are equal hash alike, be they ints or longs.
+func Hash(keys *column.Batch) []uint64 {
+	return hash(keys, 0, func(text string) uint64 { return metro.Hash64Str(text, 0) })
+}
 
-// Hash returns a hash of each row of keys. Keys that are equal hash alike, be they ints or longs.
-// Hashes under different seeds are unrelated.
-func Hash(keys *column.Batch, seed uint64) []uint64 {
-	hashes := make([]uint64, keys.Rows)
+// hash gives different integers in one column different hashes. Under another seed, other keys collide.
+func hash(keys *column.Batch, seed uint64, hashText func(string) uint64) []uint64 {
+	hashes, nullBits := make([]uint64, keys.Rows), mix(^seed)
 	for c := range keys.Columns {
 		v := &keys.Columns[c]
-		if v.Nulls == nil && v.Type.Storage() == field.Ints {
+		storage := v.Type.Storage()
+		if v.Nulls == nil && storage == field.Ints {
 			for i, n := range v.Ints {
 				hashes[i] = mix(hashes[i] + seed + uint64(n))
 			}
 			continue
 		}
 		for i := range hashes {
-			hashes[i] = mix(hashes[i] + seed + bitsOf(v, i))
+			var bits uint64
+			switch {
+			case v.IsNull(i):
+				bits = nullBits
+			case storage == field.Wides:
+				bits = v.Wides[i].Low + mix(nullBits+uint64(v.Wides[i].High)) // With the seed itself, it could trade places with an earlier key.
+			case storage != field.Texts:
+				bits = uint64(v.Ordinal(i))
+			case len(v.Texts[i]) < 8:
+				bits = packed(v.Texts[i])
+			default:
+				bits = hashText(v.Texts[i])
+			}
+			hashes[i] = mix(hashes[i] + seed + bits)
 		}
 	}
 	return hashes
 }
 
-func bitsOf(v *column.Vector, row int) uint64 {
-	if v.IsNull(row) {
-		return nullBits
-	}
-	switch v.Type.Storage() {
-	case field.Texts:
-		return bitsOfText(v.Texts[row])
-	case field.Wides:
-		return v.Wides[row].Low + mix(uint64(v.Wides[row].High))
-	default:
-		return uint64(v.Ordinal(row))
-	}
-}
-
-func bitsOfText(text string) uint64 {
-	if len(text) >= 8 {
-		return metro.Hash64Str(text, 0)
-	}
+// packed puts a text of less than 8 bytes into one number.
+func packed(text string) uint64 {
 	bits := uint64(1)
-	for _, b := range []byte(text) {
-		bits = bits<<8 | uint64(b)
+	for i := range len(text) {
+		bits = bits<<8 | uint64(text[i])
 	}
 	return bits
 }
 
-// mix spreads each bit of x over the whole result.
+// mix spreads each bit of x over the whole result. No two numbers have the same one.
 func mix(x uint64) uint64 {
 	const odd = 0xd6e8feb86659fd93
 	x = (x ^ x>>32) * odd

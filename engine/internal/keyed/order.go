@@ -1,11 +1,6 @@
 package keyed
 
 import (
-	"cmp"
-	"encoding/binary"
-	"math"
-	"slices"
-
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -67,53 +62,30 @@ func Compare(order field.Order, a *column.Batch, i int, b *column.Batch, j int) 
 	return 0
 }
 
-// SortMemory is what Sort takes for each row, in bytes.
-const SortMemory = 20
-
-// Sort returns the rows of b in an order. Rows that tie keep their places.
-func Sort(b *column.Batch, order field.Order) []int32 {
-	type entry struct {
-		prefix int64
-		row    int32
-	}
-	keys, entries := b.Pick(order.Cols()), make([]entry, b.Rows)
-	for row := range entries {
-		entries[row] = entry{prefixOf(&keys.Columns[0], row, order[0]), int32(row)}
-	}
-	slices.SortFunc(entries, func(x, y entry) int {
-		if x.prefix != y.prefix {
-			return cmp.Compare(x.prefix, y.prefix)
+// eachUnequal calls found for each row of a that differs from the row of b which rows names. It skips a negative one.
+// A row may be found more than once. It goes column by column, which is much faster than Equal for each row.
+func eachUnequal(a, b *column.Batch, rows []int32, found func(row int)) {
+	for c := range a.Columns {
+		x, y := &a.Columns[c], &b.Columns[c]
+		switch plain, storage := x.Nulls == nil && y.Nulls == nil, x.Type.Storage(); {
+		case plain && storage == field.Ints:
+			eachUnequalValue(x.Ints, y.Ints, rows, found)
+		case plain && storage == field.Texts:
+			eachUnequalValue(x.Texts, y.Texts, rows, found)
+		default:
+			for i, j := range rows {
+				if j >= 0 && (x.IsNull(i) != y.IsNull(int(j)) || !x.IsNull(i) && !equalValues(x, i, y, int(j))) {
+					found(i)
+				}
+			}
 		}
-		return cmp.Or(Compare(order, keys, int(x.row), keys, int(y.row)), cmp.Compare(x.row, y.row))
-	})
-	rows := make([]int32, len(entries))
-	for i, e := range entries {
-		rows[i] = e.row
 	}
-	return rows
 }
 
-// prefixOf settles most comparisons without a look at the columns: where prefixes differ, the values do likewise.
-func prefixOf(v *column.Vector, row int, key field.SortKey) (prefix int64) {
-	switch storage := v.Type.Storage(); {
-	case v.IsNull(row) && key.NullsFirst:
-		return math.MinInt64
-	case v.IsNull(row):
-		return math.MaxInt64
-	case storage == field.Texts:
-		var start [8]byte
-		copy(start[:], v.Texts[row])
-		prefix = int64(binary.BigEndian.Uint64(start[:]) ^ 1<<63)
-	case storage == field.Wides:
-		var fits bool
-		if prefix, fits = v.Wides[row].Int64(); !fits {
-			prefix = math.MaxInt64 ^ v.Wides[row].High>>63 // the nearer end of the range
+func eachUnequalValue[T comparable](x, y []T, rows []int32, found func(row int)) {
+	for i, j := range rows {
+		if j >= 0 && x[i] != y[j] {
+			found(i)
 		}
-	default:
-		prefix = v.Ordinal(row)
 	}
-	if key.Desc {
-		return ^prefix
-	}
-	return prefix
 }

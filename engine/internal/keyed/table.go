@@ -1,7 +1,10 @@
 package keyed
 
 import (
+	"hash/maphash"
 	"math/bits"
+	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"github.com/dagc/dagc/plan/column"
@@ -10,18 +13,27 @@ import (
 
 // Table numbers distinct keys from 0, in the order that it first sees them. Nulls equal each other.
 // The zero Table is empty. Find may be called concurrently.
+//
+// No two of its keys have the same 64-bit hash: should two ever collide, it starts again with another seed. So a search
+// looks at hashes alone, and the keys that it finds are compared afterwards, a column at a time.
 type Table struct {
 	keys column.Batch
-	// slots is open-addressed. An entry holds the high half of a hash and then a number plus one, or is zero.
-	slots []uint64
-	shift uint8
-	texts int64 // bytes
+	// slots is open-addressed, by the high bits of a hash.
+	slots    []slot
+	shift    uint8
+	seed     uint64
+	textSeed maphash.Seed
+	texts    int64 // bytes
 }
 
-const (
-	tableSeed = 0x9e3779b97f4a7c15
-	lowHalf   = 1<<32 - 1
-)
+// slot has its hash in halves, which makes it a quarter smaller.
+type slot struct {
+	low, high uint32
+	// number is one more than the key's, and 0 in an empty slot.
+	number int32
+}
+
+func (s slot) hash() uint64 { return uint64(s.high)<<32 | uint64(s.low) }
 
 // Len is the number of keys.
 func (t *Table) Len() int { return t.keys.Rows }
@@ -30,7 +42,7 @@ func (t *Table) Len() int { return t.keys.Rows }
 func (t *Table) Keys() *column.Batch { return &t.keys }
 
 // Memory is about what the table takes, in bytes.
-func (t *Table) Memory() int64 { return int64(8*len(t.slots)) + Capacity(&t.keys) + t.texts }
+func (t *Table) Memory() int64 { return int64(12*len(t.slots)) + Capacity(&t.keys) + t.texts }
 
 // Capacity is the memory of a batch that grows, without its text. Unlike Batch.Memory, it takes constant time.
 func Capacity(b *column.Batch) int64 {
@@ -42,71 +54,112 @@ func Capacity(b *column.Batch) int64 {
 	return int64(total)
 }
 
+// cachedSlots is about how many slots stay in the processor's cache.
+const cachedSlots = 1 << 15
+
+func (t *Table) hash(keys *column.Batch) []uint64 {
+	hashes := hash(keys, t.seed, func(text string) uint64 { return maphash.String(t.textSeed, text) })
+	// A search stalls on each slot that is not in the cache. This loop has no branches, so it fetches many at once.
+	if len(t.slots) > cachedSlots {
+		var sum int32
+		for _, hash := range hashes {
+			sum += t.slots[hash>>(t.shift&63)].number
+		}
+		runtime.KeepAlive(sum)
+	}
+	return hashes
+}
+
 // Find returns the number of each row's key, or -1.
 func (t *Table) Find(keys *column.Batch) []int32 {
 	if t.Len() == 0 {
 		return slices.Repeat([]int32{-1}, keys.Rows)
 	}
-	ids, mask := make([]int32, keys.Rows), uint64(len(t.slots)-1)
-	for row, hash := range Hash(keys, tableSeed) {
-		for at := hash >> t.shift; ; at = (at + 1) & mask {
-			slot := t.slots[at]
-			id := int32(slot&lowHalf) - 1
-			if slot == 0 || ((slot^hash)>>32 == 0 && Equal(keys, row, &t.keys, int(id))) {
-				ids[row] = id
-				break
-			}
+	ids, slots, shift := make([]int32, keys.Rows), t.slots, t.shift&63
+	for row, hash := range t.hash(keys) {
+		at := hash >> shift
+		for slots[at].number != 0 && slots[at].hash() != hash {
+			at = (at + 1) & uint64(len(slots)-1)
 		}
+		ids[row] = slots[at].number - 1
+	}
+	if !t.hashIsKey(keys) {
+		eachUnequal(keys, &t.keys, ids, func(row int) { ids[row] = -1 })
 	}
 	return ids
+}
+
+// hashIsKey reports whether equal hashes mean equal keys, as they do for a single integer.
+func (t *Table) hashIsKey(keys *column.Batch) bool {
+	return len(keys.Columns) == 1 && keys.Columns[0].Type.Storage() == field.Ints &&
+		keys.Columns[0].Nulls == nil && t.keys.Columns[0].Nulls == nil
 }
 
 // Insert returns the number of each row's key, and the rows whose keys were new.
 func (t *Table) Insert(keys *column.Batch) (ids, added []int32) {
 	if t.slots == nil {
-		t.keys = *keys.Gather(nil)
-		t.reserve(8)
+		t.keys, t.seed, t.textSeed = *keys.Gather(nil), rand.Uint64(), maphash.MakeSeed()
+		t.Reserve(8)
 	}
-	ids = make([]int32, keys.Rows)
 	old := t.Len()
-	for row, hash := range Hash(keys, tableSeed) {
-		if 2*(old+len(added)) >= len(t.slots) {
-			t.reserve(len(t.slots))
-		}
-		for at := hash >> t.shift; ; at = (at + 1) & uint64(len(t.slots)-1) {
-			slot := t.slots[at]
-			id := int(slot&lowHalf) - 1
-			if slot == 0 {
-				id, added = old+len(added), append(added, int32(row))
-				t.slots[at] = hash&^lowHalf | uint64(id+1)
-			} else if (slot^hash)>>32 != 0 || (id < old && !Equal(keys, row, &t.keys, id)) ||
-				(id >= old && !Equal(keys, row, keys, int(added[id-old]))) {
-				continue
-			}
-			ids[row] = int32(id)
-			break
-		}
-	}
+	ids, added = t.place(t.hash(keys), old)
 	t.keys.AppendRows(keys, added)
+	collided := false
+	if !t.hashIsKey(keys) {
+		eachUnequal(keys, &t.keys, ids, func(int) { collided = true })
+	}
+	if collided {
+		before := t.keys.Slice(0, old)
+		*t = Table{}
+		t.Insert(before)
+		return t.Insert(keys)
+	}
 	t.texts += TextBytes(t.keys.Slice(old, t.Len()))
 	return ids, added
 }
 
-// reserve makes room for a number of keys.
-func (t *Table) reserve(keys int) {
-	size := bits.Len(uint(2*keys - 1))
-	old := t.slots
-	t.slots, t.shift = make([]uint64, 1<<size), uint8(64-size)
-	for _, slot := range old {
-		if slot == 0 {
+// place finds or fills a slot for each hash, in a table that holds count keys.
+func (t *Table) place(hashes []uint64, count int) (ids, added []int32) {
+	ids = make([]int32, len(hashes))
+	slots, shift := t.slots, t.shift&63
+	for row, hash := range hashes {
+		at := hash >> shift
+		for slots[at].number != 0 && slots[at].hash() != hash {
+			at = (at + 1) & uint64(len(slots)-1)
+		}
+		if number := slots[at].number; number != 0 {
+			ids[row] = number - 1
 			continue
 		}
-		at := slot >> t.shift
-		for t.slots[at] != 0 {
+		ids[row], added = int32(count), append(added, int32(row))
+		count++
+		slots[at] = slot{uint32(hash), uint32(hash >> 32), int32(count)}
+		if 2*count > len(slots) {
+			t.Reserve(len(slots))
+			slots, shift = t.slots, t.shift&63
+		}
+	}
+	return ids, added
+}
+
+// Reserve makes room for a number of keys, in a table that has had an Insert.
+func (t *Table) Reserve(keys int) {
+	if 2*keys <= len(t.slots) {
+		return
+	}
+	size := bits.Len(uint(2*keys - 1))
+	slots, shift := make([]slot, 1<<size), uint8(64-size)
+	for _, s := range t.slots {
+		if s.number == 0 {
+			continue
+		}
+		at := s.hash() >> shift
+		for slots[at].number != 0 {
 			at = (at + 1) & (1<<size - 1)
 		}
-		t.slots[at] = slot
+		slots[at] = s
 	}
+	t.slots, t.shift = slots, shift
 }
 
 // TextBytes is the length of all of a batch's strings.

@@ -1,0 +1,162 @@
+package keyed
+
+import (
+	"cmp"
+	"encoding/binary"
+	"slices"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// SortMemory is what Sort takes for each row, in bytes.
+const SortMemory = 36
+
+// Sort returns the rows of b in an order. Rows that tie keep their places.
+//
+// It sorts by 8 bytes of the first key, as plain numbers, and then each run of ties by the next 8 bytes or the next key.
+func Sort(b *column.Batch, order field.Order) []int32 {
+	s, entries := sorter{keys: b.Pick(order.Cols()), order: order}, make([]entry, b.Rows)
+	for row := range entries {
+		entries[row].row = int32(row)
+	}
+	s.sort(entries, 0, 0)
+	rows := make([]int32, len(entries))
+	for i, e := range entries {
+		rows[i] = e.row
+	}
+	return rows
+}
+
+type entry struct {
+	digit uint64
+	row   int32
+}
+
+type sorter struct {
+	keys    *column.Batch
+	order   field.Order
+	scratch []entry
+}
+
+// sort takes rows that tie on all that comes before a digit of a key.
+func (s *sorter) sort(entries []entry, key, digit int) {
+	const mostDigits = 32
+	switch {
+	case len(entries) < 2 || key == len(s.order):
+		return
+	case len(entries) < 4 || digit == mostDigits:
+		slices.SortStableFunc(entries, func(x, y entry) int { return Compare(s.order, s.keys, int(x.row), s.keys, int(y.row)) })
+		return
+	}
+	v, flip := &s.keys.Columns[key], uint64(0)
+	if s.order[key].Desc {
+		flip = ^flip
+	}
+	if digit == 0 && v.Nulls != nil {
+		entries = s.setNullsAside(entries, key)
+	}
+	for i := range entries {
+		entries[i].digit = digitOf(v, int(entries[i].row), digit) ^ flip
+	}
+	s.byDigit(entries)
+	for from, to := 0, 0; from < len(entries); from = to {
+		for to < len(entries) && entries[to].digit == entries[from].digit {
+			to++
+		}
+		switch {
+		case to-from == 1:
+		case isLastDigit(v, int(entries[from].row), digit):
+			s.sort(entries[from:to], key+1, 0)
+		default:
+			s.sort(entries[from:to], key, digit+1)
+		}
+	}
+}
+
+// setNullsAside moves the rows whose key is null to their end, sorts them by the next keys, and returns the others.
+func (s *sorter) setNullsAside(entries []entry, key int) []entry {
+	nulls, first, before := s.keys.Columns[key].Nulls, s.order[key].NullsFirst, 0
+	for i, e := range entries {
+		entries[i].digit = 1
+		if nulls[e.row] == first {
+			entries[i].digit = 0
+			before++
+		}
+	}
+	s.byDigit(entries)
+	if first {
+		s.sort(entries[:before], key+1, 0)
+		return entries[before:]
+	}
+	s.sort(entries[before:], key+1, 0)
+	return entries[:before]
+}
+
+// textDigitBytes leaves a byte of a digit to say how many the text has left, so that "a" comes before "a\x00".
+const textDigitBytes = 7
+
+func digitOf(v *column.Vector, row, digit int) uint64 {
+	const sign = 1 << 63
+	switch storage := v.Type.Storage(); {
+	case storage == field.Texts:
+		var bytes [8]byte
+		rest := v.Texts[row][textDigitBytes*digit:]
+		copy(bytes[:], rest)
+		bytes[textDigitBytes] = byte(min(len(rest), textDigitBytes+1))
+		return binary.BigEndian.Uint64(bytes[:])
+	case storage != field.Wides:
+		return uint64(v.Ordinal(row)) ^ sign
+	case digit == 0:
+		return uint64(v.Wides[row].High) ^ sign
+	default:
+		return v.Wides[row].Low
+	}
+}
+
+func isLastDigit(v *column.Vector, row, digit int) bool {
+	if v.Type.Storage() == field.Texts {
+		return len(v.Texts[row]) <= textDigitBytes*(digit+1)
+	}
+	return v.Type.Storage() != field.Wides || digit == 1
+}
+
+// byDigit is a stable sort. For many rows it is a radix sort, over only those bytes in which the digits differ.
+func (s *sorter) byDigit(entries []entry) {
+	less := func(x, y entry) int { return cmp.Or(cmp.Compare(x.digit, y.digit), cmp.Compare(x.row, y.row)) }
+	if len(entries) < 64 {
+		slices.SortFunc(entries, less)
+		return
+	}
+	var differing uint64
+	sorted := true
+	for i := 1; i < len(entries); i++ {
+		differing |= entries[i].digit ^ entries[0].digit
+		sorted = sorted && entries[i-1].digit <= entries[i].digit
+	}
+	if sorted {
+		return
+	}
+	s.scratch = slices.Grow(s.scratch, len(entries))
+	from, to := entries, s.scratch[:len(entries)]
+	for shift := 0; shift < 64; shift += 8 {
+		if byte(differing>>shift) == 0 {
+			continue
+		}
+		var next [256]int32
+		for _, e := range from {
+			next[byte(e.digit>>shift)]++
+		}
+		total := int32(0)
+		for i, count := range next {
+			next[i], total = total, total+count
+		}
+		for _, e := range from {
+			at := &next[byte(e.digit>>shift)]
+			to[*at] = e
+			*at++
+		}
+		from, to = to, from
+	}
+	copy(entries, from)
+}
