@@ -165,18 +165,24 @@ func (g *groupingSets) output(grouped field.Schema) []expr.Item {
 	return items
 }
 
-// grouping computes SQL's grouping() from the set's number: a bit for each key that the set lacks, the first key's highest.
+// GroupingOf is SQL's grouping() of some keys in a set: a bit for each key that the set lacks, the first key's highest.
+func GroupingOf(keys, set []field.Col) field.Value {
+	mask := field.Value{Type: field.Long, Valid: true}
+	for _, key := range keys {
+		mask.Int <<= 1
+		if !slices.Contains(set, key) {
+			mask.Int++
+		}
+	}
+	return mask
+}
+
+// grouping computes SQL's grouping() from the set's number.
 func (g *groupingSets) grouping(keys []field.Col, number *expr.Expr) *expr.Expr {
 	var masks []int64
 	tests := map[int64][]*expr.Expr{}
 	for i, set := range g.sets {
-		mask := int64(0)
-		for _, key := range keys {
-			mask <<= 1
-			if !slices.Contains(set, key) {
-				mask++
-			}
-		}
+		mask := GroupingOf(keys, set).Int
 		if tests[mask] == nil {
 			masks, tests[mask] = append(masks, mask), []*expr.Expr{number}
 		}

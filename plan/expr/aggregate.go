@@ -113,6 +113,9 @@ func (a Aggregate) Equal(b Aggregate) bool {
 // IgnoresDuplicates reports whether the result stays the same when a row is repeated.
 func (a Aggregate) IgnoresDuplicates() bool { return a.Distinct || a.Func.has(ignoresDuplicates) }
 
+// DependsOnOrder reports whether the order of the rows can change the result.
+func (a Aggregate) DependsOnOrder() bool { return a.Func.has(dependsOnOrder) }
+
 // SkipsNulls reports whether a row has no effect when its first argument is null.
 func (a Aggregate) SkipsNulls() bool { return len(a.Args) > 0 && !a.Func.has(seesNulls) }
 

@@ -1,6 +1,9 @@
 package syntax
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Statement is a *Create, *Copy or *Query.
 type Statement interface{ isStatement() }
@@ -47,6 +50,19 @@ func ParseScript(text string) (Script, error) {
 		script.Tables = p.tables
 		return script
 	})
+}
+
+// BeginsScript reports whether a text begins as a script does, with a statement's first word.
+func BeginsScript(text string) bool {
+	first, _ := parseFirstWord(text)
+	return slices.Contains([]string{"select", "with", "from", "values", "table", "(", "create", "copy"}, first)
+}
+
+func parseFirstWord(text string) (word string, err error) {
+	defer Catch(&err)
+	l := lexer{text: text, lower: lowerASCII(text)}
+	l.advance()
+	return l.token.word, nil
 }
 
 func (p *parser) statement() Statement {
