@@ -26,6 +26,8 @@ func (b *binding) declared() bool {
 		aggregates, ok := b.aggregates()
 		b.names = b.op.setAggregates(aggregates)
 		return ok
+	case d.Kind == Window:
+		return b.windows()
 	case d.Kind.Pairs():
 		return b.declaredPair()
 	case listsRows.has(d.Kind):

@@ -331,7 +331,7 @@ func (c *construction) checkHints() {
 	}
 	switch hint := hints.Combine; {
 	case hint == 0:
-	case !op.Kind.Groups() && !cutting.has(op.Kind):
+	case !op.Kind.Groups() && !cutting.has(op.Kind) && op.Top == nil:
 		c.refuseKey("hints.combine", "", `takes no hint "combine"`)
 	case hint == CombineNone || op.Combinable || op.Fields == nil:
 	case op.Kind == GroupReduce:

@@ -39,6 +39,8 @@ type Def struct {
 	// Select gives expressions. One without a name is an entry of SQL's select list, such as "*" or "a + 1 AS b".
 	Select     []Item
 	Aggregates []Item
+	Windows    []Item
+	Top        *PartitionLimit
 	// GroupingSets lists sets of an aggregate's keys.
 	GroupingSets [][]string
 	// Rows gives the expressions of values or of an expand, with one for each of Fields in every row.

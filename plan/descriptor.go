@@ -122,6 +122,10 @@ var descriptors = [...]Descriptor{
 		Name: "expand", MinInputs: 1, MaxInputs: 1, construct: constructRows, distribution: needs(Anywhere), strategies: streams,
 		RecordWise: true, KeepsOrder: true, KeepsReplicas: true, reads: readsRows, passesFilter: always,
 	},
+	Window: {
+		Name: "window", MinInputs: 1, MaxInputs: 1, construct: constructWindow, distribution: needsGroups, strategies: sortsGroups,
+		NeedsSortedInput: true, KeepsOrder: true, Uniqueness: InputUnique, reads: readsWindowed, passesFilter: onKeys,
+	},
 	BulkIteration: {
 		Name: "bulk_iteration", MinInputs: 1, MaxInputs: 1, construct: constructIteration, distribution: needs(AsItsHeads), strategies: streams,
 		blocks: underAny,

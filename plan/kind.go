@@ -32,6 +32,7 @@ const (
 	Limit
 	Values
 	Expand
+	Window
 	BulkIteration
 	DeltaIteration
 

@@ -47,6 +47,9 @@ type Operator struct {
 	Select []*expr.Expr
 	// Aggregates gives an aggregate's output columns after the keys.
 	Aggregates []expr.Aggregate
+	// Windows gives a window's output columns after its input's. Top is nil unless it cuts its partitions.
+	Windows []expr.WindowCall
+	Top     *PartitionLimit
 	// Rows holds the lists of values or of an expand. Each has an expression for each field, of exactly its type.
 	Rows [][]*expr.Expr
 	// Limit is how many rows a sort or a limit keeps, where Limited, after it has skipped Offset rows.
@@ -99,6 +102,7 @@ func (op *Operator) OutputNames() []string {
 func (op *Operator) AnyExpression(test func(*expr.Expr) bool) bool {
 	return op.Where != nil && test(op.Where) || slices.ContainsFunc(op.Select, test) ||
 		slices.ContainsFunc(op.Aggregates, func(a expr.Aggregate) bool { return a.Any(test) }) ||
+		slices.ContainsFunc(op.Windows, func(c expr.WindowCall) bool { return c.Any(test) }) ||
 		slices.ContainsFunc(op.Rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, test) })
 }
 
@@ -112,6 +116,10 @@ func (op *Operator) Combiner(id string, input field.Schema) *Operator {
 	}
 	if op.Limited {
 		combiner.SortBy, combiner.Limit, combiner.Limited = op.SortBy, op.Limit+op.Offset, true
+	}
+	if op.Top != nil {
+		combiner.SortBy, combiner.Top, combiner.Forwards = op.SortBy, op.Top, [][]field.Col{allColumns(len(input))}
+		return combiner
 	}
 	keys := op.Keys[0]
 	if op.Kind == Aggregate {

@@ -28,7 +28,7 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 	d := Def{
 		ID: op.ID, Kind: op.Kind, Fn: op.Fn, Fields: op.Fields, Method: op.Method, Partitioner: op.Partitioner,
 		Combinable: op.Combinable && op.Kind == GroupReduce, MaxIterations: op.MaxIterations,
-		ExpectedIterations: op.ExpectedIterations, Offset: op.Offset, ColumnNames: op.ColumnNames,
+		ExpectedIterations: op.ExpectedIterations, Offset: op.Offset, ColumnNames: op.ColumnNames, Top: op.Top,
 	}
 	scope := expr.Over(op.Fields)
 	if op.Kind.Pairs() {
@@ -98,6 +98,9 @@ func (op *Operator) nullSafeColumns() (cols []field.Col) {
 }
 
 func (op *Operator) spellExpressions(d *Def, scope expr.Scope) {
+	for i, call := range op.Windows {
+		d.Windows = append(d.Windows, Item{op.Fields[len(op.Fields)-len(op.Windows)+i].Name, call.Format(scope)})
+	}
 	for _, row := range op.Rows {
 		texts := make([]string, len(row))
 		for i, e := range row {
