@@ -24,7 +24,10 @@ func executors() map[plan.Kind]func(*task) {
 		plan.Combine:       isolated(executor.Combine),
 		plan.Partition:     isolated(executor.Pass),
 		plan.SortPartition: isolated(executor.Pass),
-		plan.Sort:          isolated(executor.Sort),
+		plan.Sort:          isolated(executor.Limit),
+		plan.Limit:         isolated(executor.Limit),
+		plan.Values:        isolated(executor.Values),
+		plan.Expand:        isolated(executor.Expand),
 		plan.Join:          (*task).join,
 		plan.Cross:         (*task).join,
 

@@ -11,9 +11,8 @@ import (
 
 func TestEveryKindHasAnExecutor(t *testing.T) {
 	alwaysOpaque := []plan.Kind{plan.FlatMap, plan.MapPartition, plan.Reduce, plan.GroupReduce, plan.GroupCombine, plan.CoGroup}
-	pending := []plan.Kind{plan.Limit, plan.Values, plan.Expand}
 	for _, kind := range plan.AllKinds() {
-		if runs := executors()[kind] != nil; runs == slices.Contains(alwaysOpaque, kind) && !slices.Contains(pending, kind) {
+		if runs := executors()[kind] != nil; runs == slices.Contains(alwaysOpaque, kind) {
 			t.Errorf("%s: has an executor: %t", kind, runs)
 		}
 	}

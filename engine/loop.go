@@ -39,7 +39,7 @@ func (t *task) iterate() {
 	})
 	if t.Kind == plan.BulkIteration {
 		l.emitCurrent(t)
-	} else if !l.appends() {
+	} else if !l.Appends() {
 		t.emit(l.solution[t.index].Rows())
 	}
 }
@@ -56,7 +56,7 @@ func (l *loop) emitCurrent(t *task) {
 
 func (l *loop) lead(t *task) {
 	if t.Kind == plan.DeltaIteration {
-		for i := 0; i < t.Parallelism && !l.appends(); i++ {
+		for i := 0; i < t.Parallelism && !l.Appends(); i++ {
 			l.solution = append(l.solution, join.NewSolution(t.Fields, t.Keys[0]))
 		}
 		l.appended = column.NewBatch(t.Fields)
@@ -68,7 +68,7 @@ func (l *loop) lead(t *task) {
 	canInline := !slices.ContainsFunc(body, func(n *node) bool { return n.FindsRanges() || n.Kind.Iterates() })
 	more, small := true, false
 	for number := 1; more && number <= t.MaxIterations; number++ {
-		if l.appends() && !t.needed() {
+		if l.Appends() && !t.needed() {
 			return
 		}
 		if !t.Dynamic {
@@ -78,7 +78,7 @@ func (l *loop) lead(t *task) {
 		more = l.runRound(t, canInline && small)
 		small = emittedRows(body)-before <= int64(len(body)*t.job.BatchRows/4)
 	}
-	if l.appends() {
+	if l.Appends() {
 		t.send(l.appended)
 	}
 	// A bulk iteration without a condition is meant to run all of its rounds.
@@ -163,7 +163,7 @@ func (l *loop) update(t *task, p *pipe) {
 	for i := range p.queues {
 		for batch := range p.batches(t, i) {
 			batch = batch.Pick(cols)
-			if l.appends() {
+			if l.Appends() {
 				l.append(t, batch)
 			} else if row := l.solution[i].Put(batch); row >= 0 && !p.feedback {
 				t.check(fmt.Errorf("its solution has different rows with %s; keep one for each key", describeKey(l.Fields, l.Keys[0], batch, row)))
@@ -181,6 +181,3 @@ func (l *loop) append(t *task, batch *column.Batch) {
 		l.passed, l.appended = l.passed+l.appended.Rows, column.NewBatch(l.Fields)
 	}
 }
-
-// appends reports whether the iteration adds each delta to its result, having no keys to replace rows by.
-func (l *loop) appends() bool { return l.Kind == plan.DeltaIteration && len(l.Keys[0]) == 0 }

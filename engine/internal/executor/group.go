@@ -18,10 +18,14 @@ const futileTables = 8
 
 // Combine does the part of another node's work that needs no shuffle.
 func Combine(t Task, n *physical.Node) error {
-	if n.Limited {
+	switch {
+	case n.Limited && len(n.SortBy[0]) > 0:
 		return keepTop(t, n)
+	case n.Limited:
+		return Limit(t, n)
+	default:
+		return Group(t, n)
 	}
-	return Group(t, n)
 }
 
 // groups holds the open groups of an aggregate, a distinct or a combiner of either.

@@ -47,7 +47,7 @@ func wholeCondition(n *physical.Node) *expr.Expr {
 			pair[side] = expr.NewColumn(side, col, n.Inputs[side].From.Fields[col].Type)
 		}
 		equal := expr.New(expr.Equal, pair[:]...)
-		if nullsMatch(i) {
+		if n.NullsMatch(i) {
 			equal = expr.NewOr(equal, expr.NewAnd(expr.New(expr.IsNull, pair[0]), expr.New(expr.IsNull, pair[1])))
 		}
 		conditions = append(conditions, equal)
@@ -60,7 +60,7 @@ func buildAndProbe(t JoinTask, n *physical.Node, keys [2][]field.Col, condition 
 	built, _ := n.Strategy.BuildSide()
 	index := t.Build(built, join.Spec{
 		Side: built, Fields: [2]field.Schema{n.Inputs[0].From.Fields, n.Inputs[1].From.Fields},
-		Keys: keys, NullsMatch: nullsMatch, Condition: condition, Crowded: t.BatchRows() / crowdedShare,
+		Keys: keys, NullsMatch: n.NullsMatch, Condition: condition, Crowded: t.BatchRows() / crowdedShare,
 	})
 	return probe(t, n, 1-built, index, condition)
 }
@@ -105,7 +105,7 @@ func mergedNullsMatch(t JoinTask, n *physical.Node) []bool {
 	match := slices.Repeat([]bool{true}, len(left))
 	for c := range match {
 		for i := range n.Keys[plan.Left] {
-			if !nullsMatch(i) && (n.Keys[plan.Left][i] == left[c].Col || n.Keys[plan.Right][i] == right[c].Col) {
+			if !n.NullsMatch(i) && (n.Keys[plan.Left][i] == left[c].Col || n.Keys[plan.Right][i] == right[c].Col) {
 				match[c] = false
 			}
 		}

@@ -92,7 +92,9 @@ func TestEveryStrategyGivesEveryPair(t *testing.T) {
 			where = ""
 		}
 		n := joinNode(kind, strategies[strategy], byKey, where)
-		//NULLSAFE
+		if byKey {
+			n.NullSafe = []bool{pick(0, 1) == 1}
+		}
 		if err := Join(task, n); err != nil {
 			t.Fatal(err)
 		}

@@ -1,22 +1,31 @@
 package executor
 
 import (
+	"math"
+
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// Sort applies the limit of a sort, whose input arrives in order.
-func Sort(t Task, n *physical.Node) error {
-	if !n.Limited {
-		return Pass(t, n)
+// Limit applies an offset and a limit to rows in the order that they arrive, and reads no further than it must.
+func Limit(t Task, n *physical.Node) error {
+	skipped, missing := n.Offset, int64(math.MaxInt64)
+	if n.Limited {
+		missing = n.Limit
 	}
-	missing := n.Limit
+	if missing == 0 {
+		return nil
+	}
 	for batch := range t.Input(0) {
-		taken := min(missing, int64(batch.Rows))
-		t.Emit(batch.Slice(0, int(taken)))
-		missing -= taken
+		from := min(skipped, int64(batch.Rows))
+		taken := min(missing, int64(batch.Rows)-from)
+		t.Emit(batch.Slice(int(from), int(from+taken)))
+		skipped, missing = skipped-from, missing-taken
+		if missing == 0 {
+			break
+		}
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -37,5 +38,33 @@ func Filter(t Task, n *physical.Node) error {
 		}
 		t.Emit(batch)
 	}
+	return nil
+}
+
+// Expand yields a row for each of the node's lists and each row of its input.
+func Expand(t Task, n *physical.Node) error {
+	for batch := range t.Input(0) {
+		for _, list := range n.Rows {
+			out, err := expr.Project(list, batch)
+			if err != nil {
+				return err
+			}
+			t.Emit(out)
+		}
+	}
+	return nil
+}
+
+// Values yields the node's constant rows.
+func Values(t Task, n *physical.Node) error {
+	out := column.NewBatch(n.Fields)
+	for _, list := range n.Rows {
+		row, err := expr.Project(list, &column.Batch{Rows: 1})
+		if err != nil {
+			return err
+		}
+		out.Append(row)
+	}
+	t.Emit(out)
 	return nil
 }

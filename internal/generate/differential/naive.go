@@ -3,6 +3,7 @@ package differential
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"math/big"
@@ -118,8 +119,25 @@ func (e naive) compute(n plan.Node) (out []Row) {
 		return e.iterate(n)
 	case plan.Aggregate, plan.Distinct:
 		return e.group(n)
-	case plan.Sort:
-		return sortRows(n, slices.Clone(e.rows(n.Inputs[0])))
+	case plan.Sort, plan.Limit:
+		rows := slices.Clone(e.rows(n.Inputs[0]))
+		slices.SortFunc(rows, func(a, b Row) int { return compareRows(n.SortBy[0], a, b) })
+		rows = rows[min(len(rows), int(n.Offset)):]
+		if n.Limited {
+			rows = rows[:min(len(rows), int(n.Limit))]
+		}
+		return rows
+	case plan.Values, plan.Expand:
+		inputs := []Row{nil}
+		if n.Kind == plan.Expand {
+			inputs = e.rows(n.Inputs[0])
+		}
+		for _, r := range inputs {
+			for _, list := range n.Rows {
+				out = append(out, project(list, r))
+			}
+		}
+		return out
 	}
 	for _, r := range e.rows(n.Inputs[0]) {
 		if n.Kind == plan.Map {
@@ -132,27 +150,38 @@ func (e naive) compute(n plan.Node) (out []Row) {
 	return out
 }
 
-func sortRows(n plan.Node, rows []Row) []Row {
-	slices.SortFunc(rows, func(a, b Row) int {
-		for _, key := range n.SortBy[0] {
-			switch x, y := a[key.Col], b[key.Col]; {
-			case !x.Valid && !y.Valid, equal(x, y):
-			case !x.Valid:
-				return 1
-			case !y.Valid:
-				return -1
-			case key.Desc:
-				return compare(y, x)
-			default:
-				return compare(x, y)
-			}
+func compareRows(order field.Order, a, b Row) int {
+	for _, key := range order {
+		if sign := compareBy(key, a[key.Col], b[key.Col]); sign != 0 {
+			return sign
 		}
-		return 0
-	})
-	if n.Limited {
-		return rows[:min(len(rows), int(n.Limit))]
 	}
-	return rows
+	return 0
+}
+
+func compareBy(key field.SortKey, x, y field.Value) int {
+	switch {
+	case !x.Valid && !y.Valid:
+		return 0
+	case x.Valid != y.Valid && x.Valid == key.NullsFirst:
+		return 1
+	case x.Valid != y.Valid:
+		return -1
+	case key.Desc:
+		return compare(y, x)
+	default:
+		return compare(x, y)
+	}
+}
+
+func keysMatch(n plan.Node, left, right Row) bool {
+	for i := range n.Keys[0] {
+		l, r := left[n.Keys[0][i]], right[n.Keys[1][i]]
+		if bothNull := !l.Valid && !r.Valid; !equal(l, r) && (!bothNull || !n.NullsMatch(i)) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e naive) join(n plan.Node) (out []Row) {
@@ -170,7 +199,7 @@ func (e naive) join(n plan.Node) (out []Row) {
 	for _, l := range lefts {
 		matched := false
 		for i, r := range rights {
-			if slices.EqualFunc(pick(l, n.Keys[0]), pick(r, n.Keys[1]), equal) && holds(n.Where, l, r) {
+			if keysMatch(n, l, r) && holds(n.Where, l, r) {
 				matched, rightMatched[i] = true, true
 				if !n.JoinType.Filters() {
 					out = append(out, project(n.Select, l, r))
@@ -263,7 +292,11 @@ func (e naive) iterate(n plan.Node) []Row {
 	current, solution := e.as(n.Inputs[len(n.Inputs)-1], headFields), map[string]Row{}
 	update := func(in naive, ref plan.Ref) {
 		for _, r := range in.as(ref, n.Fields) {
-			solution[spellKey(pick(r, n.Keys[0]))] = r
+			key := spellKey(pick(r, n.Keys[0]))
+			if n.Appends() {
+				key = fmt.Sprint(len(solution))
+			}
+			solution[key] = r
 		}
 	}
 	if n.Kind == plan.DeltaIteration {
