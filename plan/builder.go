@@ -55,6 +55,8 @@ type Label struct {
 	Parallelism int
 	Hints       *Hints
 	Stats       *Stats
+	// AnyOrder is as in Operator.
+	AnyOrder bool
 }
 
 // NewBuilder returns an empty builder, whose paths are relative to dir.
@@ -104,6 +106,7 @@ func (l Label) refuse(fix, format string, args ...any) *BuildError {
 // add makes an operator of its parts and the names of the columns that it computes, and places it.
 func (b *Builder) add(l Label, op *Operator, names []string, inputs ...Ref) (Ref, error) {
 	op.ID, op.At, op.Hints, op.Stats = l.ID, l.At, l.Hints, l.Stats
+	op.AnyOrder = l.AnyOrder
 	c := &b.binder.construction
 	c.renames = true
 	faults := c.run(op, b.schemasOf(inputs), names)

@@ -43,6 +43,9 @@ type Operator struct {
 	Fn string
 	// Where is a declared filter's condition, or what a join or cross asks of a pair beyond equal keys.
 	Where *expr.Expr
+	// AnyOrder says that the operator's conditions may be tested before the joins that feed it, even those
+	// that can fail. SQL allows that. It matters only to rewrites, and is not saved.
+	AnyOrder bool
 	// Select gives each output column of a declared map, join or cross.
 	Select []*expr.Expr
 	// Aggregates gives an aggregate's output columns after the keys.

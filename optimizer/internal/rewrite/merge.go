@@ -42,7 +42,7 @@ func mergeEqual(p *plan.Program, log *edit.Log) *plan.Program {
 			continue
 		}
 		m.first[i] = first
-		if crossed[i] || onlyRenames(n) {
+		if crossed[i] || onlyRenames(n.Operator) {
 			continue
 		}
 		e.Redirect(ref, first)
@@ -55,7 +55,7 @@ func mergeEqual(p *plan.Program, log *edit.Log) *plan.Program {
 }
 
 // onlyRenames reports whether a node is a map that computes nothing, so that sharing it saves nothing.
-func onlyRenames(n *plan.Node) bool {
+func onlyRenames(n *plan.Operator) bool {
 	return n.Kind == plan.Map && !slices.ContainsFunc(n.Select, func(e *expr.Expr) bool { return e.Op != expr.Column })
 }
 
@@ -90,9 +90,10 @@ func (m *merger) hash(n *plan.Node) uint64 {
 	for _, aggregate := range n.Aggregates {
 		m.add(uint64(aggregate.Func))
 	}
-	for e := range edit.Expressions(n.Operator) {
+	n.AnyExpression(func(e *expr.Expr) bool {
 		m.addExpr(e)
-	}
+		return false
+	})
 	return m.sum
 }
 
@@ -121,5 +122,13 @@ func (m *merger) equal(a, b *plan.Node) bool {
 		slices.EqualFunc(a.Inputs, b.Inputs, func(x, y plan.Ref) bool { return m.first[x] == m.first[y] }) &&
 		reflect.DeepEqual(a.Operator, &renamed) &&
 		// DeepEqual takes 0.0 for -0.0.
-		slices.EqualFunc(slices.Collect(edit.Expressions(a.Operator)), slices.Collect(edit.Expressions(b.Operator)), (*expr.Expr).Equal)
+		slices.EqualFunc(expressionsOf(a.Operator), expressionsOf(b.Operator), (*expr.Expr).Equal)
+}
+
+func expressionsOf(op *plan.Operator) (all []*expr.Expr) {
+	op.AnyExpression(func(e *expr.Expr) bool {
+		all = append(all, e)
+		return false
+	})
+	return all
 }

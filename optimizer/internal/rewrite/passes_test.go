@@ -11,6 +11,7 @@ import (
 	"github.com/dagc/dagc/optimizer/internal/rewrite"
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // validate checks what every pass must leave: inputs before their readers, unique ids and field names,
@@ -25,12 +26,12 @@ func validate(p *plan.Program) error {
 		if slices.ContainsFunc(edit.AppendReads(nil, &n), func(in plan.Ref) bool { return in < 0 || int(in) >= i }) {
 			return fmt.Errorf("%s stands before what it reads", n.ID)
 		}
-		for e := range edit.Expressions(n.Operator) {
-			for c := range e.Columns() {
-				if fields := p.Nodes[n.Inputs[c.Side]].Fields; int(c.Col) >= len(fields) || fields[c.Col].Type != c.Type {
-					return fmt.Errorf("%s reads a column that its input lacks", n.ID)
-				}
-			}
+		var inputs []field.Schema
+		for _, in := range n.Inputs {
+			inputs = append(inputs, p.Nodes[in].Fields)
+		}
+		if err := new(plan.Checker).Check(n.Operator, inputs); err != nil {
+			return err
 		}
 	}
 	_, err := optimizer.Compile(p, optimizer.WithoutRewrites())

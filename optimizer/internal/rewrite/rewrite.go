@@ -21,7 +21,11 @@ type pass struct {
 var passes = [...]pass{
 	{"drop distincts", dropDistincts},
 	{"merge equal operators", mergeEqual},
+	{"push limits", pushLimits},
+	{"aggregate before expand", aggregateBeforeExpand},
 	{"plan join blocks", joinblock.Plan},
+	{"limit windows", limitWindows},
+	{"combine distinct aggregates", combineDistinctAggregates},
 }
 
 // Result is a rewritten program, and what was done to it.

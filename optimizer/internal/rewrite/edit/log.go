@@ -3,6 +3,8 @@
 package edit
 
 import (
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +22,11 @@ type Log struct {
 	suffixes map[[2]string]int
 	// trusted holds the ids of the operators whose stated unique keys a rule relied on.
 	trusted map[string]bool
+}
+
+// Clone returns a log that can go on without changing this one, for a pass that tries two things.
+func (l *Log) Clone() *Log {
+	return &Log{slices.Clone(l.Rewrites), l.Bounded, maps.Clone(l.suffixes), maps.Clone(l.trusted)}
 }
 
 // Record notes a use of a rule on some operators. The words fill the gaps in the rule's note.

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"iter"
 	"slices"
 	"strconv"
 
@@ -9,6 +8,43 @@ import (
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
+
+// NewMap returns a map that yields some items.
+func NewMap(id string, items []expr.Item) *plan.Operator {
+	op := &plan.Operator{ID: id, Kind: plan.Map}
+	SetSelect(op, items, 1)
+	return op
+}
+
+// NewAggregate returns an aggregate over an input with the given fields. It yields the keys, then the named aggregates.
+func NewAggregate(id string, input field.Schema, keys []field.Col, aggregates []expr.Aggregate, names []string) *plan.Operator {
+	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: Pick(input, keys), Aggregates: aggregates, Combinable: true}
+	forwards := slices.Clone(keys)
+	for i, a := range aggregates {
+		op.Fields, forwards = append(op.Fields, field.Field{Name: names[i], Type: a.Type()}), append(forwards, field.None)
+		op.Combinable = op.Combinable && a.Combinable()
+	}
+	MakeNamesUnique(op.Fields)
+	op.Forwards = [][]field.Col{forwards}
+	if len(keys) > 0 {
+		op.Keys[0] = keys
+	}
+	return op
+}
+
+// NewExpand returns an expand that yields each of some rows, which have the given fields.
+func NewExpand(id string, fields field.Schema, rows [][]*expr.Expr) *plan.Operator {
+	MakeNamesUnique(fields)
+	forwards := plan.ForwardsOf(rows[0], 1)
+	for _, row := range rows[1:] {
+		for c, e := range row {
+			if !e.Equal(rows[0][c]) {
+				forwards[0][c] = field.None
+			}
+		}
+	}
+	return &plan.Operator{ID: id, Kind: plan.Expand, Fields: fields, Rows: rows, Forwards: forwards}
+}
 
 // SetSelect gives a map, join or cross its output.
 func SetSelect(op *plan.Operator, items []expr.Item, inputs int) {
@@ -29,25 +65,6 @@ func MakeNamesUnique(fields field.Schema) {
 			fields[c].Name = f.Name + "_" + strconv.Itoa(seen[f.Name])
 		}
 		seen[fields[c].Name]++
-	}
-}
-
-// Expressions yields each expression of an operator.
-func Expressions(op *plan.Operator) iter.Seq[*expr.Expr] {
-	return func(yield func(*expr.Expr) bool) {
-		more := true
-		visit := func(list ...*expr.Expr) {
-			for _, e := range list {
-				more = more && (e == nil || yield(e))
-			}
-		}
-		visit(op.Where)
-		visit(op.Select...)
-		for _, a := range op.Aggregates {
-			for e := range a.Exprs() {
-				visit(e)
-			}
-		}
 	}
 }
 

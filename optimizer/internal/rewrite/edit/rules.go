@@ -23,4 +23,11 @@ var (
 	AggregateEarly = Rule{"aggregate-early", "%s begins on %s, before a join, which leaves about %s rows"}
 	SplitDistinct  = Rule{"split-count-distinct", "%s first drops repeats, so that a combiner can help"}
 	ShareShuffle   = Rule{"share-shuffle", "%s is shuffled by %s once for all its readers"}
+	AvoidCross     = Rule{"order-joins", "joins as %s, to ship about %s and build no needless cross product"}
+	CopyShared     = Rule{"copy-shared", "%s is computed anew for %s, with only the rows and fields that it wants"}
+	DropEmpty      = Rule{"drop-empty", "%s yields no rows, because a condition from %s is never true"}
+	DropWindow     = Rule{"prune-columns", "%s is dropped, because none of its results is read"}
+	LimitWindow    = Rule{"limit-window", "%s keeps only the rows of each partition that rank up to %s, as %s asks"}
+	PushLimit      = Rule{"push-limit", "%s cuts the rows of %s"}
+	RollUpGroups   = Rule{"roll-up-groups", "%s makes its grouping sets of the groups of %s, and not of single rows"}
 )

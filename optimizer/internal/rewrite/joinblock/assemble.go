@@ -29,8 +29,9 @@ func (r *rewriter) assemble() *plan.Program {
 // placed wires a node to what it reads.
 func (n *node) placed(reads []plan.Ref) plan.Node {
 	placed := plan.Node{Operator: n.Operator, Inputs: reads, Parallelism: n.parallelism, Within: n.within}
-	if u := n.kept; u != nil {
-		placed.Inputs, placed.OwnParallelism, placed.Loop = reads[:len(u.Inputs)], u.OwnParallelism, u.Loop
+	placed.OwnParallelism = n.kept != nil && n.kept.OwnParallelism
+	if u := n.kept; u != nil && u.Kind != plan.Union { // a union may have lost inputs
+		placed.Inputs, placed.Loop = reads[:len(u.Inputs)], u.Loop
 		for i, side := range u.Broadcast {
 			placed.Broadcast = append(placed.Broadcast, plan.SideInput{Name: side.Name, From: reads[len(u.Inputs)+i]})
 		}

@@ -25,7 +25,11 @@ type block struct {
 	groups   bool
 	measures []measure
 	members  []member
-	vars     []*variable
+	// crosses marks a block that was written with a cross which no condition joins.
+	crosses bool
+	// neverTrue is a condition that leaves the block without rows, if it has one.
+	neverTrue *condition
+	vars      []*variable
 	// epoch tells which variables have a place in the operator that is being written.
 	epoch int
 	// inputFields holds the fields of that operator's inputs.
@@ -87,7 +91,11 @@ type condition struct {
 	owner *relation
 	// scope holds the relations that were joined where it was written.
 	scope bitSet
-	needs dependency
+	// written holds those that it read there.
+	written bitSet
+	// movable reports that it may be tested before all of its scope is joined.
+	movable bool
+	needs   dependency
 	// implied holds what follows from it and is tested on single relations.
 	implied []*expr.Expr
 	// share is the part of the rows that it keeps.
@@ -96,17 +104,12 @@ type condition struct {
 
 // joinKey returns the variables of a condition that can serve as a join's key.
 func (b *block) joinKey(c *condition) (ends [2]*variable, ok bool) {
-	if c.Op != expr.Equal {
-		return ends, false
-	}
-	left, right := c.Args[0], c.Args[1]
-	if left.Op != expr.Column || right.Op != expr.Column || !pairable(left.Type, right.Type) {
+	left, right, _ := equated(c.Expr)
+	if left == nil || left.Op != expr.Column || right.Op != expr.Column || !left.Type.Joins(right.Type) {
 		return ends, false
 	}
 	return [2]*variable{b.vars[left.Col], b.vars[right.Col]}, true
 }
-
-func pairable(a, b field.Type) bool { return a == b || (a.Integer() && b.Integer()) }
 
 // A measure is an aggregate, with its column in the root.
 type measure struct {

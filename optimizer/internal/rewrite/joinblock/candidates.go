@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/cost"
+	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/physical"
@@ -12,6 +13,8 @@ import (
 const (
 	// workWeight is the cost of yielding a byte, beside 1 for shipping it. It decides among orders that ship alike.
 	workWeight = 1e-4
+	// pairWidth is the bytes whose yielding takes as long as testing a pair of rows.
+	pairWidth = 8
 	// splitBias is the share of its cost that a count(distinct) in two steps is forgiven.
 	splitBias = 0.002
 	// maxCandidates bounds the candidates that a set keeps.
@@ -68,18 +71,18 @@ func sizeOf(rows, width float64) physical.Estimate {
 }
 
 // addCandidate keeps a candidate, unless another makes it needless.
-func (p *planner) addCandidate(w candidate) {
-	s := w.joinSet
-	if !(s.usefulKeys | groupsOnly).has(w.partitionedBy) {
-		w.partitionedBy = 0
+func (p *planner) addCandidate(c candidate) {
+	s := c.joinSet
+	if !(s.usefulKeys | groupsOnly).has(c.partitionedBy) {
+		c.partitionedBy = 0
 	}
 	for _, other := range s.candidates {
-		if p.dominates(other, &w) {
+		if p.dominates(other, &c) {
 			return
 		}
 	}
 	kept := p.allCandidates.New()
-	*kept = w
+	*kept = c
 	s.candidates = append(slices.DeleteFunc(s.candidates, func(other *candidate) bool { return p.dominates(kept, other) }), kept)
 	if len(s.candidates) > maxCandidates {
 		costliest := 0
@@ -93,14 +96,14 @@ func (p *planner) addCandidate(w candidate) {
 }
 
 // dominates reports whether a candidate gives all that another does, for no more.
-func (p *planner) dominates(w, other *candidate) bool {
-	if w.partial != other.partial || w.rows > other.rows*1.001 {
+func (p *planner) dominates(c, other *candidate) bool {
+	if c.partial != other.partial || c.rows > other.rows*1.001 {
 		return false
 	}
-	if other.partitionedBy == 0 || w.partitionedBy == other.partitionedBy {
-		return w.cost <= other.cost
+	if other.partitionedBy == 0 || c.partitionedBy == other.partitionedBy {
+		return c.cost <= other.cost
 	}
-	return w.cost+p.model.Shuffle(w.size())*w.rounds <= other.cost
+	return c.cost+p.model.Shuffle(c.size())*c.rounds <= other.cost
 }
 
 // consider adds the candidates of joining two sets.
@@ -133,48 +136,55 @@ func (p *planner) consider(a, b bitSet) {
 }
 
 func (p *planner) joinCandidates(j *joinPair, s *joinSet, from [2]*candidate, reducers *[2]semiJoinReducer) {
-	w := candidate{joinSet: s, rows: s.rows, step: join, from: from, partial: from[0].partial || from[1].partial}
+	c := candidate{joinSet: s, rows: s.rows, step: join, from: from, partial: from[0].partial || from[1].partial}
 	var shuffled [2]float64
 	for side, in := range from {
 		shuffled[side] = p.model.Shuffle(in.size()) * in.rounds
 		if in.rows < in.joinSet.rows && (side == plan.Left || !j.join.Filters()) {
-			w.rows *= in.rows / in.joinSet.rows
+			c.rows *= in.rows / in.joinSet.rows
 		}
 	}
 	if j.join == plan.LeftOuter {
-		w.rows = max(w.rows, from[0].rows*shareOf(j.after))
+		c.rows = max(c.rows, from[0].rows*shareOf(j.after))
 	}
-	work := w.size().Bytes * s.rounds * workWeight
+	work := c.size().Bytes * s.rounds * workWeight
+	if len(j.keys[0]) == 0 && len(j.on) > 0 { // a nested loop looks at every pair, however few it yields
+		work += from[0].rows * from[1].rows * pairWidth * s.rounds * workWeight
+	}
 	base := from[0].cost + from[1].cost + work
-	w.work = from[0].work + from[1].work + work
+	c.work = from[0].work + from[1].work + work
+	if len(j.keys[0]) == 0 && j.join == plan.FullOuter { // it runs in one task
+		c.cost, c.ship = base+shuffled[0]+shuffled[1], [2]plan.Ship{plan.Rebalance, plan.Rebalance}
+		p.addCandidate(c)
+	}
 	for side := plan.Right; side >= plan.Left; side-- {
 		// Without keys, one side must be broadcast whether it fits or not.
 		lastResort := len(j.keys[0]) == 0 && (shuffled[side] <= shuffled[1-side] || j.join.Preserves(1-side))
 		if !j.join.Preserves(side) && (lastResort || p.model.Fits(from[side].size())) {
-			w.ship[side], w.ship[1-side] = plan.Broadcast, plan.Forward
-			w.cost, w.partitionedBy = base+p.model.Broadcast(from[side].size(), p.root.Parallelism)*from[side].rounds, from[1-side].partitionedBy
-			p.addCandidate(w)
+			c.ship[side], c.ship[1-side] = plan.Broadcast, plan.Forward
+			c.cost, c.partitionedBy = base+p.model.Broadcast(from[side].size(), p.root.Parallelism)*from[side].rounds, from[1-side].partitionedBy
+			p.addCandidate(c)
 		}
 	}
 	for i, keys := range [...]bitSet{j.keySet, from[0].partitionedBy, from[1].partitionedBy} {
 		if keys == 0 || !j.keySet.has(keys) || (i > 0 && keys == j.keySet) {
 			continue
 		}
-		w.cost, w.partitionedBy, w.hashed = base, keys, keys
+		c.cost, c.partitionedBy, c.hashed = base, keys, keys
 		var saved float64
 		for side, in := range from {
 			shipped := reducers[side].shippedEarlier
-			w.ship[side] = plan.Forward
+			c.ship[side] = plan.Forward
 			if in.partitionedBy != keys {
-				w.ship[side], w.cost, shipped = plan.Hash, w.cost+shuffled[side], shipped+p.model.Shuffle(in.size())
+				c.ship[side], c.cost, shipped = plan.Hash, c.cost+shuffled[side], shipped+p.model.Shuffle(in.size())
 			}
 			saved = max(saved, reducers[side].saves(shipped)*in.rounds)
 		}
-		w.cost -= saved
+		c.cost -= saved
 		if j.join == plan.FullOuter {
-			w.partitionedBy = 0
+			c.partitionedBy = 0
 		}
-		p.addCandidate(w)
+		p.addCandidate(c)
 	}
 }
 
@@ -192,29 +202,29 @@ func (p *planner) addGroupedCandidates(s *joinSet) {
 	}
 	if groups, known := p.groupsOf(s, shrunk.partial); known && s.known && groups <= s.rows*maxGroupShare && p.mayGroup(s, shrunk.partial) {
 		shrunk.rows = groups
-		for _, w := range slices.Clone(s.candidates) {
-			if !w.partial {
-				p.addCandidate(p.grouped(w, shrunk))
+		for _, c := range slices.Clone(s.candidates) {
+			if !c.partial {
+				p.addCandidate(p.grouped(c, shrunk))
 			}
 		}
 	}
 }
 
 // grouped completes a candidate that groups another's rows by all that is live.
-func (p *planner) grouped(from *candidate, w candidate) candidate {
+func (p *planner) grouped(from *candidate, c candidate) candidate {
 	work := from.size().Bytes * from.rounds * workWeight
-	w.from[0], w.cost, w.work, w.partitionedBy = from, from.cost+work, from.work+work, from.partitionedBy
+	c.from[0], c.cost, c.work, c.partitionedBy = from, from.cost+work, from.work+work, from.partitionedBy
 	if from.partitionedBy == 0 {
-		combined := sizeOf(w.rows*min(p.tasks, from.rows/max(w.rows, 1)), w.size().Bytes/max(w.rows, 1e-9))
-		w.cost += min(p.model.Shuffle(from.size()), p.model.Shuffle(combined)) * from.rounds
+		combined := sizeOf(c.rows*min(p.tasks, from.rows/max(c.rows, 1)), c.size().Bytes/max(c.rows, 1e-9))
+		c.cost += min(p.model.Shuffle(from.size()), p.model.Shuffle(combined)) * from.rounds
 		// It is shuffled by the keys of the joins to come, or else by the grouping's own.
-		for _, key := range w.keys {
-			if !w.relations.has(key.holders) || key.readers != nil || w.relations == p.all() {
-				w.partitionedBy |= key.key
+		for _, key := range c.keys {
+			if !c.relations.has(key.holders) || key.readers != nil || c.relations == p.all() {
+				c.partitionedBy |= key.key
 			}
 		}
 	}
-	return w
+	return c
 }
 
 // groupsOf counts the different rows of a set.
@@ -237,33 +247,34 @@ func (p *planner) groupsOf(s *joinSet, partial bool) (groups float64, known bool
 }
 
 // keepsGroupsTogether reports whether a candidate leaves each group of the block's grouping in one task.
-func (p *planner) keepsGroupsTogether(w *candidate) bool {
-	return w.partitionedBy != 0 && p.groupKeys.has(w.partitionedBy)
+func (p *planner) keepsGroupsTogether(c *candidate) bool {
+	return c.partitionedBy != 0 && p.groupKeys.has(c.partitionedBy)
 }
 
 // totalCost is the cost of a candidate to join all the relations, with that of the block's grouping.
-func (p *planner) totalCost(w *candidate) float64 {
-	if !p.groups || p.keepsGroupsTogether(w) {
-		return w.cost
+func (p *planner) totalCost(c *candidate) float64 {
+	if !p.groups || p.keepsGroupsTogether(c) {
+		return c.cost
 	}
-	groups, width := p.groupedSize(w.joinSet)
+	groups, width := p.groupedSize(c.joinSet)
 	for _, m := range p.measures {
-		if w.partial && m.Func == expr.Avg { // it ends as a sum and a count
-			width += m.Type().Width()
+		if c.partial && m.Splits() { // it ends as its partial results
+			width += edit.PartialWidth(m.Aggregate) - m.Type().Width()
 		}
 	}
-	bytes := p.model.Shuffle(w.size())
-	if !p.countsDistinct() || (w.step == group && p.canSplitDistinct()) {
-		bytes = min(bytes, p.model.Shuffle(sizeOf(min(w.rows, groups*p.tasks), width)))
+	bytes := p.model.Shuffle(c.size())
+	if p.combinable() || (c.step == group && p.canSplitDistinct()) {
+		bytes = min(bytes, p.model.Shuffle(sizeOf(min(c.rows, groups*p.tasks), width)))
 	}
-	return w.cost + bytes*w.rounds
+	return c.cost + bytes*c.rounds
 }
 
 // groupedSize returns the number and the width of the rows that the block's grouping yields.
 func (p *planner) groupedSize(s *joinSet) (groups, width float64) {
 	keys := make([]cost.Column, len(p.outputs))
 	for i, e := range p.outputs {
-		if keys[i] = cost.Describe(e, p.columns); e.Op == expr.Column {
+		keys[i] = cost.Describe(e, p.columns)
+		if e.Op == expr.Column {
 			keys[i].Distinct = s.find(p.vars[e.Col]).Distinct
 		}
 		width += keys[i].Width
@@ -275,19 +286,19 @@ func (p *planner) groupedSize(s *joinSet) (groups, width float64) {
 	return groups, width
 }
 
-// cheapest returns the best way so far to do all the block's work, and its cost.
+// cheapest returns the best candidate so far to do all the block's work, and its cost.
 func (p *planner) cheapest() (best *candidate, least float64) {
-	for _, w := range p.sets[p.all()].candidates {
-		if total := p.totalCost(w); best == nil || total < least {
-			best, least = w, total
+	for _, c := range p.sets[p.all()].candidates {
+		if total := p.totalCost(c); best == nil || total < least {
+			best, least = c, total
 		}
-		if !w.partial && p.canSplitDistinct() && !p.keepsGroupsTogether(w) {
-			groups, known := p.groupsOf(w.joinSet, true)
-			if known && groups > w.rows*maxGroupShare {
+		if !c.partial && p.canSplitDistinct() && !p.keepsGroupsTogether(c) {
+			groups, known := p.groupsOf(c.joinSet, true)
+			if known && groups > c.rows*maxGroupShare {
 				continue
 			}
-			split := p.grouped(w, candidate{joinSet: w.joinSet, step: group, partial: true, rows: groups})
-			if results, _ := p.groupedSize(w.joinSet); results < p.tasks {
+			split := p.grouped(c, candidate{joinSet: c.joinSet, step: group, partial: true, rows: groups})
+			if results, _ := p.groupedSize(c.joinSet); results < p.tasks {
 				split.partitionedBy = 0
 			}
 			// Two steps win a tie, since they spread the work and profit by any repeats that were not foreseen.

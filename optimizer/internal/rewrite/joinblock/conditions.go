@@ -21,8 +21,19 @@ func (b *block) demandRelations() {
 			}
 		}
 	}
+	if b.findNeverTrue() {
+		for _, rel := range b.relations {
+			rel.withdraw()
+		}
+		return
+	}
 	b.factorOrs()
 	for b.tightenJoins() { //nolint:revive // one tightened join can tighten the next
+	}
+	for _, c := range b.conditions {
+		if c.CanFail() {
+			c.written = b.mentionedBy([]*condition{c})
+		}
 	}
 	b.makeVariables()
 	b.placeConditions()
@@ -42,6 +53,21 @@ func (b *block) demandRelations() {
 	}
 }
 
+// findNeverTrue reports whether a constant condition leaves the block without rows.
+func (b *block) findNeverTrue() bool {
+	// An aggregate without keys yields a row all the same, and a loop's body must depend on its head.
+	if (b.groups && len(b.outputs) == 0) || b.root.Within != plan.NoRef {
+		return false
+	}
+	for _, c := range b.conditions {
+		if c.Op == expr.Literal && c.owner == nil { // require has dropped those that are true
+			b.neverTrue = c
+		}
+	}
+	return b.neverTrue != nil
+}
+
+// factorOrs makes conditions of their own of what all branches of an OR ask.
 func (b *block) factorOrs() {
 	conditions := make([]*condition, 0, len(b.conditions))
 	for _, c := range b.conditions {
@@ -155,7 +181,13 @@ func (b *block) unify(kept, gone *variable, origin *plan.Operator) bool {
 // stood before it is tested by then, so it meets no row that it would not have met.
 func (b *block) placeConditions() {
 	for _, c := range b.conditions {
-		if c.needs = b.dependencyOf(c.Expr); c.CanFail() || constant(c.Expr) {
+		c.movable = c.mayMove() && !constant(c.Expr)
+	}
+	b.freeNeededKeys()
+	for _, c := range b.conditions {
+		c.needs = b.dependencyOf(c.Expr)
+		c.needs.all |= c.written // and not another relation with an equal column, whose other values it never met
+		if !c.movable {
 			c.needs.all |= c.scope
 		} else if c.owner != nil && c.owner.join == plan.Semi && c.needs.all&c.owner.bit == 0 {
 			c.owner = nil
@@ -223,7 +255,7 @@ func (b *block) derive(c *condition) {
 	for i := range c.needs.mentioned().each() {
 		rel := b.relations[i]
 		local := func(e *expr.Expr) bool {
-			return allColumns(e, func(c *expr.Expr) bool { return b.vars[c.Col].holders.has(rel.bit) })
+			return edit.AllColumns(e, func(c *expr.Expr) bool { return b.vars[c.Col].holders.has(rel.bit) })
 		}
 		if !c.mayBeTestedOn(rel) {
 			continue
@@ -241,22 +273,27 @@ func (b *block) passAcross(c, link *condition) {
 	ends, _ := b.joinKey(link)
 	for side, from := range ends {
 		to := ends[1-side]
-		if c.CanFail() || constant(c.Expr) || !allColumns(c.Expr, func(c *expr.Expr) bool { return c.Col == from.self.Col }) {
+		if c.CanFail() || constant(c.Expr) || !edit.AllColumns(c.Expr, func(c *expr.Expr) bool { return c.Col == from.self.Col }) {
 			continue
 		}
-		// What an outer or anti join asks of its right side says nothing of its left.
-		backward := link.owner != nil && from.holders == link.owner.bit
-		if link.owner != nil && (link.owner.join == plan.FullOuter || (backward && link.owner.join != plan.Semi)) {
+		// Unlike an equality, a null-safe one also holds of the nulls that an outer join pads with.
+		if _, _, nullSafe := equated(link.Expr); nullSafe && b.relations[from.holders.first()].padded() {
 			continue
 		}
 		e := restate(c.Expr, from, to)
 		for i := range to.holders.each() {
-			if rel := b.relations[i]; e != nil && (rel.join == plan.Inner || rel == link.owner) {
+			if rel := b.relations[i]; e != nil && link.restricts(rel) {
 				text := quote(b.filterOn(rel, filter{Expr: e, origin: c.origin, redundant: true}), expr.Over(rel.from.Fields))
 				b.Record(edit.PassFilter, []string{c.origin.ID, rel.from.ID}, text, c.origin.ID, rel.from.ID)
 			}
 		}
 	}
+}
+
+// restricts reports whether the rows of a relation that meet a condition with no partner can be dropped. What
+// an outer or anti join asks of its right side says nothing of its left.
+func (c *condition) restricts(rel *relation) bool {
+	return c.mayBeTestedOn(rel) || (c.owner != nil && c.owner.join == plan.Semi && rel.join == plan.Inner)
 }
 
 // restate returns a condition on one variable as one on an equal variable, or nil where that might differ.

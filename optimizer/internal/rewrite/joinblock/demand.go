@@ -27,12 +27,34 @@ func (r *rewriter) demand() {
 		if u.absorbed {
 			continue
 		}
+		if len(u.uses) == 0 && u.Readers > 0 && !u.Kind.Head() {
+			u.drop()
+			continue
+		}
 		r.takeFilters(u)
 		u.need = r.needOf(u)
 		if u.block != nil {
 			u.block.demandRelations()
 		} else {
 			demandInputs(u)
+		}
+	}
+}
+
+// withdraw takes back a use, of a reader that no longer needs it.
+func (u *use) withdraw() {
+	u.from.uses = slices.DeleteFunc(u.from.uses, func(other *use) bool { return other == u })
+}
+
+// drop removes a unit that has lost all its readers.
+func (u *unit) drop() {
+	u.unread = true
+	for _, in := range u.inputs {
+		in.withdraw()
+	}
+	if u.block != nil {
+		for _, rel := range u.block.relations {
+			rel.withdraw()
 		}
 	}
 }
@@ -48,7 +70,8 @@ func (r *rewriter) takeFilters(u *unit) {
 		branches := make([]*expr.Expr, len(u.uses))
 		for i, use := range u.uses {
 			safe := slices.DeleteFunc(slices.Clone(use.filters), func(f filter) bool { return f.CanFail() })
-			if branches[i] = conjunction(safe); branches[i] == nil {
+			branches[i] = conjunction(safe)
+			if branches[i] == nil {
 				return
 			}
 		}
@@ -70,7 +93,7 @@ func (u *unit) recordWise() bool {
 
 // push tries to test a condition on a unit's output before or within the unit.
 func (r *rewriter) push(u *unit, f filter) bool {
-	if r.pushes == 0 || len(u.pushed) == maxPushed || f.Size() > maxPushedSize || f.CanFail() || constant(f.Expr) {
+	if r.pushes == 0 || len(u.pushed) == maxPushed || f.Size() > maxPushedSize || !f.mayMove() || constant(f.Expr) {
 		return false
 	}
 	if u.groupsRows() && tellsEqualValuesApart(f.Expr) {
@@ -79,16 +102,17 @@ func (r *rewriter) push(u *unit, f filter) bool {
 	outer, taken := f.Expr, false
 	f.moved = true
 	if b := u.block; b != nil {
-		if !allColumns(outer, func(c *expr.Expr) bool { return int(c.Col) < len(b.outputs) }) {
+		if !edit.AllColumns(outer, func(c *expr.Expr) bool { return int(c.Col) < len(b.outputs) }) {
 			return false
 		}
 		f.Expr = outer.Substitute(func(c *expr.Expr) *expr.Expr { return b.outputs[c.Col] })
-		if taken = f.Size() <= maxPushedSize && !f.CanFail(); taken {
+		taken = f.Size() <= maxPushedSize && f.mayMove()
+		if taken {
 			b.require(f, nil)
 		}
 	}
 	for side, forwards := range u.Forwards {
-		if u.block == nil && allColumns(outer, func(c *expr.Expr) bool { return passes(u, side, c) }) {
+		if u.block == nil && edit.AllColumns(outer, func(c *expr.Expr) bool { return passes(u, side, c) }) {
 			f.Expr, taken = r.renumber(outer, forwards), true
 			u.inputs[side].filters = append(u.inputs[side].filters, f)
 		}
@@ -138,69 +162,69 @@ func (r *rewriter) needOf(u *unit) []bool {
 	return need
 }
 
-// canPrune reports whether a kept operator can do without some of its columns. A distinct of which more
-// than the keys is read cannot, since it may then keep another of the rows.
+// canPrune reports whether a kept operator can do without some of its columns.
 func canPrune(u *unit) bool {
-	if u.Kind == plan.Distinct {
+	switch u.Kind {
+	case plan.Source:
+		return true
+	case plan.Map, plan.Join, plan.Cross, plan.Aggregate, plan.Union, plan.Values, plan.Expand, plan.Window:
+		return !u.ReadsAll()
+	case plan.Distinct: // where more than its keys is read, it might then keep another of the rows
 		others := slices.Clone(u.need)
 		for _, key := range u.Keys[0] {
 			others[key] = false
 		}
 		return !slices.Contains(others, true)
+	default:
+		return !u.ReadsAll() && u.onlyPicksRows()
 	}
-	return !u.Opaque() && u.Kind != plan.Sink && !u.Kind.Iterates() && !u.Kind.Head()
+}
+
+// onlyPicksRows reports whether an operator yields rows of its one input as they are, and computes nothing but a condition.
+func (u *unit) onlyPicksRows() bool {
+	return len(u.inputs) == 1 && u.Fields.Equal(u.inputs[0].from.Fields) && len(u.Forwards) == 1 &&
+		!slices.Contains(u.Forwards[0], field.None) && !u.AnyExpression(func(e *expr.Expr) bool { return e != u.Where })
 }
 
 // demandInputs settles the columns that a kept operator yields and reads.
 func demandInputs(u *unit) {
-	whole := !canPrune(u)
+	u.prunable = canPrune(u)
 	for _, in := range u.inputs {
-		if whole || in.from.Kind == plan.SolutionSet {
+		if !u.prunable || in.from.Kind == plan.SolutionSet {
 			markAll(in.need)
 		}
 	}
-	own := slices.Concat(u.Keys[0], u.SortBy[0].Cols())
 	switch {
-	case whole:
+	case !u.prunable:
 		markAll(u.need)
+		return
+	case u.isIdleWindow():
+		copy(u.inputs[0].need, u.need)
 		return
 	case u.Layout != nil:
 		mark(u.need, slices.Concat(u.Layout.PartitionedBy, u.Layout.GroupedBy, u.Layout.SortedBy.Cols()))
 	case u.Kind == plan.Aggregate:
 		markAll(u.need[:len(u.Keys[0])])
-		if aggregates := u.need[len(u.Keys[0]):]; len(aggregates) > 0 && !slices.Contains(aggregates, true) {
-			aggregates[0] = true // without any, it would be another kind of operator
-		}
-	case u.Kind != plan.Source && u.Kind != plan.Union && u.Select == nil: // it yields its input's fields
-		mark(u.need, own)
-		for c := range u.Where.Columns() {
-			u.need[c.Col] = true
-		}
+		markOneAtLeast(u.need[len(u.Keys[0]):])
+	case u.Kind == plan.Window:
+		markOneAtLeast(u.need[len(u.inputs[0].need):])
 	}
-	read := func(e *expr.Expr) {
-		for c := range e.Columns() {
-			u.inputs[c.Side].need[c.Col] = true
-		}
+	u.Reads(u.need, func(side int, col field.Col) { u.inputs[side].need[col] = true })
+	if u.Kind == plan.Window || (u.Select == nil && u.Kind != plan.Aggregate && u.onlyPicksRows()) {
+		copy(u.need, u.inputs[0].need) // it yields all that it gets
 	}
-	read(u.Where)
-	for c, needed := range u.need {
-		switch aggregate := c - len(u.Keys[0]); {
-		case !needed:
-		case u.Select != nil:
-			read(u.Select[c])
-		case u.Kind == plan.Aggregate && aggregate >= 0:
-			for e := range u.Aggregates[aggregate].Exprs() {
-				read(e)
-			}
-		default:
-			for side, forwards := range u.Forwards {
-				u.inputs[side].need[forwards[c]] = true
-			}
-		}
-	}
-	if u.Kind == plan.Join {
-		mark(u.inputs[0].need, u.Keys[0])
-		mark(u.inputs[1].need, u.Keys[1])
+}
+
+// isIdleWindow reports whether a unit is a window that can go, since none of its results is read.
+func (u *unit) isIdleWindow() bool {
+	return u.Kind == plan.Window && u.Top == nil && !u.Pinned && !u.FedBack && u.Stats == nil &&
+		!slices.Contains(u.need[len(u.inputs[0].need):], true)
+}
+
+// markOneAtLeast keeps one of an operator's results, without which it would be another kind of operator.
+func markOneAtLeast(results []bool) {
+	if len(results) > 0 && !slices.Contains(results, true) {
+		results[0] = true
 	}
 }
 

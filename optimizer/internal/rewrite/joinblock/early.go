@@ -76,10 +76,15 @@ func (s *earlyFinder) extractFromCondition(c *condition) {
 		return
 	}
 	args := slices.Clone(c.Args)
-	if c.Op == expr.Equal && pairable(args[0].Type, args[1].Type) {
-		left, right := s.dependencyOf(args[0]), s.dependencyOf(args[1])
-		if left.mentioned()&right.mentioned() == 0 && s.movable(args[0]) && s.movable(args[1]) {
-			c.Expr = c.WithArgs([]*expr.Expr{s.force(args[0]), s.force(args[1])})
+	if left, right, nullSafe := equated(c.Expr); left != nil && c.movable {
+		if common, ok := field.Common(left.Type, right.Type); ok && !left.Type.Joins(right.Type) {
+			left, right = expr.NewCast(left, common), expr.NewCast(right, common)
+		}
+		from, to := s.dependencyOf(left), s.dependencyOf(right)
+		// A cast to the common type can overflow, where the comparison as written does not.
+		safe := c.CanFail() || !(left.CanFail() || right.CanFail())
+		if safe && left.Type.Joins(right.Type) && from.mentioned()&to.mentioned() == 0 && s.computable(left) && s.computable(right) {
+			c.Expr = equality(s.force(left), s.force(right), nullSafe)
 			return
 		}
 	}
@@ -91,13 +96,16 @@ func (s *earlyFinder) extractFromCondition(c *condition) {
 	}
 }
 
-// movable reports whether an expression may be computed as soon as its columns are there. On the padded
-// side of an outer join it must be null where they are.
-func (s *earlyFinder) movable(e *expr.Expr) bool {
+// movable reports whether an expression may be computed as soon as its columns are there.
+func (s *earlyFinder) movable(e *expr.Expr) bool { return !e.CanFail() && s.computable(e) }
+
+// computable is movable for an expression that may fail. On the padded side of an outer join it must be null
+// where its columns are.
+func (s *earlyFinder) computable(e *expr.Expr) bool {
 	if e.Op == expr.Column {
 		return true
 	}
-	if len(s.early) >= maxEarly || e.Size() > maxEarlySize || e.CanFail() || constant(e) {
+	if len(s.early) >= maxEarly || e.Size() > maxEarlySize || constant(e) {
 		return false
 	}
 	needs := s.dependencyOf(e)
@@ -146,7 +154,8 @@ func (s *earlyFinder) define(e *expr.Expr) *variable {
 	}
 	f := field.Field{Type: e.Type}
 	for c := range e.Columns() {
-		if f.Name = s.vars[c.Col].Name; s.vars[c.Col].definition == nil {
+		f.Name = s.vars[c.Col].Name
+		if s.vars[c.Col].definition == nil {
 			f.Name += "_expr"
 		}
 		break
@@ -180,7 +189,8 @@ func (s *earlyFinder) dropUnprofitable() {
 		for _, v := range s.early {
 			waits := !pays(v, func(read *variable) bool { return compared[read.self.Col] == 0 })
 			for c := range v.definition.Columns() {
-				if v.needs.all |= s.vars[c.Col].needs.all; waits {
+				v.needs.all |= s.vars[c.Col].needs.all
+				if waits {
 					v.needs.all |= compared[c.Col]
 				}
 			}

@@ -21,14 +21,20 @@ type output struct {
 func (r *rewriter) emit() {
 	for i := range r.units {
 		u := &r.units[i]
-		if u.absorbed {
+		if u.absorbed || u.unread || (u.Kind.Head() && r.units[u.Within].unread) {
 			continue
 		}
 		kept, positions := marked(u.need)
-		if u.block != nil {
-			u.out = output{u.block.write(kept, r.adjustedStats(u, kept, positions)), positions}
-		} else {
+		switch {
+		case u.block == nil:
 			u.out = r.writeKept(u, kept, positions)
+		case u.block.neverTrue != nil:
+			u.out = output{r.writeEmpty(u, kept), positions}
+		default:
+			u.out = output{u.block.write(kept, r.adjustedStats(u, kept, positions)), positions}
+		}
+		if r.copiesLookPromising(u) {
+			r.promising = append(r.promising, u.ref)
 		}
 		u.out.shared = u.out.shared || len(u.uses) > 1
 		if len(kept) < len(u.Fields) {
@@ -42,11 +48,22 @@ func (r *rewriter) emit() {
 	}
 }
 
+// writeEmpty writes a block that yields no rows.
+func (r *rewriter) writeEmpty(u *unit, cols []field.Col) *node {
+	op := &plan.Operator{ID: r.NewID(u.Operator, "empty"), Kind: plan.Values, Fields: edit.Pick(u.Fields, cols)}
+	cause := u.block.neverTrue.origin.ID
+	r.Record(edit.DropEmpty, []string{u.ID, cause}, u.ID, cause)
+	return r.add(op, u.Operator, u.placement())
+}
+
+func (n *node) isEmpty() bool { return n.Kind == plan.Values && len(n.Rows) == 0 }
+
 // marked lists the marked columns, and where each column stands among those.
 func marked(need []bool) (cols, positions []field.Col) {
 	cols, positions = make([]field.Col, 0, len(need)), make([]field.Col, len(need))
 	for c, needed := range need {
-		if positions[c] = field.None; needed {
+		positions[c] = field.None
+		if needed {
 			positions[c] = field.Col(len(cols))
 			cols = append(cols, field.Col(c))
 		}
@@ -108,9 +125,19 @@ func (r *rewriter) writeKept(u *unit, cols, positions []field.Col) output {
 		inputs[i], to[i] = in.node, in.cols
 		changed = changed || len(in.Fields) < len(in.cols)
 	}
+	if u.isIdleWindow() {
+		r.Record(edit.DropWindow, []string{u.ID}, u.ID)
+		return output{inputs[0], positions}
+	}
 	op := u.Operator
 	if changed {
 		op = r.narrowed(u, cols, positions, to)
+	}
+	if u.Kind == plan.Union && !u.Pinned && !u.FedBack && u.Stats == nil {
+		op, inputs = withoutEmptyInputs(op, inputs)
+		if len(inputs) == 1 {
+			return output{inputs[0], positions}
+		}
 	}
 	n := r.newNode(op, u.Operator, u.placement(), inputs...)
 	n.kept = u
@@ -118,17 +145,34 @@ func (r *rewriter) writeKept(u *unit, cols, positions []field.Col) output {
 		n.estimateFrom([]*node{r.unit(edit.SizedBy(r.program, u.Node)[0]).out.node})
 		n.rounds = r.roundsOf(u.Within)
 	} else {
-		n.estimateFrom(inputs[:len(u.Inputs)])
+		n.estimateFrom(inputs[:len(inputs)-len(u.Broadcast)])
 	}
 	r.predictShipping(n)
 	return output{n, positions}
 }
 
+// withoutEmptyInputs drops the inputs of a union that yield no rows, but for the one that gives its fields their order.
+func withoutEmptyInputs(union *plan.Operator, inputs []*node) (*plan.Operator, []*node) {
+	first := slices.IndexFunc(inputs, func(in *node) bool { return !in.isEmpty() })
+	if first < 0 || !slices.ContainsFunc(inputs, (*node).isEmpty) || !inputs[first].Fields.Equal(union.Fields) {
+		return union, inputs
+	}
+	op := *union
+	op.Forwards = nil
+	for i, in := range inputs {
+		if !in.isEmpty() {
+			op.Forwards = append(op.Forwards, union.Forwards[i])
+		}
+	}
+	return &op, slices.DeleteFunc(inputs, (*node).isEmpty)
+}
+
+// roundsOf is how often the body of a loop runs.
 func (r *rewriter) roundsOf(loop plan.Ref) float64 {
 	const most = 1e12
 	rounds := 1.0
 	for ; loop != plan.NoRef && rounds < most; loop = r.units[loop].Within {
-		rounds *= float64(r.units[loop].MaxIterations)
+		rounds *= float64(r.units[loop].ExpectedRounds())
 	}
 	return rounds
 }
@@ -137,18 +181,17 @@ func (r *rewriter) roundsOf(loop plan.Ref) float64 {
 func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.Col) *plan.Operator {
 	op := *u.Operator
 	op.Stats = r.adjustedStats(u, cols, positions)
-	if !canPrune(u) {
+	if !u.prunable {
 		return &op
 	}
-	op.Fields, op.Where, op.Select, op.Aggregates, op.Forwards = edit.Pick(u.Fields, cols), r.renumber(u.Where, to...), nil, nil, nil
-	for _, c := range cols {
-		if u.Select != nil {
-			op.Select = append(op.Select, r.renumber(u.Select[c], to...))
-		} else if at := int(c) - len(u.Keys[0]); u.Kind == plan.Aggregate && at >= 0 {
-			aggregate := u.Aggregates[at]
-			aggregate = aggregate.Map(func(e *expr.Expr) *expr.Expr { return r.renumber(e, to...) })
-			op.Aggregates = append(op.Aggregates, aggregate)
-		}
+	move := func(e *expr.Expr) *expr.Expr { return r.renumber(e, to...) }
+	op.Fields, op.Where, op.Forwards = edit.Pick(u.Fields, cols), move(u.Where), nil
+	op.Select = pickResults(u.Select, len(u.Fields), cols, move)
+	op.Aggregates = pickResults(u.Aggregates, len(u.Fields), cols, func(a expr.Aggregate) expr.Aggregate { return a.Map(move) })
+	op.Windows = pickResults(u.Windows, len(u.Fields), cols, func(call expr.WindowCall) expr.WindowCall { return call.Map(move) })
+	op.Rows = slices.Clone(u.Rows)
+	for i, row := range u.Rows {
+		op.Rows[i] = pickResults(row, len(row), cols, move)
 	}
 	for side, forwards := range u.Forwards {
 		forwards = edit.Pick(forwards, cols)
@@ -169,6 +212,17 @@ func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.C
 		}
 	}
 	return &op
+}
+
+// pickResults takes a list that gives the last of an operator's width columns. It returns the entries of some columns, moved.
+func pickResults[T any](results []T, width int, cols []field.Col, move func(T) T) []T {
+	var picked []T
+	for _, c := range cols {
+		if at := int(c) - (width - len(results)); at >= 0 {
+			picked = append(picked, move(results[at]))
+		}
+	}
+	return picked
 }
 
 func reordered(order field.Order, to []field.Col) field.Order {

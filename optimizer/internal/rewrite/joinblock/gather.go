@@ -52,7 +52,8 @@ func (r *rewriter) extend(u *unit) {
 	m := member{unit: u, sides: [2]bitSet{b.all()}}
 	var sides [2]*block
 	var owner *relation
-	if sides[first] = b; u.Kind.Pairs() {
+	sides[first] = b
+	if u.Kind.Pairs() {
 		other := r.open(u, 1-first, maxRelations-len(b.relations))
 		sides[1-first] = other
 		b.merge(other)
@@ -65,11 +66,13 @@ func (r *rewriter) extend(u *unit) {
 	earlier := len(b.conditions)
 	if u.Kind == plan.Join {
 		for i, left := range u.Keys[0] {
-			b.require(filter{Expr: expr.New(expr.Equal, sides[0].output(left), sides[1].output(u.Keys[1][i])), origin: u.Operator}, owner)
+			key := equality(sides[0].output(left), sides[1].output(u.Keys[1][i]), u.NullsMatch(i))
+			b.require(filter{Expr: key, origin: u.Operator}, owner)
 		}
 	}
 	b.require(filter{Expr: inline(u.Where), origin: u.Operator}, owner)
-	if m.factor = r.correction(u); m.factor != 1 {
+	m.factor = r.correction(u)
+	if m.factor != 1 {
 		m.about = b.mentionedBy(b.conditions[earlier:])
 	}
 	switch u.Kind {
@@ -155,7 +158,7 @@ func narrowsInPlace(e *expr.Expr) bool {
 	for c := range e.Columns() {
 		read += c.Type.Width()
 	}
-	return read > e.Type.Width() || e.Type == field.String
+	return read > e.Type.Width() || e.Type == field.String || calls(e, expr.Raise) || calls(e, expr.UserDefined)
 }
 
 // merge adds another block's relations after the block's own.
@@ -179,7 +182,8 @@ func (b *block) attachToJoin(join *unit, rel *relation) *relation {
 	if join.JoinType == plan.Inner {
 		return nil
 	}
-	switch rel.join, rel.by = join.JoinType, join.Operator; join.JoinType {
+	rel.join, rel.by = join.JoinType, join.Operator
+	switch join.JoinType {
 	case plan.RightOuter:
 		rel.join = plan.LeftOuter
 	case plan.FullOuter:
@@ -192,7 +196,8 @@ func (b *block) attachToJoin(join *unit, rel *relation) *relation {
 // require appends the conjuncts of a condition on all the block's relations so far.
 func (b *block) require(f filter, owner *relation) {
 	for _, e := range expr.Fold(f.Expr).Conjuncts() {
-		if f.Expr = e; e.Op != expr.Literal || !e.Value.Valid || e.Value.Int == 0 {
+		f.Expr = e
+		if e.Op != expr.Literal || !e.Value.Valid || e.Value.Int == 0 {
 			c := b.allConditions.New()
 			c.filter, c.owner, c.scope = f, owner, b.all()
 			b.conditions = append(b.conditions, c)

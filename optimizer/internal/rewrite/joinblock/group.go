@@ -1,10 +1,8 @@
 package joinblock
 
 import (
-	"math"
 	"slices"
 
-	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
@@ -32,11 +30,16 @@ func (m *measure) countsValues() bool { return m.Func == expr.Count && len(m.Arg
 func (b *block) partialWidth() float64 {
 	width := 0.0
 	for _, m := range b.measures {
-		for _, partial := range partialsOf(m.Aggregate) {
-			width += partial.Type().Width()
+		if m.Splits() {
+			width += edit.PartialWidth(m.Aggregate)
 		}
 	}
 	return width
+}
+
+// combinable reports whether a combiner can run before the block's grouping.
+func (b *block) combinable() bool {
+	return !slices.ContainsFunc(b.measures, func(m measure) bool { return !m.Combinable() })
 }
 
 func (b *block) countsDistinct() bool {
@@ -76,7 +79,7 @@ func (p *planner) canPreAggregate(s *joinSet) bool {
 			return false
 		}
 		// Groups that the join would remove must not overflow.
-		if m.Func == expr.Sum && m.Arg().Type == field.Long && !sumFits(cost.Describe(m.Arg(), p.columns), s.rows) {
+		if partialsCanOverflow(m.Aggregate) {
 			return false
 		}
 		if owner != nil && (!m.SkipsNulls() || !isNullWhen(m.Arg(), func(*expr.Expr) bool { return true })) {
@@ -86,9 +89,12 @@ func (p *planner) canPreAggregate(s *joinSet) bool {
 	return true
 }
 
-// sumFits reports whether a column's bounds show that so many of its values add up to a long.
-func sumFits(c cost.Column, rows float64) bool {
-	return c.Spread != cost.Unbounded && max(-c.Low, c.High)*rows <= math.MaxInt64
+// partialsCanOverflow reports whether an aggregate adds up exact numbers in a type with few digits to spare.
+func partialsCanOverflow(a expr.Aggregate) bool {
+	const spareDigits = 9
+	return slices.ContainsFunc(a.Partials(), func(partial expr.Aggregate) bool {
+		return partial.Func == expr.Sum && partial.Type().Exact() && partial.Type().Precision() < a.Arg().Type.Precision()+spareDigits
+	})
 }
 
 // A grouping is an aggregate over a block's variables.
@@ -132,7 +138,8 @@ func (w *writer) feed(from *candidate, g *grouping, t table) (table, []field.Col
 	serves := len(items) == len(t.vars) || (items[0].Expr.Op == expr.Literal && len(g.keys) == 0)
 	w.setInputs(t)
 	for i, key := range g.keys {
-		if serves = serves && key.Expr.Op == expr.Column && w.colOf(w.vars[key.Expr.Col]) != field.None; !serves {
+		serves = serves && key.Expr.Op == expr.Column && w.colOf(w.vars[key.Expr.Col]) != field.None
+		if !serves {
 			break
 		}
 		cols[i] = w.colOf(w.vars[key.Expr.Col])
@@ -151,19 +158,12 @@ func (w *writer) writeGrouping(id string, g *grouping, t table, keys []field.Col
 	if g.kind() == plan.Distinct {
 		return w.addDistinct(id, root.Operator, root.placement(), t.node)
 	}
-	op := &plan.Operator{ID: id, Kind: plan.Aggregate, Fields: edit.Pick(t.Fields, keys), Combinable: true}
-	forwards := slices.Clone(keys)
 	w.setInputs(t)
+	bound := make([]expr.Aggregate, len(g.aggregates))
 	for i, a := range g.aggregates {
-		a = a.Map(w.bind)
-		op.Fields, op.Aggregates = append(op.Fields, field.Field{Name: g.names[i], Type: a.Type()}), append(op.Aggregates, a)
-		op.Combinable, forwards = op.Combinable && a.Combinable(), append(forwards, field.None)
+		bound[i] = a.Map(w.bind)
 	}
-	edit.MakeNamesUnique(op.Fields)
-	if op.Forwards = [][]field.Col{forwards}; len(keys) > 0 {
-		op.Keys[0] = keys
-	}
-	return w.add(op, root.Operator, root.placement(), t.node)
+	return w.add(edit.NewAggregate(id, t.Fields, keys, bound, g.names), root.Operator, root.placement(), t.node)
 }
 
 // group writes a candidate and then a grouping of its rows.
@@ -282,10 +282,7 @@ func (w *writer) finishMeasure(g *grouping, i int, best *candidate) *expr.Expr {
 			states[k] = add(name+"_"+partials[k].Func.String(), merge)
 		}
 	}
-	if m.OverNoRows().Valid && len(g.keys) == 0 { // the sum of no counts is null
-		return expr.NewCall(expr.Coalesce, m.Finish(states), integer(0))
-	}
-	return m.Finish(states)
+	return edit.Finish(m.Aggregate, states, len(g.keys) == 0)
 }
 
 // padsPartials reports whether the grouping begins on the padded side of an outer join.

@@ -1,6 +1,7 @@
 package joinblock
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
@@ -73,8 +74,12 @@ func (w *writer) writeJoin(at *candidate, items []expr.Item) table {
 // joinOperator begins the operator of a pairing. It has the id of the join that was written over the same relations.
 func (w *writer) joinOperator(j *joinPair) (op, origin *plan.Operator) {
 	op = &plan.Operator{Kind: plan.Join, JoinType: j.join}
-	if len(j.keys[0]) == 0 {
+	if len(j.keys[0]) == 0 && j.join == plan.Inner {
 		op.Kind = plan.Cross
+		w.crosses = w.crosses || len(j.on) == 0
+	}
+	if slices.Contains(j.nullSafe, true) {
+		op.NullSafe = slices.Clone(j.nullSafe)
 	}
 	origin = w.memberAt(j.sides[0].relations|j.sides[1].relations, plan.Kind.Pairs)
 	stillOwns := func(rel *relation) bool { return rel.by == origin && rel.join != plan.Inner }
@@ -83,13 +88,12 @@ func (w *writer) joinOperator(j *joinPair) (op, origin *plan.Operator) {
 		origin = j.owner.by
 		op.ID = w.idFor(origin, op.Kind, "join")
 	case origin != nil && !slices.ContainsFunc(w.relations, stillOwns):
-		if op.ID = w.idFor(origin, op.Kind, "join"); origin.Kind == plan.Cross && op.Kind == plan.Join {
+		op.ID = w.idFor(origin, op.Kind, "join")
+		if origin.Kind == plan.Cross && op.Kind == plan.Join {
 			w.Record(edit.CrossToJoin, []string{origin.ID}, origin.ID)
 		}
 	default:
-		if origin = j.origin; origin == nil {
-			origin = w.root.Operator
-		}
+		origin = cmp.Or(j.origin, w.root.Operator)
 		op.ID = w.NewID(origin, "join")
 	}
 	return op, origin
@@ -131,6 +135,9 @@ func (w *writer) reduceSide(at *candidate, j *joinPair, origin *plan.Operator, s
 func (w *writer) shipJoin(t table, at *candidate, j *joinPair) {
 	t.partitioning = w.unpack(t, at.partitionedBy)
 	for side, in := range t.inputs {
+		if at.ship[side] == plan.Broadcast {
+			t.broadcast = w.model.Broadcast(in.estimate.Estimate, t.parallelism)
+		}
 		if at.ship[side] != plan.Hash {
 			continue
 		}

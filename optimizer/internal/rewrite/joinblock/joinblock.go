@@ -25,6 +25,29 @@ import (
 
 // Plan returns a program with its blocks planned, or the program itself where no rule applies.
 func Plan(p *plan.Program, log *edit.Log) *plan.Program {
+	before := log.Clone()
+	once := planOnce(p, log)
+	if once.promising == nil {
+		return once.program
+	}
+	copied := planOnce(withCopies(p, once.promising, before), before)
+	if copied.shipped >= once.shipped*(1-leastCopyGain) {
+		return once.program
+	}
+	*log = *before
+	return copied.program
+}
+
+// An attempt is a program with its blocks planned.
+type attempt struct {
+	program *plan.Program
+	// shipped is the bytes that it is expected to ship.
+	shipped float64
+	// promising lists the shared operators of the old program that copies might improve on.
+	promising []plan.Ref
+}
+
+func planOnce(p *plan.Program, log *edit.Log) attempt {
 	scratch := scratches.Get().(*scratch)
 	defer scratch.release()
 	r := rewriter{program: p, Log: log, model: cost.ModelFor(p.Cluster), scratch: scratch, units: scratch.allUnits.Take(len(p.Nodes))}
@@ -35,10 +58,14 @@ func Plan(p *plan.Program, log *edit.Log) *plan.Program {
 	r.gather()
 	r.demand()
 	r.emit()
-	if len(log.Rewrites) == earlier {
-		return p
+	result := attempt{program: p, promising: r.promising}
+	if len(log.Rewrites) > earlier {
+		result.program = r.assemble()
 	}
-	return r.assemble()
+	for _, n := range r.nodes {
+		result.shipped += (n.shipped[0] + n.shipped[1] + n.broadcast) * n.rounds
+	}
+	return result
 }
 
 // A rewriter is the state of the pass over one program.
@@ -54,6 +81,7 @@ type rewriter struct {
 	written []cost.Estimate
 	// pushes is the credit for moving filters, and searched counts the pairs that exact searches have looked at.
 	pushes, searched int
+	promising        []plan.Ref
 
 	*scratch
 }
@@ -116,6 +144,10 @@ type unit struct {
 	// block is set where the operator ends one. An operator without one is kept, unless it is absorbed by its reader.
 	block    *block
 	absorbed bool
+	// unread marks an operator whose readers have all turned out not to need it.
+	unread bool
+	// prunable marks a kept operator that can do without its unread columns.
+	prunable bool
 	// inputs are a kept operator's, in the order of edit.AppendReads.
 	inputs []*use
 	uses   []*use

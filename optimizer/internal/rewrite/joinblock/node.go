@@ -28,6 +28,8 @@ type node struct {
 	partitioning props.Partitioning
 	// shipped holds the bytes that the channel from each input carries in a shuffle.
 	shipped [2]float64
+	// broadcast is the bytes that an input ships to reach all tasks.
+	broadcast float64
 	// shared marks a node with several readers, and shuffles holds how they ship it.
 	shared   bool
 	shuffles []*shuffle
@@ -89,9 +91,7 @@ func (r *rewriter) addFilter(id string, origin *plan.Operator, at placement, in 
 }
 
 func (r *rewriter) addMap(id string, origin *plan.Operator, at placement, in *node, items []expr.Item) *node {
-	op := &plan.Operator{ID: id, Kind: plan.Map}
-	edit.SetSelect(op, items, 1)
-	return r.add(op, origin, at, in)
+	return r.add(edit.NewMap(id, items), origin, at, in)
 }
 
 // itemsOf selects some of a node's columns as they are.

@@ -19,36 +19,21 @@ const (
 	wastedWork = 100
 )
 
-// best finds the way to do a block's work. The written order stays unless another ships clearly less, or
-// yields far less on its way.
+// best finds the candidate to do a block's work. The written order stays unless another ships clearly less,
+// or yields far less on its way.
 func (p *planner) best() *candidate {
-	for _, m := range p.members {
-		if m.Kind.Pairs() {
-			p.consider(m.sides[0], m.sides[1])
-		}
-	}
-	written, before := p.cheapest()
 	if len(p.relations) <= 2 {
+		written, _ := p.asWrittenOrder()
 		return written
 	}
-	for _, s := range p.sets {
-		s.finished = s.relations.single()
-	}
 	graph := p.joinGraph()
-	if graph.budget = maxPairs; p.searched > programPairs {
-		graph.budget = pairsPerRelation * len(p.relations)
+	if p.crossesNeedlessly(&graph) {
+		best, cost := p.search(&graph)
+		p.recordOrder(edit.AvoidCross, best, display.Bytes(max(cost-best.work, 0)))
+		return best
 	}
-	exact := graph.enumerate()
-	p.searched += len(graph.pairs)
-	if p.pairs = graph.pairs; exact {
-		for _, pair := range graph.pairs {
-			p.consider(pair[0], pair[1])
-		}
-	}
-	if p.Bounded = p.Bounded || !exact; !exact || !graph.connected() {
-		p.greedy(&graph)
-	}
-	best, after := p.cheapest()
+	written, before := p.asWrittenOrder()
+	best, after := p.search(&graph)
 	cheaper := after < before
 	after, before = max(after-best.work, 0), max(before-written.work, 0)
 	switch {
@@ -58,6 +43,51 @@ func (p *planner) best() *candidate {
 	default:
 		return written
 	}
+	p.recordOrder(edit.OrderJoins, best, display.Bytes(after), display.Bytes(before))
+	return best
+}
+
+// asWrittenOrder returns the best candidate that joins in the order written, and its cost.
+func (p *planner) asWrittenOrder() (*candidate, float64) {
+	for _, m := range p.members {
+		if m.Kind.Pairs() {
+			p.consider(m.sides[0], m.sides[1])
+		}
+	}
+	return p.cheapest()
+}
+
+// crossesNeedlessly reports whether a FROM list of SQL crosses two sides that other tables would join.
+// Such an order says nothing of what its author wants.
+func (p *planner) crossesNeedlessly(g *joinGraph) bool {
+	return slices.ContainsFunc(p.members, func(m member) bool {
+		return m.Kind == plan.Cross && m.AnyOrder && g.around(m.sides[0])&m.sides[1] == 0 && g.component(m.sides[0])&m.sides[1] != 0
+	})
+}
+
+// search returns the best candidate in any order, and its cost. It is exact within its budget, and else greedy.
+func (p *planner) search(graph *joinGraph) (*candidate, float64) {
+	for _, s := range p.sets {
+		s.finished = s.finished && s.relations.single()
+	}
+	graph.budget = maxPairs
+	if p.searched > programPairs {
+		graph.budget = pairsPerRelation * len(p.relations)
+	}
+	exact := graph.enumerate()
+	p.searched, p.pairs, p.Bounded = p.searched+len(graph.pairs), graph.pairs, p.Bounded || !exact
+	if exact {
+		for _, pair := range graph.pairs {
+			p.consider(pair[0], pair[1])
+		}
+	}
+	if !exact || graph.component(1) != p.all() {
+		p.greedy(graph)
+	}
+	return p.cheapest()
+}
+
+func (p *planner) recordOrder(rule edit.Rule, best *candidate, bytes ...string) {
 	var ids []string
 	for _, m := range p.members {
 		if m.Kind.Pairs() {
@@ -66,8 +96,7 @@ func (p *planner) best() *candidate {
 	}
 	var order strings.Builder
 	p.describe(&order, best)
-	p.Record(edit.OrderJoins, ids, order.String(), display.Bytes(after), display.Bytes(before))
-	return best
+	p.Record(rule, ids, append([]string{order.String()}, bytes...)...)
 }
 
 func (p *planner) describe(text *strings.Builder, w *candidate) {
@@ -95,21 +124,24 @@ type joinGraph struct {
 
 func (p *planner) joinGraph() joinGraph {
 	g := joinGraph{neighbours: make([]bitSet, len(p.relations)), pairs: p.pairs[:0]}
-	connect := func(relations bitSet) {
-		for i := range relations.each() {
-			g.neighbours[i] |= relations
-		}
-	}
 	for _, v := range p.carried {
-		connect(v.holders)
+		g.connect(v.holders)
 	}
 	for _, c := range p.conditions {
 		needs := p.dependencyOf(c.Expr)
-		connect(needs.mentioned())
+		g.connect(needs.mentioned())
 	}
 	return g
 }
 
+// connect makes each of some relations a neighbour of the others.
+func (g *joinGraph) connect(relations bitSet) {
+	for i := range relations.each() {
+		g.neighbours[i] |= relations
+	}
+}
+
+// around returns the neighbours of some relations.
 func (g *joinGraph) around(relations bitSet) bitSet {
 	var found bitSet
 	for i := range relations.each() {
@@ -118,12 +150,12 @@ func (g *joinGraph) around(relations bitSet) bitSet {
 	return found &^ relations
 }
 
-func (g *joinGraph) connected() bool {
-	reached := bitSet(1)
-	for more := reached; more != 0; reached |= more {
-		more = g.around(reached)
+// component returns some relations with all that they are connected to.
+func (g *joinGraph) component(relations bitSet) bitSet {
+	for more := relations; more != 0; relations |= more {
+		more = g.around(relations)
 	}
-	return reached == 1<<len(g.neighbours)-1
+	return relations
 }
 
 // enumerate reports whether the pairs are within the budget.

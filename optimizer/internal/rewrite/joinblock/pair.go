@@ -17,6 +17,8 @@ type joinPair struct {
 	keys    [2][]*variable
 	columns [2][]cost.Column
 	keySet  bitSet
+	// nullSafe says of each key whether a null equals a null.
+	nullSafe []bool
 	// on holds the join's further conditions, and after those on the result of an outer, semi or anti join.
 	on, after []*condition
 	// origin is where the first key or condition was written.
@@ -34,7 +36,7 @@ func (p *planner) pair(left, right *joinSet) *joinPair {
 	}
 	j := &p.lastPair
 	*j = joinPair{
-		sides: [2]*joinSet{left, right}, owner: p.ownerOf(right), on: j.on[:0], after: j.after[:0],
+		sides: [2]*joinSet{left, right}, owner: p.ownerOf(right), on: j.on[:0], after: j.after[:0], nullSafe: j.nullSafe[:0],
 		keys: [2][]*variable{j.keys[0][:0], j.keys[1][:0]}, columns: [2][]cost.Column{j.columns[0][:0], j.columns[1][:0]},
 	}
 	if j.owner != nil {
@@ -42,7 +44,7 @@ func (p *planner) pair(left, right *joinSet) *joinPair {
 	}
 	for i := range right.keys {
 		if key := &right.keys[i]; key.holders&left.relations != 0 {
-			j.addKey(left.find(key.variable), key, key.origin)
+			j.addKey(left.find(key.variable), key, key.origin, false)
 		}
 	}
 	for _, c := range p.conditions {
@@ -74,18 +76,23 @@ func (p *planner) pairOn(c *condition) bool {
 	ends, ok := p.joinKey(c)
 	for side := 0; ok && side < 2; side++ {
 		if left, right := j.sides[0].find(ends[side]), j.sides[1].find(ends[1-side]); left != nil && right != nil {
-			j.addKey(left, right, c.origin)
+			_, _, nullSafe := equated(c.Expr)
+			j.addKey(left, right, c.origin, nullSafe)
 			return true
 		}
 	}
 	return false
 }
 
-func (j *joinPair) addKey(left, right *liveKey, origin *plan.Operator) {
+func (j *joinPair) addKey(left, right *liveKey, origin *plan.Operator, nullSafe bool) {
 	for side, key := range [2]*liveKey{left, right} {
 		j.keys[side], j.columns[side] = append(j.keys[side], key.variable), append(j.columns[side], key.Column)
+		if nullSafe { // its nulls find partners as any other value does
+			j.columns[side][len(j.nullSafe)].Nulls = 0
+		}
 	}
-	if j.keySet |= left.key; j.origin == nil {
+	j.keySet, j.nullSafe = j.keySet|left.key, append(j.nullSafe, nullSafe)
+	if j.origin == nil {
 		j.origin = origin
 	}
 }

@@ -97,7 +97,8 @@ func (r *rewriter) shipPair(n *node) {
 	}
 	size := n.inputs[small].estimate.Estimate
 	pays := r.model.Fits(size) && r.model.Broadcast(size, n.parallelism) < shuffled[0]+shuffled[1]
-	if n.Kind == plan.Cross || (pays && !n.JoinType.Preserves(small)) {
+	if len(n.Keys[0]) == 0 || (pays && !n.JoinType.Preserves(small)) {
+		n.broadcast = r.model.Broadcast(size, n.parallelism)
 		n.partitioning = r.forwarded(n.inputs[1-small].partitioning, n.Forwards[1-small])
 		return
 	}

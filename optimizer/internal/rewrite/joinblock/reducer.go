@@ -31,6 +31,8 @@ type semiJoinReducer struct {
 	distinct bool
 	// hashed reports that the keys are sent as one int that they hash to. The join drops what then passes by chance.
 	hashed bool
+	// nullSafe reports that a null equals a null on one of the keys. It then does on all, which only lets more rows pass.
+	nullSafe bool
 	// shippedEarlier holds the bytes that the side ships before the join, and that the reducer cuts too.
 	shippedEarlier float64
 }
@@ -58,6 +60,7 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 		if s.share > 0.95 {
 			return
 		}
+		s.nullSafe = slices.Contains(j.nullSafe[from:to], true)
 		width, integers := 0.0, true
 		for i := range columns[1] {
 			width, integers = width+columns[1][i].Width, integers && j.keys[1-side][from+i].Type.Integer()
@@ -189,6 +192,9 @@ func (p *planner) reduce(s *semiJoinReducer, origin *plan.Operator, large, small
 		cols, keys = []field.Col{field.Col(len(items))}, []expr.Item{hashKeys(keys)}
 	}
 	op.Keys = [2][]field.Col{cols, edit.FirstCols(len(cols))}
+	if s.nullSafe {
+		op.NullSafe = slices.Repeat([]bool{true}, len(cols))
+	}
 	if s.hashed || !slices.Equal(smallCols, edit.FirstCols(len(small.Fields))) {
 		small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, at.within}, small, keys)
 	}
@@ -199,6 +205,7 @@ func (p *planner) reduce(s *semiJoinReducer, origin *plan.Operator, large, small
 	edit.SetSelect(op, items, 2)
 	result := p.add(op, origin, at, in, small)
 	result.stateRows(rows)
+	result.broadcast = s.price
 	for _, c := range slices.Backward(path) {
 		n, rows := c.reader, c.reader.estimate.Rows*s.share
 		n.inputs[c.side], n.shipped[c.side], n.Stats = result, n.shipped[c.side]*s.share, nil

@@ -159,7 +159,8 @@ func (p *planner) newSet(relations bitSet, rows float64, describe func(*variable
 		if !v.liveAfter(relations, false) {
 			continue
 		}
-		if s.width += v.column.Width; !v.measured || v.liveAfter(relations, true) {
+		s.width += v.column.Width
+		if !v.measured || v.liveAfter(relations, true) {
 			s.partialWidth += v.column.Width
 		}
 		if v.key != 0 {

@@ -84,6 +84,7 @@ func (r *rewriter) share(shared *node, s *shuffle) {
 		op.Keys[0], op.Forwards = s.cols, [][]field.Col{edit.FirstCols(len(shared.Fields))}
 		s.partition = r.add(op, shared.origin, shared.placement, shared)
 		s.partition.shared, s.partition.partitioning = true, r.partitionedBy(props.Hashed, s.cols)
+		s.partition.shipped[0] = r.model.Shuffle(shared.estimate.Estimate)
 		r.Record(edit.ShareShuffle, []string{shared.ID, op.ID}, shared.ID, strings.Join(shared.Fields.NamesOf(s.cols), ", "))
 	}
 	for _, c := range s.channels {

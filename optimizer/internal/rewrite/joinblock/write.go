@@ -169,7 +169,8 @@ func (b *block) bind(e *expr.Expr) *expr.Expr {
 func (b *block) bindAll(items []expr.Item) ([]expr.Item, []*variable) {
 	bound, vars := make([]expr.Item, len(items)), make([]*variable, len(items))
 	for i, item := range items {
-		if bound[i] = (expr.Item{Name: item.Name, Expr: b.bind(item.Expr)}); item.Expr.Op == expr.Column {
+		bound[i] = expr.Item{Name: item.Name, Expr: b.bind(item.Expr)}
+		if item.Expr.Op == expr.Column {
 			vars[i] = b.vars[item.Expr.Col]
 		}
 		if e := bound[i].Expr; item.Name == "" && e.Op == expr.Column {
@@ -210,7 +211,8 @@ func (w *writer) project(t table, at *candidate, items []expr.Item) table {
 		id = w.idFor(origin, plan.Map, "columns")
 	} else {
 		origin, where.parallelism = t.origin, t.parallelism
-		if id = w.NewID(origin, "columns"); len(items) < len(t.Fields) {
+		id = w.NewID(origin, "columns")
+		if len(items) < len(t.Fields) {
 			w.Record(edit.PruneColumns, []string{origin.ID, id}, id, strconv.Itoa(len(items)), strconv.Itoa(len(t.Fields)))
 		}
 	}

@@ -1,0 +1,70 @@
+package joinblock
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan/expr"
+)
+
+// An expression that can fail must meet no row that it would not have met as written. SQL promises less of
+// its conditions, which may be tested in any order (plan.Operator.AnyOrder). The pass uses that freedom only
+// where it matters most: for arithmetic, which can do no worse than overflow, and to avoid a cross product.
+
+// mayMove reports whether a filter may be tested earlier than it is written.
+func (f filter) mayMove() bool { return !f.CanFail() || (f.origin.AnyOrder && onlyOverflows(f.Expr)) }
+
+// onlyOverflows reports whether nothing but a result beyond its type's range can make an expression fail.
+func onlyOverflows(e *expr.Expr) bool {
+	if !e.CanFail() {
+		return true
+	}
+	switch e.Op {
+	case expr.Like:
+		return false
+	case expr.Cast:
+		if !e.Args[0].Type.Exact() && !e.Args[0].Type.Temporal() {
+			return false
+		}
+	case expr.Call:
+		if e.Func != expr.AddInterval && e.Func != expr.Abs && e.Func != expr.Coalesce && e.Func != expr.IsDistinct {
+			return false
+		}
+	default:
+	}
+	return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !onlyOverflows(arg) })
+}
+
+// freeNeededKeys lets each equality of SQL that can fail, such as CAST(a.text AS int) = b.id, become a
+// join's key, if no other conditions connect its two sides.
+func (b *block) freeNeededKeys() {
+	var graph joinGraph
+	for _, c := range b.conditions {
+		left, right, _ := equated(c.Expr)
+		if c.movable || left == nil || !c.origin.AnyOrder || calls(c.Expr, expr.Raise) {
+			continue
+		}
+		if graph.neighbours == nil {
+			graph = b.keyGraph()
+		}
+		from, to := b.dependencyOf(left), b.dependencyOf(right)
+		if from.mentioned() != 0 && to.mentioned() != 0 && graph.component(from.mentioned())&to.mentioned() == 0 {
+			c.movable = true
+			graph.connect(from.mentioned() | to.mentioned())
+		}
+	}
+}
+
+// keyGraph connects the relations that are joined by an equality which may move.
+func (b *block) keyGraph() joinGraph {
+	g := joinGraph{neighbours: make([]bitSet, len(b.relations))}
+	for _, v := range b.vars {
+		g.connect(v.holders)
+	}
+	for _, c := range b.conditions {
+		if left, _, _ := equated(c.Expr); left != nil && c.movable {
+			needs := b.dependencyOf(c.Expr)
+			g.connect(needs.mentioned())
+		}
+	}
+	return g
+}
