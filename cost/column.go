@@ -24,6 +24,12 @@ type Column struct {
 	// Low and High bound the values where Spread is not Unbounded.
 	Low, High float64
 	Spread    Spread
+	// nullsCounted says that statistics tell the share of nulls, so that 0 means none.
+	nullsCounted bool
+	// unique says that no value stands in two rows, or next to none.
+	unique bool
+	// assumed marks a description that holds only if a user's function left the column's values alone.
+	assumed bool
 }
 
 // Spread is how a column's values lie between its bounds.
@@ -97,7 +103,7 @@ func (e *Estimate) stateColumns(op *plan.Operator) {
 	for _, key := range op.Stats.Unique {
 		if len(key) == 1 && e.Known() {
 			column := &columns[key[0]]
-			column.Distinct, column.Domain = e.Rows, max(column.Domain, e.Rows)
+			column.Distinct, column.Domain, column.unique = e.Rows, max(column.Domain, e.Rows), true
 		}
 	}
 	capDistinct(columns, e.Rows)
@@ -108,10 +114,13 @@ func (e *Estimate) stateColumns(op *plan.Operator) {
 func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
 	if stats.Distinct.Known {
 		c.Distinct = max(stats.Distinct.Value, 1)
-		c.Domain = c.Distinct
+		c.Domain, c.assumed = c.Distinct, false
 	}
 	if stats.Nulls.Known {
-		c.Nulls = min(stats.Nulls.Value/max(rows, 1), 1)
+		c.Nulls, c.nullsCounted = min(stats.Nulls.Value/max(rows, 1), 1), true
+	}
+	if stats.Distinct.Known {
+		c.unique = c.Distinct >= 0.97*rows*(1-c.Nulls) // counts of distinct values are a little off
 	}
 	c.Width = stats.Width.Or(c.Width)
 	low, hasLow := position(stats.Min, t)
@@ -200,4 +209,15 @@ func capDistinct(columns []Column, rows float64) {
 	for c := range columns {
 		columns[c].Distinct = min(columns[c].Distinct, max(rows, 1))
 	}
+}
+
+// looksLikeCounts reports whether whole numbers start near zero, and have far fewer different values than
+// they would if they were spread evenly. Counts of views, votes or followers do: most are small, and a few are huge.
+func (c *Column) looksLikeCounts() bool {
+	const sparse, nearZero = 8, 0.02
+	return c.Domain > 0 && c.Domain*sparse < min(c.High-c.Low, c.Origin*(1-c.Nulls)) && math.Abs(c.Low) <= nearZero*c.High
+}
+
+func anyAssumed(columns []Column) bool {
+	return slices.ContainsFunc(columns, func(c Column) bool { return c.assumed })
 }

@@ -32,19 +32,19 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 		return constant(e.Value)
 	default:
 	}
+	if e.Op == expr.Case || e.Op == expr.Call && (e.Func == expr.Coalesce || e.Func == expr.Greatest || e.Func == expr.Least) {
+		return oneOf(e, sides)
+	}
 	result := Column{Distinct: 1, Domain: 1, Origin: 1}
 	var subject Column // the last argument that is no constant
-	var widest, total float64
-	for i, arg := range e.Args {
+	var widest, total, largest float64
+	oneSource := true
+	for _, arg := range e.Args {
 		c := Describe(arg, sides)
 		result.Origin = max(result.Origin, c.Origin)
-		if e.Op == expr.Case && i%2 == 0 && i < len(e.Args)-1 {
-			continue
-		}
+		result.assumed, largest = result.assumed || c.assumed, max(largest, c.Domain)
+		oneSource = oneSource && (arg.Op == expr.Literal || subject.Origin == 0 || subject.Origin == c.Origin)
 		result.Distinct, result.Domain = min(result.Distinct*c.Distinct, MaxRows), min(result.Domain*c.Domain, MaxRows)
-		if e.Op == expr.Case && i > 1 && result.Distinct > 0 { // its results do not multiply
-			result.Distinct, result.Domain = result.Distinct/c.Distinct+c.Distinct, result.Domain/max(c.Domain, 1)+c.Domain
-		}
 		if e.Strict() {
 			result.Nulls = max(result.Nulls, c.Nulls)
 		}
@@ -55,6 +55,9 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 			subject = c
 		}
 	}
+	if most := max(result.Origin, largest); oneSource { // its rows hold no more combinations than that
+		result.Distinct, result.Domain = min(result.Distinct, most), min(result.Domain, most)
+	}
 	result.Width = e.Type.Width()
 	if e.Type == field.String && total > 0 {
 		result.Width = min(textWidth(e, widest, total), maxWidth)
@@ -64,6 +67,47 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 		result.Distinct, result.Domain = min(result.Distinct, values), min(result.Domain, values)
 	}
 	result.bound(e, &subject)
+	return result
+}
+
+// oneOf describes an expression whose value is always that of one of its arguments, such as the key of a full join.
+func oneOf(e *expr.Expr, sides [2][]Column) Column {
+	var result Column
+	results, allNull, origin := 0.0, 1.0, 1.0
+	for i, arg := range e.Args {
+		c := Describe(arg, sides)
+		origin = max(origin, c.Origin)
+		if isCondition := e.Op == expr.Case && i%2 == 0 && i < len(e.Args)-1; isCondition {
+			continue
+		}
+		if arg.Type.Base() != e.Type.Base() && !(arg.Type.Numeric() && e.Type.Numeric()) {
+			c.Spread = Unbounded // its bounds are on another scale
+		} else if c.Spread == Stepped {
+			c.Spread = spreadOf(e.Type)
+		}
+		results, allNull = results+1, allNull*c.Nulls
+		switch widest := max(result.Width, c.Width); {
+		case results == 1:
+			result = c
+		case arg.Op == expr.Literal && result.Distinct > 0:
+			distinct, domain := result.Distinct+1, result.Domain+1 // a constant is most likely a new value
+			result.absorb(&c, 1/results)
+			result.Distinct, result.Domain, result.Width = distinct, domain, widest
+		default:
+			result.absorb(&c, 1/results)
+			result.Width = widest
+		}
+	}
+	if e.Op != expr.Case {
+		result.Nulls = allNull
+	}
+	if e.Type != field.String {
+		result.Width = e.Type.Width()
+	}
+	if e.Type == field.Bool {
+		result.Distinct, result.Domain = 2, 2
+	}
+	result.Origin, result.nullsCounted, result.unique = origin, false, false
 	return result
 }
 
@@ -102,6 +146,9 @@ func cutLength(e *expr.Expr) float64 {
 
 // bound gives a result the range that follows from its operation, and no more values than that holds.
 func (c *Column) bound(e *expr.Expr, subject *Column) {
+	if len(e.Args) == 0 {
+		return
+	}
 	last := e.Args[len(e.Args)-1]
 	operand, isNumber := position(last.Value, last.Type)
 	isNumber = isNumber && last.Op == expr.Literal

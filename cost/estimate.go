@@ -73,18 +73,24 @@ func basisOf(stats *plan.Stats) physical.Basis {
 func (e *Estimate) override(op *plan.Operator, inputs []*Estimate) {
 	stats := op.Stats
 	width := stats.RowSize.Or(e.width() + e.statedWidths(op))
+	d, most := doubtOf(&e.Estimate), MaxRows
+	if op.Kind == plan.Filter || op.JoinType.Filters() {
+		most = inputs[0].High().Rows
+	}
 	switch {
 	case stats.Planned:
 		e.Rows, e.Basis = stats.Rows.Value, min(max(e.Basis, physical.Assumed), physical.Derived)
 	case stats.Rows.Known:
-		e.Rows, e.Basis = stats.Rows.Value, basisOf(stats)
+		e.Rows, e.Basis, d = stats.Rows.Value, basisOf(stats), doubt{}
 	case stats.Selectivity.Known && op.Kind == plan.Union:
 		e.Rows = min(e.Rows*stats.Selectivity.Value, MaxRows)
 	case stats.Selectivity.Known && len(inputs) > 0:
 		e.Rows, e.Basis = min(inputs[0].Rows*stats.Selectivity.Value, MaxRows), min(inputs[0].Basis, physical.Derived)
+		d = doubtOf(&inputs[0].Estimate)
 	case stats.Size.Known:
-		e.Rows, e.Basis = stats.Size.Value/max(width, 1), basisOf(stats)
+		e.Rows, e.Basis, d = stats.Size.Value/max(width, 1), basisOf(stats), doubt{}
 	}
+	setRange(&e.Estimate, d, 0, most)
 	if op.Kind == plan.Source {
 		e.origin = e.Rows
 	}
@@ -121,8 +127,9 @@ func (e *Estimate) Distinct(cols []field.Col) plan.Amount {
 		return plan.Amount{}
 	}
 	var buffer [4]Column
-	count, known := Groups(pick(buffer[:0], e.columns, cols), e.Rows)
-	if !known {
+	keys := pick(buffer[:0], e.columns, cols)
+	count, known := Groups(keys, e.Rows)
+	if !known || anyAssumed(keys) {
 		return plan.Amount{}
 	}
 	return plan.Known(count)
@@ -139,5 +146,10 @@ func Combined(target *plan.Operator, input, output physical.Estimate, tasks int)
 	if rows == input.Rows {
 		basis = input.Basis
 	}
-	return physical.Estimate{Rows: rows, Bytes: rows * like.Bytes / max(like.Rows, 1), Basis: min(basis, physical.Derived)}
+	combined := physical.Estimate{Rows: rows, Bytes: rows * like.Bytes / max(like.Rows, 1), Basis: min(basis, physical.Derived)}
+	if combined.Known() && input.Most+output.Most > 0 {
+		// At best, each group's rows are in one task already.
+		combined.Least, combined.Most = min(output.Low().Rows, rows), min(input.High().Rows, float64(tasks)*output.High().Rows, MaxRows)
+	}
+	return combined
 }

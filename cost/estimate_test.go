@@ -33,6 +33,20 @@ operators:
   parts: {op: source, path: parts.csv, fields: {id: long, kind: int}, stats: {rows: 20k, unique: [[id]], columns: {kind: {distinct: 10}}}}
   few: {op: filter, input: parts, where: kind = 1}
   sized: {op: source, path: sized.csv, fields: {k: long, text: string}, stats: {rows: 1k, size: 108kB}}
+  users:
+    op: source
+    path: users.csv
+    fields: {id: long, karma: int, views: int, city: string, zip: string, street: string, bio: string}
+    stats:
+      rows: 40k
+      columns:
+        id: {distinct: 40k, min: 1, max: 40000, nulls: 0}
+        karma: {distinct: 1000, min: 1, max: 90000}
+        views: {distinct: 400, min: 0, max: 20000, nulls: 20k}
+        city: {distinct: 100}
+        zip: {distinct: 400}
+        street: {distinct: 200}
+        bio: {width: 1000}
   unknown: {op: source, path: unknown.csv, fields: {k: long}}
   out: {op: sink, input: r, path: out.csv}
 `
@@ -102,7 +116,7 @@ func TestOperators(t *testing.T) {
 		{join + ", type: full", 1.001e6, 8, physical.Derived},
 		{"op: join, left: lines, right: stock, left_keys: [part, maker], right_keys: [item, by], select: [size]", 1e6, 4, physical.Derived},
 		{"op: join, left: lines, right: sized, left_keys: part, right_keys: k, select: [text]", 100e3, 100, physical.Derived},
-		{"op: join, left: sized, right: unknown, keys: k, fn: f", 1e9, 40, physical.Guessed},
+		{"op: join, left: sized, right: unknown, keys: k, fn: f", 1e9, 108, physical.Guessed},
 		{"op: join, type: semi, left: sized, right: unknown, keys: k", 1e3, 108, physical.Assumed},
 		{"op: cross, left: few, right: sized, select: [id]", 2e6, 8, physical.Derived},
 		{"op: aggregate, input: lines, keys: [mode, size], aggregates: {n: count(*)}", 1e3, 16, physical.Derived},
@@ -141,5 +155,43 @@ func TestStatedSizesCostNoAllocation(t *testing.T) {
 	var e cost.Estimate
 	if allocations := testing.AllocsPerRun(10, func() { e = cost.Of(op, inputs) }); allocations > 0 || e.Bytes != 50 || e.Basis != physical.Stated {
 		t.Errorf("%v allocations for %+v", allocations, e.Estimate)
+	}
+}
+
+func TestHardEstimates(t *testing.T) {
+	const full = "f: {op: join, type: full, left: parts, right: stock, left_keys: id, right_keys: item, select: ['coalesce(id, item) AS k']}\n"
+	for _, c := range []struct {
+		name, operators string
+		least, most     float64
+	}{
+		{"small counts are common", `r: {op: filter, input: users, where: "karma <= 100 AND views <= 10"}`, 400, 20e3},
+		{"related conditions", `r: {op: filter, input: users, where: "city = 'a' AND zip = 'b' AND street = 'c'"}`, 10, 100},
+		{"nulls count once", `r: {op: filter, input: users, where: "views IS NOT NULL AND views >= 0 AND views <> 7"}`, 19.9e3, 20e3},
+		{"a column without nulls", `r: {op: filter, input: users, where: "id IS NOT NULL"}`, 40e3, 40e3},
+		{"nulls are gone after a filter", "f: {op: filter, input: users, where: views IS NOT NULL}\n" +
+			"r: {op: join, left: f, right: parts, left_keys: views, right_keys: id, select: [kind]}", 20e3, 20e3},
+		{"a constant key", "f: {op: filter, input: sized, where: text = 'x'}\nr: {op: distinct, input: f, keys: text}", 1, 1},
+		{"a list of keys", "f: {op: filter, input: sized, where: 'k IN (1, 2)'}\nr: {op: distinct, input: f, keys: k}", 2, 2},
+		{"the key of a full join", full + "r: {op: join, type: semi, left: parts, right: f, left_keys: id, right_keys: k}", 19e3, 20e3},
+		{"a computed key", "m: {op: map, input: users, select: ['city || zip || street AS k']}\n" +
+			"r: {op: join, type: semi, left: m, right: m, keys: k}", 39e3, 40e3},
+		{"statistics through a function", "m: {op: map, input: users, fn: f}\nr: {op: distinct, input: m, keys: city}", 100, 100},
+	} {
+		if e := estimate(t, c.operators); e.Rows < c.least*0.999 || e.Rows > c.most*1.001 {
+			t.Errorf("%s: %g rows, want %g to %g", c.name, e.Rows, c.least, c.most)
+		}
+	}
+}
+
+func TestFunctionKeepsTheWidthOfItsFields(t *testing.T) {
+	for operator, width := range map[string]float64{
+		"input: sized": 108,
+		"input: sized, fields: {text: string, n: int}":   104,
+		"input: users, fields: {bio: string, id: long}":  1008,
+		"input: users, fields: {bio: long, other: long}": 16,
+	} {
+		if e := estimate(t, "r: {op: map, fn: f, "+operator+"}"); !near(e.Bytes/e.Rows, width) {
+			t.Errorf("%s: rows of %g B, want %g", operator, e.Bytes/e.Rows, width)
+		}
 	}
 }

@@ -95,7 +95,7 @@ func sameRows(_ *plan.Operator, inputs []*Estimate) Estimate {
 // acrossLoop carries an estimate into a loop or out of it.
 func acrossLoop(op *plan.Operator, inputs []*Estimate) Estimate {
 	e := *inputs[0]
-	if e.columns != nil && !slices.Equal(op.Fields, e.op.Fields) {
+	if e.columns != nil && !op.Fields.Equal(e.op.Fields) {
 		e.columns = nil // those of `next` may stand in another order
 	}
 	return e
@@ -108,17 +108,31 @@ func mapped(op *plan.Operator, inputs []*Estimate) Estimate {
 func filtered(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
 	columns := slices.Clone(in.Columns())
-	share, known := narrow(op.Where, columns, in.Rows)
-	return rowsOnly(atLeastOne(in.Rows*share, in.Rows), basis(known, in), inputs).withColumns(columns)
+	v := narrow(op.Where, columns, in.Rows)
+	return in.share(v).withColumns(columns)
 }
 
 func limited(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
-	size := physical.Estimate{Rows: in.Rows, Basis: basis(true, in)}
-	if limit := float64(op.Limit); op.Limited && limit < size.Rows {
-		size.Rows, size.Basis = limit, physical.Derived
+	size := physical.Estimate{Rows: in.Rows, Least: in.Least, Most: in.Most, Basis: basis(true, in)}
+	if limit := float64(op.Limit); op.Limited {
+		if limit < size.Rows {
+			size.Rows, size.Basis = limit, physical.Derived
+		}
+		size.Least, size.Most = min(size.Least, limit), min(size.Most, limit)
 	}
 	return in.someRows(size)
+}
+
+// share counts the rows that a condition keeps.
+func (e *Estimate) share(v verdict) Estimate {
+	kept := Estimate{origin: e.origin}
+	kept.Rows, kept.Basis = atLeastOne(e.Rows*v.share, e.Rows), basis(v.known, e)
+	if e.Rows > 0 {
+		v.share = kept.Rows / e.Rows
+	}
+	setRange(&kept.Estimate, v.doubt().and(doubtOf(&e.Estimate)), 0, e.High().Rows)
+	return kept
 }
 
 // withColumns completes an estimate of rows, by columns that become its own.

@@ -1,6 +1,8 @@
 package cost
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/physical"
@@ -12,15 +14,23 @@ func grouped(in *Estimate, keys []Column) physical.Estimate {
 		return physical.Estimate{Rows: 1, Basis: physical.Derived}
 	}
 	groups, known := Groups(keys, in.Rows)
+	known = known && !anyAssumed(keys)
+	size := physical.Estimate{Rows: groups, Basis: basis(known, in)}
 	if known && groups < in.Rows {
-		return physical.Estimate{Rows: groups, Basis: max(basis(true, in), physical.Assumed)}
+		size.Basis = max(size.Basis, physical.Assumed)
 	}
-	return physical.Estimate{Rows: groups, Basis: basis(known, in)}
+	groupRange(&size, in, keys, known)
+	return size
 }
 
 func distinct(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
-	return in.someRows(grouped(in, in.keys(nil, op.Keys[0])))
+	e := in.someRows(grouped(in, in.keys(nil, op.Keys[0])))
+	if len(op.Keys[0]) == 1 && e.columns != nil {
+		e.columns = slices.Clone(e.columns)
+		e.columns[op.Keys[0][0]].unique = true
+	}
+	return e
 }
 
 func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
@@ -28,6 +38,9 @@ func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
 	input := [2][]Column{in.Columns()}
 	columns := pick(make([]Column, 0, len(op.Fields)), input[0], op.Keys[0])
 	e := Estimate{Estimate: grouped(in, columns), origin: in.origin}
+	if len(columns) == 1 {
+		columns[0].unique = true
+	}
 	members := in.Rows / max(e.Rows, 1)
 	for _, aggregate := range op.Aggregates {
 		result := Column{Distinct: e.Rows, Origin: e.Rows, Width: aggregate.Type().Width()}

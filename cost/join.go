@@ -1,44 +1,119 @@
 package cost
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 )
 
-func joined(op *plan.Operator, inputs []*Estimate) Estimate {
-	var sides, keys [2][]Column
+// pairing is how the rows of a join's inputs pair up.
+type pairing struct {
+	Match
+	doubt doubt
+	// skew is how many times more pairs there may be because both sides repeat their keys: frequent values
+	// multiply. It only ever adds pairs, so no other error makes up for it.
+	skew float64
+	// unique says that a side's keys find at most one row in it.
+	unique [2]bool
+}
+
+// pair matches the keys of a join or cross, and applies its further condition.
+func pair(op *plan.Operator, inputs []*Estimate) pairing {
+	p := pairing{skew: 1}
 	var buffers [2][4]Column
+	var keys [2][]Column
+	repeats, mostValues := true, 1.0
 	for side, in := range inputs[:2] {
-		sides[side] = in.Columns()
 		keys[side] = in.keys(buffers[side][:0], op.Keys[side])
+		p.unique[side] = in.Known() && in.High().Rows <= 1 || slices.ContainsFunc(keys[side], func(c Column) bool { return c.unique })
+		if p.unique[side] {
+			repeats = false
+		} else if in.columns != nil {
+			values, _ := Groups(keys[side], in.Rows)
+			rows := in.Rows
+			if len(keys[side]) == 1 { // what a filter leaves of a key that repeats may well repeat too
+				rows, values = keys[side][0].Origin, keys[side][0].Domain
+			}
+			repeats, mostValues = repeats && rows > 1.05*values, max(mostValues, values)
+		}
 	}
-	match := Matching([2]float64{inputs[0].Rows, inputs[1].Rows}, keys)
+	p.Match = Matching([2]float64{inputs[plan.Left].Rows, inputs[plan.Right].Rows}, keys)
+	p.Known = p.Known && !anyAssumed(keys[plan.Left]) && !anyAssumed(keys[plan.Right])
+	if len(keys[plan.Left]) > 0 {
+		p.doubt = joinDoubt(p.Match, repeats)
+		if repeats && p.Known && !op.JoinType.Filters() {
+			p.skew = math.Sqrt(mostValues)
+		}
+	}
 	if op.Where != nil {
-		share, known := Selectivity(op.Where, sides)
-		match = match.Where(share)
-		match.Known = match.Known && known
+		s := selectivity{sides: [2][]Column{inputs[plan.Left].Columns(), inputs[plan.Right].Columns()}}
+		v := s.judge(op.Where, nil)
+		p.Match, p.doubt = p.Where(v.share), p.doubt.and(v.doubt())
+		p.Known = p.Known && v.known
 	}
-	e := Estimate{origin: max(inputs[0].origin, inputs[1].origin)}
-	e.Rows, e.Basis = match.Output(op.JoinType), basis(match.Known, inputs...)
-	if op.JoinType.Filters() && !inputs[1].Known() {
-		e.Rows, e.Basis = inputs[0].Rows, basis(false, inputs[0])
+	return p
+}
+
+// estimate counts the rows of the join.
+func (p pairing) estimate(op *plan.Operator, inputs []*Estimate) Estimate {
+	left, right := inputs[plan.Left], inputs[plan.Right]
+	e := Estimate{origin: max(left.origin, right.origin)}
+	e.Rows, e.Basis = p.Output(op.JoinType), basis(p.Known, inputs...)
+	if op.JoinType.Filters() && !right.Known() {
+		e.Rows, e.Basis = left.Rows, basis(false, left)
 	}
-	e.columns = selected(op.Select, sides)
+	d := p.doubt.and(doubtOf(&left.Estimate)).and(doubtOf(&right.Estimate))
+	if op.Stats != nil && op.Stats.Planned { // one side was most likely reduced by the other's keys
+		d = p.doubt.or(doubtOf(&left.Estimate)).or(doubtOf(&right.Estimate))
+	}
+	if op.JoinType == plan.Anti { // the rest of a share that is itself in doubt
+		d = d.and(offBy(1/leastUnmatched, 1/leastUnmatched))
+	}
+	d.above += math.Log(p.skew)
+	least, most := 0.0, min(left.High().Rows*right.High().Rows, MaxRows)
+	for side, in := range inputs[:2] {
+		if p.unique[1-side] {
+			most = min(most, in.High().Rows)
+		}
+	}
+	for side, in := range inputs[:2] {
+		switch {
+		case !op.JoinType.Pads(1 - side):
+		case p.unique[1-side] && op.JoinType != plan.FullOuter:
+			least, most = in.Low().Rows, in.High().Rows
+		default:
+			least, most = max(least, in.Low().Rows), most+in.High().Rows
+		}
+	}
+	if op.JoinType.Filters() {
+		most = left.High().Rows
+	}
+	setRange(&e.Estimate, d, least, most)
+	return e
+}
+
+func joined(op *plan.Operator, inputs []*Estimate) Estimate {
+	p := pair(op, inputs)
+	e := p.estimate(op, inputs)
+	sides := [2][]Column{inputs[plan.Left].Columns(), inputs[plan.Right].Columns()}
+	columns := selected(op.Select, sides)
 	for c, item := range op.Select {
 		if item.Op != expr.Column {
 			continue
 		}
-		side, column := int(item.Side), &e.columns[c]
+		side, column := int(item.Side), &columns[c]
 		if key := slices.Index(op.Keys[side], item.Col); key >= 0 && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
-			*column = column.Meet(keys[1-side][key])
+			*column = column.Meet(sides[1-side][op.Keys[1-side][key]])
 		} else {
-			*column = column.Thinned(match.Rows[side], match.Kept(op.JoinType, side))
+			*column = column.Thinned(p.Rows[side], p.Kept(op.JoinType, side))
 		}
 		if op.JoinType.Pads(side) {
-			column.Nulls = max(column.Nulls, min(match.Rows[1-side]*(1-match.Found[1-side])/max(e.Rows, 1), 1))
+			padded := min(p.Rows[1-side]*(1-p.Found[1-side])/max(e.Rows, 1), 1)
+			column.Nulls, column.nullsCounted = padded+(1-padded)*column.Nulls, false
 		}
+		column.unique = column.unique && (p.unique[1-side] || op.JoinType.Filters())
 	}
-	return e.withColumns(e.columns)
+	return e.withColumns(columns)
 }

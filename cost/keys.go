@@ -148,6 +148,6 @@ func (c Column) Meet(other Column) Column {
 	} else {
 		c.Distinct, c.Domain = max(c.Distinct, other.Distinct), domain
 	}
-	c.Origin, c.Nulls = max(c.Origin, other.Origin), 0
+	c.Origin, c.Nulls, c.nullsCounted = max(c.Origin, other.Origin), 0, true
 	return c
 }

@@ -60,10 +60,10 @@ func (m Model) Channel(c *physical.Channel, reader *physical.Node) float64 {
 // SlotMemory is the bytes that one task of each operator must share.
 func (m Model) SlotMemory() float64 { return m.cluster.SlotMemory() }
 
-// Fits reports whether rows are known to fit one slot, as they must to be broadcast by choice.
-func (m Model) Fits(size physical.Estimate) bool { return size.Known() && !m.Overflows(size) }
+// Fits reports whether rows fit one slot even at the high end of their range, as they must to be broadcast by choice.
+func (m Model) Fits(size physical.Estimate) bool { return size.Known() && !m.Overflows(size.High()) }
 
-// Overflows reports whether rows are known not to fit one slot. Rows of unknown size neither fit nor overflow.
+// Overflows reports whether rows are expected not to fit one slot. Rows of unknown size neither fit nor overflow.
 func (m Model) Overflows(size physical.Estimate) bool {
 	return size.Known() && size.Bytes > m.SlotMemory()
 }

@@ -36,6 +36,7 @@ func TestOnlyKnownSizesFitOrOverflow(t *testing.T) {
 	}{
 		{physical.Estimate{Bytes: 1000, Basis: physical.Stated}, true, false},
 		{physical.Estimate{Bytes: 1001, Basis: physical.Stated}, false, true},
+		{physical.Estimate{Rows: 1, Bytes: 100, Most: 11, Basis: physical.Assumed}, false, false},
 		{physical.Estimate{Bytes: 1}, false, false},
 		{physical.Estimate{Bytes: 1e9}, false, false},
 	} {

@@ -1,9 +1,10 @@
 package cost
 
 import (
+	"math"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/plan/physical"
 )
 
 // The estimators here count the rows of a user's function by rules of thumb. describeOpaque adds the rest.
@@ -11,27 +12,35 @@ import (
 // opaqueFilterKeeps is the share of rows that a user's filter is supposed to keep.
 const opaqueFilterKeeps = 0.5
 
-func rowsOnly(rows float64, b physical.Basis, inputs []*Estimate) Estimate {
-	return Estimate{Estimate: physical.Estimate{Rows: rows, Basis: b}, origin: max(inputs[0].origin, inputs[len(inputs)-1].origin)}
-}
-
 func oneForEachRow(_ *plan.Operator, inputs []*Estimate) Estimate {
-	return rowsOnly(inputs[0].Rows, basis(true, inputs...), inputs)
+	e := Estimate{Estimate: inputs[0].Estimate, origin: inputs[0].origin}
+	e.Basis = basis(true, inputs...)
+	return e
 }
 
 func aboutAsManyRows(_ *plan.Operator, inputs []*Estimate) Estimate {
-	return rowsOnly(max(inputs[0].Rows, inputs[len(inputs)-1].Rows), basis(false, inputs...), inputs)
+	larger, other := inputs[0], inputs[len(inputs)-1]
+	if other.Rows > larger.Rows {
+		larger, other = other, larger
+	}
+	return anyNumber(Estimate{Estimate: larger.Estimate, origin: max(larger.origin, other.origin)}, inputs)
+}
+
+// anyNumber widens the range for a function that may yield any number of rows where one is expected.
+func anyNumber(e Estimate, inputs []*Estimate) Estimate {
+	e.Basis = min(e.Basis, basis(false, inputs...))
+	setRange(&e.Estimate, offBy(10, 10).and(doubtOf(&e.Estimate)), 0, MaxRows)
+	return e
 }
 
 func someOfTheRows(_ *plan.Operator, inputs []*Estimate) Estimate {
-	in := inputs[0]
-	return rowsOnly(atLeastOne(in.Rows*opaqueFilterKeeps, in.Rows), basis(false, in), inputs)
+	return inputs[0].share(verdict{share: opaqueFilterKeeps, counted: 1})
 }
 
 func oneForEachGroup(op *plan.Operator, inputs []*Estimate) Estimate {
 	var buffer [4]Column
-	groups := grouped(inputs[0], inputs[0].keys(buffer[:0], op.Keys[0]))
-	return rowsOnly(groups.Rows, groups.Basis, inputs)
+	in := inputs[0]
+	return Estimate{Estimate: grouped(in, in.keys(buffer[:0], op.Keys[0])), origin: in.origin}
 }
 
 func aboutOneForEachGroup(op *plan.Operator, inputs []*Estimate) Estimate {
@@ -41,46 +50,62 @@ func aboutOneForEachGroup(op *plan.Operator, inputs []*Estimate) Estimate {
 }
 
 func oneForEachPair(op *plan.Operator, inputs []*Estimate) Estimate {
-	var buffers [2][4]Column
-	left, right := inputs[plan.Left], inputs[plan.Right]
-	keys := [2][]Column{left.keys(buffers[plan.Left][:0], op.Keys[plan.Left]), right.keys(buffers[plan.Right][:0], op.Keys[plan.Right])}
-	rows := Matching([2]float64{left.Rows, right.Rows}, keys).Output(op.JoinType)
-	return rowsOnly(rows, basis(op.Kind == plan.Cross, inputs...), inputs)
+	e := pair(op, inputs).estimate(op, inputs)
+	e.Basis = basis(op.Kind == plan.Cross, inputs...)
+	return e
 }
 
-// describeOpaque gives a function's rows their width, and the statistics of the fields that it forwards.
+// describeOpaque gives a function's rows their width, and their columns' statistics. A field that is not
+// forwarded, but has the name and type of an input's, is taken to be much like that one.
 func (e *Estimate) describeOpaque(op *plan.Operator, inputs []*Estimate) {
-	in := inputs[0]
-	if in.columns != nil || inputs[len(inputs)-1].columns != nil {
-		e.columns = forwarded(op, inputs, e.Rows)
-	}
+	in, last := inputs[0], inputs[len(inputs)-1]
 	switch {
-	case op.Kind == plan.Filter || op.Kind == plan.Reduce:
-		e.Bytes = e.Rows * in.width()
-	case e.columns != nil:
+	case in.columns != nil || last.columns != nil:
+		e.columns = throughFunction(op, inputs, e.Rows)
 		e.Bytes = e.Rows * widthOf(e.columns)
-	default:
+	case len(inputs) == 1 && op.Fields.Equal(in.op.Fields):
+		e.Bytes = e.Rows * in.width()
+	case in.hasUsualWidth() && last.hasUsualWidth():
 		e.Bytes = e.Rows * op.Fields.Width()
+	default:
+		e.Bytes = e.Rows * widthOf(throughFunction(op, inputs, e.Rows))
 	}
 }
 
-func forwarded(op *plan.Operator, inputs []*Estimate, rows float64) []Column {
+// hasUsualWidth reports whether the rows are as wide as their types alone would suggest.
+func (e *Estimate) hasUsualWidth() bool { return math.Abs(e.width()-e.op.Fields.Width()) < 1e-6 }
+
+func throughFunction(op *plan.Operator, inputs []*Estimate, rows float64) []Column {
 	columns := make([]Column, len(op.Fields))
 	for c, f := range op.Fields {
 		columns[c] = Column{Origin: rows, Width: f.Type.Width()}
 	}
-	for side, forwards := range op.Forwards {
-		in := inputs[side]
-		for c, from := range forwards {
-			if from == field.None || in.columns == nil {
-				continue
-			}
-			columns[c] = in.columns[from]
-			if op.Kind == plan.Filter {
-				columns[c] = columns[c].Thinned(in.Rows, opaqueFilterKeeps)
-			}
-			columns[c].Distinct = min(columns[c].Distinct, max(rows, 1))
+	described := make([]bool, len(columns))
+	take := func(c int, in *Estimate, from field.Col, assumed bool) {
+		if from == field.None || described[c] {
+			return
+		}
+		columns[c], described[c] = in.Columns()[from], true
+		columns[c].unique = columns[c].unique && !assumed && (op.Kind == plan.Map || op.Kind == plan.Filter)
+		if assumed {
+			columns[c].assumed, columns[c].Spread, columns[c].nullsCounted = true, Unbounded, false
+		}
+		if op.Kind == plan.Filter {
+			columns[c] = columns[c].Thinned(in.Rows, opaqueFilterKeeps)
 		}
 	}
+	for side, forwards := range op.Forwards {
+		for c, from := range forwards {
+			take(c, inputs[side], from, false)
+		}
+	}
+	for _, in := range inputs {
+		for c, from := range op.Fields.In(in.op.Fields) {
+			if from != field.None && in.op.Fields[from].Type == op.Fields[c].Type {
+				take(c, in, from, true)
+			}
+		}
+	}
+	capDistinct(columns, rows)
 	return columns
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dagc/dagc/plan/expr"
-	"github.com/dagc/dagc/plan/field"
 )
 
 // The shares of rows that conditions are supposed to keep where statistics do not tell.
@@ -21,44 +20,31 @@ const (
 // Selectivity is the share of rows that meet a condition, and whether statistics tell it.
 func Selectivity(condition *expr.Expr, sides [2][]Column) (share float64, known bool) {
 	s := selectivity{sides: sides}
-	return s.all(condition.Conjuncts(), nil), !s.assumed
+	v := s.judge(condition, nil)
+	return v.share, v.known
 }
 
-// narrow is Selectivity for a filter. It also changes the columns to describe the rows that are kept.
-func narrow(condition *expr.Expr, columns []Column, rows float64) (share float64, known bool) {
-	type test struct {
-		col   field.Col
-		share float64
-		span  span
-	}
-	tests := make([]test, 0, 8)
-	s := selectivity{sides: [2][]Column{columns}}
-	share = s.all(condition.Conjuncts(), func(col field.Col, share float64, bound span) { tests = append(tests, test{col, share, bound}) })
-	own := slices.Repeat([]float64{1}, len(columns))
-	for _, t := range tests {
-		c := &columns[t.col]
-		if values := min(t.share/max(1-c.Nulls, 1e-9), 1); c.Distinct > 0 {
-			c.Distinct, c.Domain = max(c.Distinct*values, 1), max(c.Domain*values, 1)
-		}
-		if low, high := max(c.Low, t.span.low), min(c.High, t.span.high); c.Spread != Tailed && low <= high {
-			c.Low, c.High = low, high
-		}
-		c.Nulls = 0
-		own[t.col] *= t.share
-	}
-	for c := range columns {
-		if own[c] > 0 {
-			columns[c] = columns[c].Thinned(rows*own[c], share/own[c])
-		}
-	}
-	capDistinct(columns, rows*share)
-	return share, !s.assumed
-}
-
-// selectivity estimates conditions, and notes whether it needed a rule of thumb.
+// selectivity estimates conditions.
 type selectivity struct {
-	sides   [2][]Column
+	sides [2][]Column
+	// assumed notes that a rule of thumb was needed.
 	assumed bool
+}
+
+// A verdict is what a condition is expected to keep.
+type verdict struct {
+	share float64
+	// counted is the factor in share that needs no assumption about how values are spread.
+	counted float64
+	// known says that no rule of thumb went into share.
+	known bool
+}
+
+// judge estimates a whole condition. It tells tested, if any, of each part that picks among one column's values.
+func (s *selectivity) judge(condition *expr.Expr, tested func(test)) verdict {
+	var c conjunction
+	s.conjoin(&c, condition.Conjuncts(), tested)
+	return verdict{c.result(), c.counted, !s.assumed}
 }
 
 func (s *selectivity) assume(share float64) float64 {
@@ -74,19 +60,32 @@ type span struct {
 
 func everything(subject *expr.Expr) span { return span{subject, math.Inf(-1), math.Inf(1)} }
 
-// maxSpans bounds the search for bounds on the same subject.
+// maxSpans bounds the search for conditions on the same subject.
 const maxSpans = 16
 
-// all estimates conditions that are independent, but for bounds on one subject, which make one span.
-// It tells tested, if any, of each condition that picks among one column's values.
-func (s *selectivity) all(conditions []*expr.Expr, tested func(field.Col, float64, span)) float64 {
-	share := 1.0
-	keep := func(bound span, kept float64) {
-		share *= kept
-		if tested != nil && bound.subject != nil && bound.subject.Op == expr.Column {
-			tested(bound.subject.Col, kept, bound)
-		}
+// A conjunction gathers the shares of conditions that must all hold.
+type conjunction struct {
+	product, smallest, counted float64
+	// origin is the most rows that a tested column began with.
+	origin float64
+	// notNull holds the first few subjects whose nulls a condition has dropped already.
+	notNull [maxSpans]*expr.Expr
+	terms   int
+}
+
+// result takes the conditions as independent, unless that leaves next to no row. People seldom ask for
+// combinations that do not occur, so such conditions are more likely related, as a city is to its postcode.
+// The rows are then the geometric mean of one row and of those that the strictest condition keeps alone.
+func (c *conjunction) result() float64 {
+	if c.terms < 2 || c.origin < 1 || c.product == 0 {
+		return c.product
 	}
+	return max(c.product, min(math.Sqrt(c.smallest/c.origin), c.smallest))
+}
+
+// conjoin adds conditions to an empty conjunction. Bounds on one subject make one span.
+func (s *selectivity) conjoin(c *conjunction, conditions []*expr.Expr, tested func(test)) {
+	c.product, c.smallest, c.counted = 1, 1, 1
 	spans := make([]span, 0, maxSpans)
 	for _, condition := range conditions {
 		bound, bounds := spanOf(condition)
@@ -97,22 +96,74 @@ func (s *selectivity) all(conditions []*expr.Expr, tested func(field.Col, float6
 		case bounds && len(spans) < maxSpans:
 			spans = append(spans, bound)
 		default:
-			keep(everything(subjectOf(condition)), s.one(condition))
+			s.include(c, test{share: s.one(condition), span: everything(subjectOf(condition)), condition: condition}, tested)
 		}
 	}
 	for _, bound := range spans {
-		keep(bound, s.within(bound))
+		s.include(c, test{share: s.within(bound), span: bound}, tested)
 	}
-	return share
 }
 
-// subjectOf returns what a condition tests against constants, or nil.
+// include adds one condition's share to a conjunction.
+func (s *selectivity) include(c *conjunction, t test, tested func(test)) {
+	if subject := t.span.subject; subject != nil {
+		column := Describe(subject, s.sides)
+		c.origin, s.assumed = max(c.origin, column.Origin), s.assumed || column.assumed
+		if keepsNulls := t.condition != nil && t.condition.Op == expr.IsNull; !keepsNulls && column.Nulls > 0 && c.dropsNulls(subject) {
+			t.share = min(t.share/max(1-column.Nulls, 1e-9), 1)
+		}
+		if t.counted(&column) {
+			c.counted *= t.share
+		}
+		if tested != nil && subject.Op == expr.Column {
+			t.col = subject.Col
+			tested(t)
+		}
+	}
+	c.product, c.smallest, c.terms = c.product*t.share, min(c.smallest, t.share), c.terms+1
+}
+
+// dropsNulls notes that a condition drops a subject's nulls, and reports whether an earlier one has.
+func (c *conjunction) dropsNulls(subject *expr.Expr) (again bool) {
+	for i, earlier := range c.notNull {
+		if earlier == nil {
+			c.notNull[i] = subject
+			return false
+		}
+		if earlier.Equal(subject) {
+			return true
+		}
+	}
+	return false
+}
+
+// counted reports whether statistics settle a test however skewed the data is: it asks only for nulls, or
+// picks values that each stand in one row.
+func (t test) counted(c *Column) bool {
+	condition := t.condition
+	if condition != nil && condition.Op == expr.Not {
+		condition = condition.Args[0]
+	}
+	switch {
+	case condition != nil && condition.Op == expr.IsNull:
+		return c.nullsCounted
+	case t.share == 0 || !c.unique:
+		return false
+	case condition == nil:
+		return c.Spread == Stepped && c.High-c.Low < 2*c.Distinct
+	default:
+		return condition.Op == expr.Equal || condition.Op == expr.In
+	}
+}
+
+// subjectOf returns what a condition tests against constants or for null, or nil.
 func subjectOf(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.Not {
 		e = e.Args[0]
 	}
 	varies := func(arg *expr.Expr) bool { return arg.Op != expr.Literal }
-	if (e.Op.Compares() || e.Op == expr.In || e.Op == expr.Like) && !slices.ContainsFunc(e.Args[1:], varies) {
+	tests := e.Op.Compares() || e.Op == expr.In || e.Op == expr.Like || e.Op == expr.IsNull
+	if tests && !slices.ContainsFunc(e.Args[1:], varies) {
 		return e.Args[0]
 	}
 	return nil
@@ -161,6 +212,10 @@ func (s *selectivity) within(bound span) float64 {
 	case high < low:
 	case c.Spread == Stepped:
 		share = (high - low + 1) / (c.High - c.Low + 1)
+		if bound.subject.Type.Integer() && c.looksLikeCounts() {
+			// Either the values thin out from the low end, or they are evenly spaced: the mean of both is never far below the truth.
+			share = (share + math.Log((high-c.Low+2)/(low-c.Low+1))/math.Log(c.High-c.Low+2)) / 2
+		}
 	case c.High == c.Low:
 		share = 1
 	default:
@@ -177,17 +232,19 @@ func (s *selectivity) one(e *expr.Expr) float64 {
 	case expr.Literal:
 		return float64(e.Value.Int)
 	case expr.And:
-		return s.all(e.Args, nil)
+		var c conjunction
+		s.conjoin(&c, e.Args, nil)
+		return c.result()
 	case expr.Or:
 		return s.either(e.Args)
 	case expr.Not:
 		decided := 1.0
-		if subject := subjectOf(e); subject != nil {
+		if subject := subjectOf(e); subject != nil && e.Args[0].Op != expr.IsNull {
 			decided -= Describe(subject, s.sides).Nulls
 		}
 		return max(decided-s.one(e.Args[0]), 0)
 	case expr.IsNull:
-		if c := Describe(e.Args[0], s.sides); c.Nulls > 0 {
+		if c := Describe(e.Args[0], s.sides); c.Nulls > 0 || c.nullsCounted {
 			return c.Nulls
 		}
 		return s.assume(nullKeeps)
@@ -200,7 +257,7 @@ func (s *selectivity) one(e *expr.Expr) float64 {
 		for _, item := range e.Args[1:] {
 			share += s.equal(e.Args[0], item)
 		}
-		return min(share, 1)
+		return min(share, 1-Describe(e.Args[0], s.sides).Nulls)
 	case expr.Like:
 		return s.like(e.Args[0], e.Args[1])
 	default:

@@ -26,7 +26,8 @@ func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Sec
 
 func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {
 	p, section := r.Plan, phrase.Section{Title: "Summary"}
-	switch traffic := phrase.TrafficOf(p); {
+	traffic := phrase.TrafficOf(p)
+	switch {
 	case r.Actuals != nil:
 		section.Add("Time", display.Duration(r.Actuals.Elapsed))
 		section.Add("Network", display.Bytes(r.sum(r.shippingArcs()))+" shipped between tasks, against an estimate of "+traffic.String())
@@ -34,6 +35,9 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 		section.Add("Network", traffic.String()+" shipped between tasks, by estimate")
 	default:
 		section.Add("Network", traffic.String())
+	}
+	if r.Actuals == nil {
+		r.addRange(&section, traffic.Bytes)
 	}
 	memory := peakMemory(s).describe(p.Cluster)
 	if r.Actuals != nil {

@@ -5,6 +5,7 @@ package postpass
 import (
 	"slices"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -68,9 +69,7 @@ func (f *Finalizer) finishUnion(n *dag.Node, node *physical.Node) {
 		op.Fields, op.Stats = node.Inputs[0].From.Fields, nil
 		node.Estimate = physical.Estimate{Basis: physical.Derived}
 		for _, c := range node.Inputs {
-			node.Estimate.Rows += c.From.Estimate.Rows
-			node.Estimate.Bytes += c.From.Estimate.Bytes
-			node.Estimate.Basis = min(node.Estimate.Basis, c.From.Estimate.Basis)
+			node.Estimate = cost.Sum(node.Estimate, c.From.Estimate)
 		}
 	}
 	op.Forwards = make([][]field.Col, len(node.Inputs))

@@ -71,8 +71,7 @@ func (e *Estimator) estimate(n *dag.Node) {
 func (e *Estimator) union(n *dag.Node) {
 	left, right := e.estimates[0], e.estimates[1]
 	if n.LacksInputs {
-		n.Estimate.Rows, n.Estimate.Bytes = left.Rows+right.Rows, left.Bytes+right.Bytes
-		n.Estimate.Basis = min(left.Basis, right.Basis)
+		n.Estimate.Estimate = cost.Sum(left.Estimate, right.Estimate)
 		return
 	}
 	// The last step of a cascade stands for the whole operator.

@@ -27,7 +27,7 @@ func diffCommand() *cobra.Command {
 		Long: `Diff compares two plans: the change in cost, then the operators whose strategy or channels
 changed. OLD and NEW are programs or saved plans, and one of them may be - for standard input.
 
-With --max-growth the exit code is 3 if the network bytes grow by more. Other changes leave it 0.`,
+With --max-growth the exit code is 3 if the network or disk bytes grow by more. Other changes leave it 0.`,
 		Example: `  dagc diff plan.json pipeline.yaml
   git show main:pipeline.yaml | dagc diff - pipeline.yaml --max-growth 10%`,
 		Args: exactly("OLD", "NEW"),
@@ -55,7 +55,7 @@ With --max-growth the exit code is 3 if the network bytes grow by more. Other ch
 	}
 	in.addFlags(cmd)
 	out.addFlag(cmd)
-	cmd.Flags().Var(&maxGrowth, "max-growth", "exit with 3 if the network bytes grow by more than `PERCENT`, such as 10%")
+	cmd.Flags().Var(&maxGrowth, "max-growth", "exit with 3 if the network or disk bytes grow by more than `PERCENT`, such as 10%")
 	return cmd
 }
 

@@ -169,6 +169,9 @@ func (a *Advisor) objection(n *physical.Node, o outcome) string {
 			return "Ruled out, since the size of " + phrase.Quoted(from.ID) + " is unknown. "
 		case a.model.Overflows(from.Estimate):
 			return "Ruled out, since " + display.Bytes(from.Estimate.Bytes) + " do not fit in a slot of " + display.Bytes(slot) + ". "
+		case !a.model.Fits(from.Estimate):
+			return "Ruled out, since " + phrase.Quoted(from.ID) + " may be as large as " + display.Bytes(from.Estimate.High().Bytes) +
+				", and a slot has " + display.Bytes(slot) + ". "
 		}
 	}
 	switch {

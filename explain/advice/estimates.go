@@ -12,7 +12,7 @@ import (
 func estimates(n *physical.Node, deep bool) phrase.Section {
 	const shown = 12
 	section := phrase.Section{Title: "Where the estimates come from"}
-	section.Add(phrase.Name(n.ID), phrase.Amount(n.Estimate)+": "+origin(n))
+	section.Add(phrase.Name(n.ID), account(n))
 	if !deep {
 		return section
 	}
@@ -20,7 +20,7 @@ func estimates(n *physical.Node, deep bool) phrase.Section {
 	for next := 0; next < len(queue); next++ {
 		// The node's choices rest on its inputs' sizes, whatever it states of its own.
 		if reader := queue[next]; reader == n || reader.Estimate.Basis < physical.Sampled {
-			for _, from := range estimatedFrom(reader) {
+			for _, from := range phrase.EstimatedFrom(reader) {
 				if seen[from] {
 					continue
 				}
@@ -29,22 +29,20 @@ func estimates(n *physical.Node, deep bool) phrase.Section {
 					return section
 				}
 				queue, seen[from] = append(queue, from), true
-				section.AddAbout(from, phrase.Name(from.ID), phrase.Amount(from.Estimate)+": "+origin(from))
+				section.AddAbout(from, phrase.Name(from.ID), account(from))
 			}
 		}
 	}
 	return section
 }
 
-func estimatedFrom(n *physical.Node) []*physical.Node {
-	if n.Kind.Head() {
-		n = n.Iteration
+// account gives a node's estimate, where it came from, and its range.
+func account(n *physical.Node) string {
+	text := phrase.Amount(n.Estimate) + ": " + origin(n)
+	if span := phrase.Range(n.Estimate); span != "" {
+		text += "; likely " + span + " rows"
 	}
-	var inputs []*physical.Node
-	for _, c := range n.Inputs {
-		inputs = append(inputs, c.From)
-	}
-	return inputs
+	return text
 }
 
 func origin(n *physical.Node) string {

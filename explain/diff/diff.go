@@ -19,6 +19,13 @@ type Diff struct {
 	before, after *physical.OptimizedPlan
 	// changes holds first those that move the network bytes most.
 	changes []change
+	// weakened holds the first nodes whose estimates rest on less than they did.
+	weakened []weakening
+}
+
+type weakening struct {
+	node *physical.Node
+	was  physical.Basis
 }
 
 // change is what differs at one node.
@@ -35,6 +42,7 @@ func Of(before, after *physical.OptimizedPlan) *Diff {
 	for _, n := range before.Nodes {
 		old[n.ID] = n
 	}
+	d.findWeakened(old)
 	for _, n := range after.Nodes {
 		d.compare(old[n.ID], n)
 		delete(old, n.ID)
@@ -46,6 +54,17 @@ func Of(before, after *physical.OptimizedPlan) *Diff {
 	}
 	slices.SortStableFunc(d.changes, func(a, b change) int { return cmp.Compare(math.Abs(b.bytes), math.Abs(a.bytes)) })
 	return d
+}
+
+// findWeakened notes where a figure lost its basis, and not the nodes downstream that merely follow.
+func (d *Diff) findWeakened(old map[string]*physical.Node) {
+	for _, n := range d.after.Nodes {
+		basis := n.Estimate.Basis
+		inherits := slices.ContainsFunc(phrase.EstimatedFrom(n), func(from *physical.Node) bool { return from.Estimate.Basis <= basis })
+		if was := old[n.ID]; was != nil && basis < was.Estimate.Basis && basis <= physical.Assumed && !inherits {
+			d.weakened = append(d.weakened, weakening{n, was.Estimate.Basis})
+		}
+	}
 }
 
 // compare records the difference between two nodes, either of which may be nil.
@@ -106,19 +125,24 @@ func without(lines, others []string) []string {
 // rounding is the share by which equal costs may differ when they are added up in another order.
 const rounding = 1e-9
 
-// Check returns an error if the network bytes grow by more than a share of what they were.
+// Check returns an error if the network or disk bytes grow by more than a share of what they were.
 // Unknown sizes count as the optimizer's guesses, so a new shuffle of unknown size is growth. Lest
-// those large guesses hide it, growth is also looked for in the bytes of known size alone.
+// those large guesses hide it, growth is also looked for in the network bytes of known size alone.
 func (d *Diff) Check(share float64) error {
 	grows := func(before, after, share float64) bool { return after > before*(1+share)*(1+rounding) }
-	was, is := d.before.Cost.Network, d.after.Cost.Network
+	tooMuch := func(what string, before, after float64) error {
+		return fmt.Errorf("the %s grow by more than %.6g%%: %s", what, 100*share, spellChange(before, after, display.Bytes))
+	}
+	was, is := d.before.Cost, d.after.Cost
 	wasKnown, isKnown := phrase.TrafficOf(d.before), phrase.TrafficOf(d.after)
 	switch {
-	case grows(was, is, share):
-		return fmt.Errorf("the network bytes grow by more than %.6g%%: %s", 100*share, spellChange(was, is, display.Bytes))
-	case grows(was, is, 0) && isKnown.Unknown >= wasKnown.Unknown && grows(wasKnown.Bytes, isKnown.Bytes, share):
-		return fmt.Errorf("the network bytes of known size grow by more than %.6g%%: %s",
-			100*share, spellChange(wasKnown.Bytes, isKnown.Bytes, display.Bytes))
+	case grows(was.Network, is.Network, share):
+		return tooMuch("network bytes", was.Network, is.Network)
+	case grows(was.Network, is.Network, 0) && isKnown.Unknown >= wasKnown.Unknown && grows(wasKnown.Bytes, isKnown.Bytes, share):
+		return tooMuch("network bytes of known size", wasKnown.Bytes, isKnown.Bytes)
+	// A plan may store more in order to ship less, as long as it moves no more bytes in all.
+	case grows(was.Disk, is.Disk, share) && grows(was.Network+was.Disk, is.Network+is.Disk, 0):
+		return tooMuch("disk bytes", was.Disk, is.Disk)
 	default:
 		return nil
 	}
@@ -139,7 +163,7 @@ func spellChange(before, after float64, spell func(float64) string) string {
 func (d *Diff) Write(w io.Writer, color display.Color) error {
 	const longest = 3 * phrase.Columns
 	p := phrase.NewPrinter(w, color)
-	p.Sections(d.costs())
+	p.Sections(d.costs(), d.lostBases())
 	for _, c := range d.changes {
 		p.Title(c.title)
 		for _, line := range c.removed {
@@ -164,6 +188,18 @@ func (d *Diff) costs() phrase.Section {
 	section.Add("CPU work", spellChange(was.CPU, is.CPU, display.Count))
 	if before, after := phrase.TrafficOf(d.before), phrase.TrafficOf(d.after); before.Unknown+after.Unknown > 0 {
 		section.Add("", "These figures include large guesses. The old plan ships "+before.String()+". The new one ships "+after.String()+".")
+	}
+	return section
+}
+
+func (d *Diff) lostBases() phrase.Section {
+	const shown = 5
+	section := phrase.Section{Title: "Estimates that lost their basis"}
+	for _, w := range d.weakened[:min(len(d.weakened), shown)] {
+		section.Add(phrase.Name(w.node.ID), "was "+w.was.String()+", and is now "+w.node.Estimate.Basis.String())
+	}
+	if more := len(d.weakened) - shown; more > 0 {
+		section.Add("", "… "+display.Plural(more, "more operator"))
 	}
 	return section
 }

@@ -7,7 +7,33 @@ import (
 // Estimate is the expected size of a node's output, in one round.
 type Estimate struct {
 	Rows, Bytes float64
+	// Least and Most are the range in which the true rows are likely to lie. Most is 0 where there is no
+	// range, because the rows are stated, counted or a mere guess.
+	Least, Most float64
 	Basis       Basis
+}
+
+// Low is the estimate at the low end of its range.
+func (e Estimate) Low() Estimate {
+	if e.Most == 0 {
+		return e
+	}
+	return e.withRows(min(e.Least, e.Rows))
+}
+
+// High is the estimate at the high end of its range.
+func (e Estimate) High() Estimate {
+	if e.Most == 0 {
+		return e
+	}
+	return e.withRows(max(e.Most, e.Rows))
+}
+
+func (e Estimate) withRows(rows float64) Estimate {
+	if e.Rows > 0 {
+		e.Bytes *= rows / e.Rows
+	}
+	return Estimate{Rows: rows, Bytes: e.Bytes, Basis: e.Basis}
 }
 
 // Basis is where an estimate came from.

@@ -41,8 +41,9 @@ type savedChannel struct {
 // savedEstimate has null figures where they are a guess, and the guess beside them.
 type savedEstimate struct {
 	figures
-	basis Basis
-	guess *figures
+	least, most float64
+	basis       Basis
+	guess       *figures
 }
 
 type figures struct{ rows, bytes *float64 }
@@ -140,11 +141,14 @@ func channelCodec() document.Codec[savedChannel] {
 
 func estimateCodec() document.Codec[savedEstimate] {
 	figure := document.Always(document.Pointer(unbounded()))
+	rows := document.Number[float64](document.Range{Like: "a number", Max: math.MaxFloat64})
 	both := document.Keys(
 		key("rows", func(f *figures) **float64 { return &f.rows }, figure),
 		key("bytes", func(f *figures) **float64 { return &f.bytes }, figure),
 	)
 	return document.Keys(append(under(func(e *savedEstimate) *figures { return &e.figures }, both.Keys),
+		key("least_rows", func(e *savedEstimate) *float64 { return &e.least }, rows),
+		key("most_rows", func(e *savedEstimate) *float64 { return &e.most }, rows),
 		key("basis", func(e *savedEstimate) *Basis { return &e.basis }, document.Always(document.Enum("basis", Bases))),
 		key("guess", func(e *savedEstimate) **figures { return &e.guess }, document.Pointer(both.Codec())),
 	)...).Codec()

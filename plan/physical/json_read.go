@@ -155,7 +155,7 @@ func (s savedEstimate) value() Estimate {
 	if from.rows == nil || from.bytes == nil {
 		from, basis = *cmp.Or(s.guess, &figures{}), Guessed
 	}
-	return Estimate{Rows: *cmp.Or(from.rows, new(float64)), Bytes: *cmp.Or(from.bytes, new(float64)), Basis: basis}
+	return Estimate{Rows: *cmp.Or(from.rows, new(float64)), Bytes: *cmp.Or(from.bytes, new(float64)), Least: s.least, Most: s.most, Basis: basis}
 }
 
 func (r *reader) connect(n *Node, s *savedNode, v document.Value) {

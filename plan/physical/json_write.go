@@ -65,7 +65,7 @@ func (s *savedNode) set(n *Node) {
 			}
 		}
 	}
-	s.estimate = savedEstimate{figures: figures{&n.Estimate.Rows, &n.Estimate.Bytes}, basis: n.Estimate.Basis}
+	s.estimate = savedEstimate{figures: figures{&n.Estimate.Rows, &n.Estimate.Bytes}, least: n.Estimate.Least, most: n.Estimate.Most, basis: n.Estimate.Basis}
 	if !n.Estimate.Known() {
 		s.estimate = savedEstimate{guess: new(s.estimate.figures)}
 	}

@@ -15,9 +15,8 @@ type Arc struct {
 	To *physical.Node
 	// Role tells the channel from its reader's others: "left", "side input rates", "next round".
 	// It is empty for an only input, and for a union's.
-	Role string
-	// network is what the channel ships over all rounds, guesses included.
-	network float64
+	Role  string
+	model cost.Model
 }
 
 // ArcsInto returns the channels into a node: inputs, side inputs, then feedback.
@@ -25,7 +24,7 @@ func ArcsInto(p *physical.OptimizedPlan, n *physical.Node) []Arc {
 	model := cost.ModelFor(p.Cluster)
 	arcs := make([]Arc, 0, n.NumChannels())
 	for c := range n.Channels() {
-		arcs = append(arcs, Arc{Channel: c, To: n, Role: role(n, len(arcs), c), network: model.Channel(c, n)})
+		arcs = append(arcs, Arc{Channel: c, To: n, Role: role(n, len(arcs), c), model: model})
 	}
 	return arcs
 }
@@ -62,7 +61,16 @@ func (a Arc) Bytes() float64 {
 	if a.Unknown() {
 		return 0
 	}
-	return a.network
+	return a.model.Channel(a.Channel, a.To)
+}
+
+// Range is Bytes at the low end of the producer's range, and at the high end.
+func (a Arc) Range() (low, high float64) {
+	if a.Unknown() || !a.Ships() {
+		return 0, 0
+	}
+	size, tasks, rounds := a.From.Estimate, a.To.Parallelism, a.From.Rounds()
+	return a.model.Ship(a.Ship, size.Low(), tasks) * rounds, a.model.Ship(a.Ship, size.High(), tasks) * rounds
 }
 
 // Plain reports whether the channel only hands rows on, within their task.
@@ -151,7 +159,7 @@ func TrafficOf(p *physical.OptimizedPlan) Traffic {
 	model := cost.ModelFor(p.Cluster)
 	for _, n := range p.Nodes {
 		for c := range n.Channels() {
-			arc := Arc{Channel: c, To: n, network: model.Channel(c, n)}
+			arc := Arc{Channel: c, To: n, model: model}
 			t.Bytes += arc.Bytes()
 			if arc.Unknown() {
 				t.Unknown++

@@ -148,6 +148,39 @@ func Amount(e physical.Estimate) string {
 	}
 }
 
+// Rows gives an estimate's rows with their range: "1.5k rows (200 to 31k)".
+func Rows(e physical.Estimate) string {
+	rows := display.Count(e.Rows) + " rows"
+	if rows == "1 rows" {
+		rows = "1 row"
+	}
+	if span := Range(e); span != "" {
+		return rows + " (" + span + ")"
+	}
+	return rows
+}
+
+// Range gives the rows that an estimate may come to: "200 to 31k". It is empty where there is no doubt.
+func Range(e physical.Estimate) string {
+	low, high := display.Count(e.Low().Rows), display.Count(e.High().Rows)
+	if low == high {
+		return ""
+	}
+	return low + " to " + high
+}
+
+// EstimatedFrom returns the nodes whose estimates a node's follows from.
+func EstimatedFrom(n *physical.Node) []*physical.Node {
+	if n.Kind.Head() {
+		return []*physical.Node{n.Initial().From}
+	}
+	inputs := make([]*physical.Node, len(n.Inputs))
+	for i, c := range n.Inputs {
+		inputs[i] = c.From
+	}
+	return inputs
+}
+
 // Find returns a plan's node with an id, or nil.
 func Find(p *physical.OptimizedPlan, id string) *physical.Node {
 	if i := slices.IndexFunc(p.Nodes, func(n *physical.Node) bool { return n.ID == id }); i >= 0 {

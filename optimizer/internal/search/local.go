@@ -87,7 +87,11 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 	for side := range l.Inputs {
 		from := l.Inputs[side].From
 		everywhere := l.Inputs[side].Ship == plan.Broadcast || from.Partitioning.Scheme == props.Replicated
-		inputs[side] = work.Input(from.Estimate.Estimate, from.Rounds, everywhere)
+		size := from.Estimate.Estimate
+		if l.Role == dag.Pairing && len(l.Op.Keys[side]) == 0 {
+			size = size.High() // a nested loop over rows that spill reads them again and again
+		}
+		inputs[side] = work.Input(size, from.Rounds, everywhere)
 		inputs[side].Cached = from.Loop != l.Loop
 	}
 	var least physical.Cost

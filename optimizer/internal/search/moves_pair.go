@@ -109,7 +109,9 @@ func (s *Search) broadcast(side int) arrival {
 		if !noChoice {
 			return arrival{}
 		}
-		penalty = forcedPenalty
+		// Of two sides that may not fit, the one that is smaller at the high end is the safer.
+		size := in.From.Estimate.Estimate
+		penalty = forcedPenalty * max(size.High().Rows/max(size.Rows, 1), 1)
 	}
 	to := props.Everywhere(n.Tasks)
 	a := s.arrive(side, s.having(side, to), to)

@@ -1,0 +1,68 @@
+package explain
+
+import (
+	"math"
+
+	"github.com/dagc/dagc/explain/internal/phrase"
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// networkRange is what the plan ships if every estimate lies at the low end of its range, and at the high end.
+func (r Report) networkRange() (low, high float64) {
+	for _, arc := range r.shippingArcs() {
+		least, most := arc.Range()
+		low, high = low+least, high+most
+	}
+	return low, high
+}
+
+// width is how many times more rows a node may have than are expected, as a logarithm.
+func width(n *physical.Node) float64 {
+	return math.Log(max(n.Estimate.High().Rows, 1) / max(n.Estimate.Rows, 1))
+}
+
+// leastCertain returns the node whose own assumptions put the most network bytes in doubt, and those bytes.
+// Each node's doubt is blamed on the node upstream of it, or itself, that widened the range most.
+func (r Report) leastCertain() (worst *physical.Node, bytes float64) {
+	nodes := r.Plan.Nodes
+	blamed, widening, inDoubt := make([]int, len(nodes)), make([]float64, len(nodes)), make([]float64, len(nodes))
+	for i, n := range nodes {
+		blamed[i] = i
+		inherited, cause := 0.0, i
+		for _, from := range phrase.EstimatedFrom(n) {
+			if width(from) > inherited {
+				inherited, cause = width(from), blamed[from.Index]
+			}
+		}
+		// Doubts add up as variances do.
+		widening[i] = math.Sqrt(max(width(n)*width(n)-inherited*inherited, 0))
+		if widening[cause] >= widening[i] {
+			blamed[i] = cause
+		}
+		for _, arc := range phrase.ArcsInto(r.Plan, n) {
+			_, most := arc.Range()
+			at := blamed[arc.From.Index]
+			inDoubt[at] += most - arc.Bytes()
+			if inDoubt[at] > bytes {
+				worst, bytes = nodes[at], inDoubt[at]
+			}
+		}
+	}
+	return worst, bytes
+}
+
+// addRange says how far off the network bytes may be and why, unless the range is narrow.
+func (r Report) addRange(section *phrase.Section, estimate float64) {
+	const narrow = 1.25
+	low, high := r.networkRange()
+	if high <= estimate*narrow && low*narrow >= estimate {
+		return
+	}
+	text := display.Bytes(low) + " to " + display.Bytes(high) + " on skewed or correlated data"
+	n, bytes := r.leastCertain()
+	if n != nil && bytes > estimate*(narrow-1) {
+		text += "; most depends on " + phrase.Quoted(n.ID) + ", put at " + phrase.Rows(n.Estimate)
+	}
+	section.AddAbout(n, "Range", text)
+}
