@@ -30,6 +30,8 @@ type Estimate struct {
 	// plain is what Columns made up where columns is nil, so that the readers of a wide row share it.
 	plain []Column
 	op    *plan.Operator
+	// unexpanded holds the columns of an expand's input.
+	unexpanded []Column
 }
 
 // Of estimates an operator's output from its inputs'. A head's input is its initial one, and an
@@ -137,9 +139,12 @@ func (e *Estimate) Distinct(cols []field.Col) plan.Amount {
 
 // Combined estimates what a combiner for target yields, running in the given number of tasks.
 func Combined(target *plan.Operator, input, output physical.Estimate, tasks int) physical.Estimate {
+	if target.Offset > 0 { // each task must keep the rows that are skipped, too
+		output = physical.Estimate{Rows: float64(target.Limit) + float64(target.Offset), Basis: physical.Derived}
+	}
 	rows := min(input.Rows, float64(tasks)*output.Rows)
 	like := input
-	if !target.Opaque() {
+	if target.Kind == plan.Aggregate || target.Kind == plan.Distinct {
 		like = output
 	}
 	basis := output.Basis

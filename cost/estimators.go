@@ -43,6 +43,10 @@ var estimators = [...]struct {
 	plan.Partition:       {declared: sameRows, method: asItsInput},
 	plan.SortPartition:   {declared: sameRows, method: asItsInput},
 	plan.Sort:            {declared: limited, method: asItsInput},
+	plan.Limit:           {declared: limited, method: asItsInput},
+	plan.Values:          {declared: values, method: "the rows that it lists"},
+	plan.Expand:          {declared: expanded, method: "one row for each row of its input and each list"},
+	plan.Window:          {declared: windowed, method: "as many rows as its input, or the top rows of each partition"},
 	plan.BulkIteration:   {declared: acrossLoop, method: asLastRound},
 	plan.DeltaIteration:  {declared: acrossLoop, method: asLastRound},
 	plan.PartialSolution: {declared: acrossLoop, method: asFirstRound},
@@ -115,6 +119,9 @@ func filtered(op *plan.Operator, inputs []*Estimate) Estimate {
 func limited(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
 	size := physical.Estimate{Rows: in.Rows, Least: in.Least, Most: in.Most, Basis: basis(true, in)}
+	if skipped := float64(op.Offset); skipped > 0 {
+		size.Rows, size.Least = atLeastOne(size.Rows-skipped, size.Rows), max(size.Least-skipped, 0)
+	}
 	if limit := float64(op.Limit); op.Limited {
 		if limit < size.Rows {
 			size.Rows, size.Basis = limit, physical.Derived

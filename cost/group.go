@@ -5,15 +5,21 @@ import (
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
 // grouped counts the groups of an input. Statistics can bound them even where its rows are a guess.
-func grouped(in *Estimate, keys []Column) physical.Estimate {
-	if len(keys) == 0 {
+func grouped(in *Estimate, cols []field.Col) physical.Estimate {
+	if len(cols) == 0 {
 		return physical.Estimate{Rows: 1, Basis: physical.Derived}
 	}
+	var buffer [8]Column
+	keys := in.keys(buffer[:0], cols)
 	groups, known := Groups(keys, in.Rows)
+	if in.op != nil && in.op.Kind == plan.Expand && in.unexpanded != nil {
+		groups, known = in.groupsOfLists(cols)
+	}
 	known = known && !anyAssumed(keys)
 	size := physical.Estimate{Rows: groups, Basis: basis(known, in)}
 	if known && groups < in.Rows {
@@ -25,7 +31,7 @@ func grouped(in *Estimate, keys []Column) physical.Estimate {
 
 func distinct(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
-	e := in.someRows(grouped(in, in.keys(nil, op.Keys[0])))
+	e := in.someRows(grouped(in, op.Keys[0]))
 	if len(op.Keys[0]) == 1 && e.columns != nil {
 		e.columns = slices.Clone(e.columns)
 		e.columns[op.Keys[0][0]].unique = true
@@ -37,32 +43,38 @@ func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
 	input := [2][]Column{in.Columns()}
 	columns := pick(make([]Column, 0, len(op.Fields)), input[0], op.Keys[0])
-	e := Estimate{Estimate: grouped(in, columns), origin: in.origin}
+	e := Estimate{Estimate: grouped(in, op.Keys[0]), origin: in.origin}
 	if len(columns) == 1 {
 		columns[0].unique = true
 	}
 	members := in.Rows / max(e.Rows, 1)
 	for _, aggregate := range op.Aggregates {
-		result := Column{Distinct: e.Rows, Origin: e.Rows, Width: aggregate.Type().Width()}
-		var arg Column
-		if len(aggregate.Args) > 0 {
-			arg = Describe(aggregate.Arg(), input)
-		}
-		switch {
-		case aggregate.Func == expr.Count || aggregate.Func == expr.CountIf:
-			result.Distinct, result.High, result.Spread = max(min(4*members, e.Rows), 1), members, Tailed
-		case aggregate.PicksValue():
-			result = arg
-		case aggregate.Func == expr.StringAgg:
-			result.Width = min(members*(arg.Width+1), MaxRows)
-		case arg.Spread == Unbounded:
-		case aggregate.Func == expr.Sum && arg.Low >= 0:
-			result.High, result.Spread = min(members*(arg.Low+arg.High)/2, MaxRows), Tailed
-		case aggregate.WithinArgument() && aggregate.Type().Numeric():
-			result.Low, result.High, result.Spread = arg.Low, arg.High, Even
-		}
-		result.Domain = max(result.Domain, result.Distinct)
-		columns = append(columns, result)
+		columns = append(columns, describeAggregate(aggregate, input, e.Rows, members))
 	}
 	return e.withColumns(columns)
+}
+
+// describeAggregate describes an aggregate's results in some rows, each over so many members.
+func describeAggregate(aggregate expr.Aggregate, input [2][]Column, rows, members float64) Column {
+	result := Column{Distinct: rows, Origin: rows, Width: aggregate.Type().Width()}
+	var arg Column
+	if len(aggregate.Args) > 0 {
+		arg = Describe(aggregate.Arg(), input)
+	}
+	switch {
+	case aggregate.Func == expr.Count || aggregate.Func == expr.CountIf:
+		result.Distinct, result.High, result.Spread = max(min(4*members, rows), 1), members, Tailed
+	case aggregate.PicksValue():
+		result = arg
+		result.unique = false
+	case aggregate.Func == expr.StringAgg:
+		result.Width = min(members*(arg.Width+1), MaxRows)
+	case arg.Spread == Unbounded:
+	case aggregate.Func == expr.Sum && arg.Low >= 0:
+		result.High, result.Spread = min(members*(arg.Low+arg.High)/2, MaxRows), Tailed
+	case aggregate.WithinArgument() && aggregate.Type().Numeric():
+		result.Low, result.High, result.Spread = arg.Low, arg.High, Even
+	}
+	result.Domain = max(result.Domain, result.Distinct)
+	return result
 }

@@ -39,6 +39,11 @@ func pair(op *plan.Operator, inputs []*Estimate) pairing {
 			repeats, mostValues = repeats && rows > 1.05*values, max(mostValues, values)
 		}
 	}
+	for i, nullsMatch := range op.NullSafe {
+		if nullsMatch { // null is one more value
+			keys[plan.Left][i].Nulls, keys[plan.Right][i].Nulls = 0, 0
+		}
+	}
 	p.Match = Matching([2]float64{inputs[plan.Left].Rows, inputs[plan.Right].Rows}, keys)
 	p.Known = p.Known && !anyAssumed(keys[plan.Left]) && !anyAssumed(keys[plan.Right])
 	if len(keys[plan.Left]) > 0 {
@@ -106,6 +111,7 @@ func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 		side, column := int(item.Side), &columns[c]
 		if key := slices.Index(op.Keys[side], item.Col); key >= 0 && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
 			*column = column.Meet(sides[1-side][op.Keys[1-side][key]])
+			column.nullsCounted = !op.NullsMatch(key)
 		} else {
 			*column = column.Thinned(p.Rows[side], p.Kept(op.JoinType, side))
 		}

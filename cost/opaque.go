@@ -38,9 +38,8 @@ func someOfTheRows(_ *plan.Operator, inputs []*Estimate) Estimate {
 }
 
 func oneForEachGroup(op *plan.Operator, inputs []*Estimate) Estimate {
-	var buffer [4]Column
 	in := inputs[0]
-	return Estimate{Estimate: grouped(in, in.keys(buffer[:0], op.Keys[0])), origin: in.origin}
+	return Estimate{Estimate: grouped(in, op.Keys[0]), origin: in.origin}
 }
 
 func aboutOneForEachGroup(op *plan.Operator, inputs []*Estimate) Estimate {

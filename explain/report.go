@@ -57,5 +57,5 @@ func stagingOf(p *physical.OptimizedPlan) staging {
 func (s staging) number(stage *schedule.Stage) string { return strconv.Itoa(s.numbers[stage.Index]) }
 
 func loopTitle(iteration *physical.Node) string {
-	return "loop " + phrase.Name(iteration.ID) + ", at most " + phrase.Rounds(float64(iteration.MaxIterations))
+	return "loop " + phrase.Name(iteration.ID) + ", " + phrase.RoundsOf(iteration.Operator)
 }

@@ -67,7 +67,7 @@ func (e *exhaustive) define(made *physical.Node, n plan.Node) {
 	if n.Within != plan.NoRef {
 		made.Iteration = e.made[n.Within]
 	}
-	if made.Strategy = physical.Strategies(n.Operator, probes)[0]; n.Hints != nil && n.Hints.Strategy != 0 {
+	if made.Strategy = n.Strategies(probes)[0]; n.Hints != nil && n.Hints.Strategy != 0 {
 		made.Strategy = n.Hints.Strategy
 	}
 	made.Inputs = make([]physical.Channel, len(n.Inputs))
@@ -145,7 +145,7 @@ func (e *exhaustive) place(ref plan.Ref, combine bool) (slots []slot, shipped fl
 			Dynamic: made.Dynamic, Iteration: made.Iteration, Inputs: []physical.Channel{channel(from, made.Dynamic)},
 			Estimate: cost.Combined(n.Operator, from.Estimate, made.Estimate, from.Parallelism),
 		}
-		combiner.Strategy, combiner.Inputs[0].Ship = physical.Strategies(combiner.Operator, false)[0], plan.Forward
+		combiner.Strategy, combiner.Inputs[0].Ship = combiner.Strategies(false)[0], plan.Forward
 		made.Inputs[0].From, made.Inputs[0].Temp = combiner, physical.NoTemp
 		shipped += e.add(combiner, n.Broadcast)
 	}

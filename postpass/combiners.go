@@ -42,14 +42,15 @@ func (f *Finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel)
 // chooseCombining gives a combiner its strategy, and the sort that it needs.
 func chooseCombining(combiner *physical.Node, from, target *dag.Node) {
 	keys, hint := target.Op.Keys[0], target.Hints().Combine
-	grouped := from.OutputOrder.Groups(&from.Out, keys, nil)
+	within := combiner.SortBy[0]
+	grouped := from.OutputOrder.Groups(&from.Out, keys, within)
 	switch {
 	case len(keys) == 0:
 		combiner.Strategy = plan.All
 	case hint == plan.CombineSort || hint != plan.CombineHash && (grouped || target.Op.Kind == plan.GroupReduce):
 		combiner.Strategy = plan.SortedGroup
 		if !grouped {
-			combiner.Inputs[0].Local, combiner.Inputs[0].Order = physical.Sort, field.Ascending(keys)
+			combiner.Inputs[0].Local, combiner.Inputs[0].Order = physical.Sort, append(field.Ascending(keys), within...)
 		}
 	default:
 		combiner.Strategy = plan.HashGroup

@@ -36,7 +36,7 @@ func (e *Estimator) Run(g *dag.Graph) {
 	for _, n := range slices.Backward(g.Nodes) {
 		n.Rounds = 1
 		if n.Loop != nil {
-			n.Rounds = min(n.Loop.Rounds*float64(n.Loop.Op.MaxIterations), physical.MaxRounds)
+			n.Rounds = min(n.Loop.Rounds*float64(n.Loop.Op.ExpectedRounds()), physical.MaxRounds)
 		}
 	}
 }

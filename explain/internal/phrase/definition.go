@@ -35,6 +35,8 @@ func Facts(n *physical.Node) []Fact {
 	kept, computed := selected(n)
 	add("keeps", kept, false)
 	add("computes", append(computed, aggregates(n)...), false)
+	add("computes", windowCalls(n), false)
+	add("yields", lists(n), false)
 	for side, order := range n.SortBy {
 		if len(order) > 0 && !namedByOrder(n) {
 			add(orderLabel(n, side), order.Spell(n.Inputs[side].From.Fields), false)
@@ -47,6 +49,8 @@ func orderLabel(n *physical.Node, side int) string {
 	switch {
 	case n.Kind == plan.Sink:
 		return "writes in order of"
+	case n.Kind == plan.Window || n.Top != nil:
+		return "ordered by"
 	case n.Kind.Pairs():
 		return [...]string{"left", "right"}[side] + " groups ordered by"
 	default:
@@ -89,6 +93,32 @@ func aggregates(n *physical.Node) []string {
 		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Format(scopeOf(n))
 	}
 	return items
+}
+
+func windowCalls(n *physical.Node) []string {
+	items := make([]string, len(n.Windows))
+	for i, call := range n.Windows {
+		items[i] = n.Fields[len(n.Fields)-len(items)+i].Name + " = " + call.Format(scopeOf(n))
+	}
+	return items
+}
+
+// lists spells the rows of values, or of an expand the items that its rows differ in.
+func lists(n *physical.Node) []string {
+	if len(n.Rows) == 0 {
+		return nil
+	}
+	scope, lists := scopeOf(n), make([]string, len(n.Rows))
+	for i, row := range n.Rows {
+		var items []string
+		for c, item := range row {
+			if n.Kind == plan.Values || n.Forwards[0][c] == field.None {
+				items = append(items, item.Format(scope))
+			}
+		}
+		lists[i] = "(" + strings.Join(items, ", ") + ")"
+	}
+	return lists
 }
 
 // Definition is all that the plan says of a node, with no list cut short.

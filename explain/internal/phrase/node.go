@@ -32,15 +32,21 @@ func action(n *physical.Node) string {
 	case n.Kind.Pairs():
 		return kind + clause(" on ", keyPairs(n))
 	case n.Kind.Iterates():
-		return kind + ", the result after at most " + Rounds(float64(n.MaxIterations))
+		return kind + ", the result after " + RoundsOf(n.Operator)
 	case n.Kind.Head():
 		return kind + ", " + refill(n)
 	case n.Kind == plan.Sample:
 		return "sample of the keys for a range partitioning"
 	case n.Kind == plan.Boundaries:
 		return "boundaries of the ranges, from the sample"
-	case n.Limited:
-		return kind + ", the first " + strconv.FormatInt(n.Limit, 10) + by(n) + perTask(n)
+	case n.Cuts():
+		return kind + ", " + cut(n.Operator) + by(n) + perTask(n)
+	case n.Kind == plan.Values:
+		return kind + ", " + display.Plural(len(n.Rows), "row")
+	case n.Kind == plan.Expand:
+		return kind + ", " + display.Plural(len(n.Rows), "row") + " for each"
+	case n.Top != nil:
+		return kind + by(n) + ", keeps " + n.Top.By.String() + " <= " + strconv.FormatInt(n.Top.Max, 10) + perTask(n)
 	case n.Kind == plan.Partition:
 		return n.Method.String() + " partition" + by(n)
 	default:
@@ -48,9 +54,33 @@ func action(n *physical.Node) string {
 	}
 }
 
+// cut says which rows a sort or a limit keeps.
+func cut(op *plan.Operator) string {
+	limit, offset := strconv.FormatInt(op.Limit, 10), strconv.FormatInt(op.Offset, 10)
+	switch {
+	case !op.Limited:
+		return "all but the first " + offset
+	case op.Offset > 0:
+		return limit + " after the first " + offset
+	default:
+		return "the first " + limit
+	}
+}
+
+// RoundsOf says how long an iteration runs: "at most 10 rounds".
+func RoundsOf(loop *plan.Operator) string {
+	if loop.ExpectedRounds() == loop.MaxIterations {
+		return "at most " + Rounds(float64(loop.MaxIterations))
+	}
+	return "about " + Rounds(float64(loop.ExpectedRounds()))
+}
+
 func refill(head *physical.Node) string {
 	first, feedback := "first "+Name(head.Initial().From.ID), head.Iteration.Feedback
 	if head.Kind == plan.SolutionSet {
+		if head.Iteration.Appends() {
+			return first + ", and each round's " + Name(feedback.Delta.From.ID)
+		}
 		return first + ", updated by each round's " + Name(feedback.Delta.From.ID)
 	}
 	return first + ", then the last round's " + Name(feedback.Next.From.ID)
@@ -94,6 +124,9 @@ func keyPairs(n *physical.Node) []string {
 	for i, right := range n.Inputs[plan.Right].From.Fields.NamesOf(n.Keys[plan.Right]) {
 		if pairs[i] != right {
 			pairs[i] += " = " + right
+		}
+		if n.NullsMatch(i) {
+			pairs[i] += " (nulls match)"
 		}
 	}
 	return pairs

@@ -1,0 +1,85 @@
+package optimizer_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// sorts lists the channels that are sorted on arrival, as "reader(order)".
+func sorts(p *physical.OptimizedPlan) (sorted []string) {
+	for _, n := range p.Nodes {
+		for c := range n.Channels() {
+			if c.Local != physical.NoLocal {
+				sorted = append(sorted, fmt.Sprintf("%s(%s)", n.ID, strings.Join(c.Order.Spell(c.From.Fields), ",")))
+			}
+		}
+	}
+	return sorted
+}
+
+// Each program's operator x is the one whose rows are checked.
+var operatorPlans = []struct {
+	name, program string
+	rows          float64
+	ships, sorts  []string
+}{
+	{"a limit cuts in each task first", `
+		a: SOURCE, stats: {rows: 1G}
+		x: op: limit, input: a, limit: 10, offset: 5
+		o: SINK, input: x`,
+		10, []string{"x.combine>x rebalance"}, nil},
+	{"values are broadcast", `
+		a: SOURCE, stats: {rows: 1M, columns: {k: {distinct: 100}}}
+		few: op: values, fields: {k: long}, rows: [[1], [2]]
+		x: op: join, left: a, right: few, keys: k
+		o: SINK, input: x`,
+		2e4, []string{"few>x broadcast"}, nil},
+	{"grouping sets are counted one by one", `
+		a: SOURCE, stats: {rows: 1G, columns: {k: {distinct: 100}, j: {distinct: 10}}}
+		x: op: aggregate, input: a, grouping_sets: [[k, j], [k]], aggregates: {s: sum(v)}
+		o: SINK, input: x`,
+		1100, nil, nil},
+	{"a left join without keys broadcasts its right side", `
+		a: SOURCE, stats: {rows: 10}
+		b: op: source, path: b.csv, fields: {w: long}, stats: {rows: 300}
+		x: op: join, type: left, left: a, right: b, where: v < w, stats: {rows: 1000}
+		o: SINK, input: x`,
+		1000, []string{"b>x broadcast"}, nil},
+	{"the top of each partition is cut before the shuffle", `
+		a: SOURCE, stats: {rows: 1G, columns: {k: {distinct: 100}}}
+		x: op: window, input: a, keys: k, sort_by: v, top: {by: row_number, max: 3}, windows: {n: row_number()}
+		o: SINK, input: x`,
+		300, []string{"x.combine>x hash(k)"}, []string{"x(k,v)"}},
+	{"windows share a shuffle and a sort", `
+		a: SOURCE, stats: {rows: 1G, columns: {k: {distinct: 1M}}}
+		w: op: window, input: a, keys: [k, j], sort_by: v, windows: {n: rank()}
+		x: op: window, input: w, keys: k, windows: {s: sum(v)}
+		o: SINK, input: x`,
+		1e9, []string{"a>w hash(k)"}, []string{"w(k,j,v)"}},
+}
+
+func TestPlansOfOperators(t *testing.T) {
+	for _, c := range operatorPlans {
+		t.Run(c.name, func(t *testing.T) {
+			p, err := optimizer.Compile(flow(t, c.program), optimizer.WithoutRewrites())
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := notable(p); c.ships != nil && !slices.Equal(got, c.ships) {
+				t.Errorf("it ships %q, want %q", got, c.ships)
+			}
+			if got := sorts(p); !slices.Equal(got, c.sorts) {
+				t.Errorf("it sorts %q, want %q", got, c.sorts)
+			}
+			x := p.Nodes[slices.IndexFunc(p.Nodes, func(n *physical.Node) bool { return n.ID == "x" })]
+			if got := x.Estimate.Rows; got < 0.99*c.rows || got > 1.01*c.rows {
+				t.Errorf("x has %g rows, want %g", got, c.rows)
+			}
+		})
+	}
+}
