@@ -1,9 +1,12 @@
 package table
 
 import (
+	"os"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/table/internal/csv"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
 // Header is what another engine must know to read a file as this package does.
@@ -12,7 +15,7 @@ type Header struct {
 	Names []string
 	// Places holds each field's index in Names.
 	Places []int
-	// Delimiter is empty for Parquet.
+	// Delimiter is empty but for CSV.
 	Delimiter string
 	// Oddity says what sets a CSV file apart from a header and rows as in RFC 4180, or is empty.
 	Oddity string
@@ -20,17 +23,20 @@ type Header struct {
 
 // ReadHeader finds fields in one of the files that Paths returned.
 func ReadHeader(path string, file *plan.File, fields field.Schema) (Header, error) {
-	f, err := openFile(path, file)
+	info, err := os.Stat(path)
 	if err != nil {
 		return Header{}, err
 	}
-	var header Header
-	if header.Places, err = f.Columns(fields); err != nil {
+	r, err := formats[max(file.Format, plan.CSV)].open(input.NewFile(path, info), &input.Options{File: *file})
+	if err != nil {
 		return Header{}, err
 	}
-	header.Names = f.Header()
-	if text, ok := f.(*csv.File); ok {
-		header.Delimiter, header.Oddity = text.Delimiter(), text.Oddity()
+	header := Header{Names: r.Names()}
+	if header.Places, err = r.Match(fields); err != nil {
+		return Header{}, err
+	}
+	if text, ok := r.(*csv.File); ok {
+		header.Names, header.Delimiter, header.Oddity = text.Header(), text.Delimiter(), text.Oddity()
 	}
 	return header, nil
 }

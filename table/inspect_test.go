@@ -18,22 +18,24 @@ func TestInferredFields(t *testing.T) {
 		"zip,id,flag,none\n01234,12345678901234567890,N,\n":             "[{zip string} {id string} {flag string} {none string}]",
 		",day,\n0,2024-01-01,\n":                                        "[{column1 long} {day date}]",
 		"name\n\"Smith; John\"\n":                                       "[{name string}]",
-		"a;b\n1,5;2\n3;4\n":                                             "set `delimiter: \";\"`",
-		"Report,,\n,,\na,b,c\n1,2,3\n":                                  "set `skip_rows: 2`",
-		"Report\na,b\n1,2\n":                                            "set `skip_rows: 1`",
-		"a,b\n1,01/02/2024\n2,25/02/2024\n":                             "`date_format: DD/MM/YYYY` reads it as 2024-02-25; or list `fields`",
-		"a,b\n1,3\n2,\"2,5\"\n":                                         "`decimal_mark: \",\"` reads it as 2.5",
-		"a,b\n1,2.5\n2,n/a\n":                                           `"n/a" stands among values of type double`,
+		"a;b\n1,5;2\n3;4\n":                                             "[{a double} {b long}]",
+		"Report,,\n,,\na,b,c\n1,2,3\n":                                  "[{a long} {b long} {c long}]",
+		"Report\na,b\n1,2\n":                                            "[{a long} {b long}]",
+		"a,b\n1,01/02/2024\n2,25/02/2024\n":                             "[{a long} {b date}]",
+		"a,b\n1,3\n2,\"2,5\"\n":                                         "[{a long} {b double}]",
+		"a,b\n1,2.5\n2,n/a\n":                                           "[{a long} {b double}]",
 		"a,b\n\u22121.5,NA\n2,EU\n":                                     "[{a double} {b string}]",
-		"a,b\n1,31 Jan 2024\n":                                          "`date_format: D MMM YYYY`",
+		"a,b\n1,31 Jan 2024\n":                                          "[{a long} {b date}]",
 		"a,\"b\nc\"\n1,2\n3,4\n":                                        "[{a long} {b\nc long}]",
-		"a;b\nx;1,5\n":                                                  "set `delimiter: \";\"`",
+		"a;b\nx;1,5\n":                                                  "[{a string} {b double}]",
 		"a,b\nx,2,\ny,4,\n":                                             "t.csv:2: the header has 2 cells, and this row has 3",
 		"a,b\n1,2,3\n4,5,6\n":                                           "t.csv:2: the header has 2 cells, and this row has 3",
 		"a\n9007199254740993\n0.5\n":                                    "[{a string}]",
+		"a,b\n1,03/04/2024\n":                                           "`date_format: DD/MM/YYYY` reads it as 2024-04-03",
+		"1,2024-01-01\n2,2024-01-02\n":                                  "the first row reads as data; set `header: false`",
 		"a,a\n1,2\n":                                                    `more than one column is named "a"`,
 	} {
-		fields, _, err := Inspector{}.Inspect(folder(t, map[string]string{"t.csv": text}), &plan.File{Path: "t.csv"}, nil)
+		fields, _, err := Inspector{}.Inspect(folderWith(t, map[string]string{"t.csv": text}), &plan.File{Path: "t.csv"}, nil)
 		if got := fmt.Sprint(fields, err); !strings.Contains(got, want) {
 			t.Errorf("%q: got %s", text, got)
 		}
@@ -68,7 +70,7 @@ func TestSamplesAndScansMatchTheData(t *testing.T) {
 			files[fmt.Sprintf("part-%02d", i)] = written(t, format, sales, all.Slice(i*rows/12, (i+1)*rows/12))
 		}
 		files["whole"] = written(t, format, sales, all.Slice(0, rows/3), all.Slice(rows/3, rows/2), all.Slice(rows/2, rows))
-		dir := folder(t, files)
+		dir := folderWith(t, files)
 		for _, path := range []string{"whole", "part-*"} {
 			file := &plan.File{Path: path, Format: format}
 			check := func(stats *plan.Stats, err error, sizeWithin, distinctWithin float64) {
@@ -102,7 +104,7 @@ func TestSamplesAndScansMatchTheData(t *testing.T) {
 
 func TestScanWidensWhatTheSampleMissed(t *testing.T) {
 	rows := strings.Repeat("1,1\n", 10_000)
-	dir := folder(t, map[string]string{"t.csv": "a,b\n" + rows + "0.5,x\n" + strings.Repeat(rows, 99)})
+	dir := folderWith(t, map[string]string{"t.csv": "a,b\n" + rows + "0.5,x\n" + strings.Repeat(rows, 99)})
 	fields, stats, err := Scan(t.Context(), dir, &plan.File{Path: "t.csv"})
 	if err != nil || fmt.Sprint(fields) != "[{a double} {b string}]" || stats.Rows.Value != 1_000_001 {
 		t.Errorf("got %v, %v, %v", fields, stats, err)
@@ -112,7 +114,7 @@ func TestScanWidensWhatTheSampleMissed(t *testing.T) {
 func BenchmarkRead(b *testing.B) {
 	for _, format := range []plan.Format{plan.CSV, plan.Parquet} {
 		text := written(b, format, sales[:4], salesRows(1_000_000).Pick([]field.Col{0, 1, 2, 3}))
-		source, err := Open(folder(b, map[string]string{"t": text}), &plan.File{Path: "t", Format: format}, sales[:4])
+		source, err := Open(folderWith(b, map[string]string{"t": text}), &plan.File{Path: "t", Format: format}, sales[:4])
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -36,7 +36,7 @@ func TestParquetOfAnotherWriter(t *testing.T) {
 		{"unsigned", field.Int, `duckdb.parquet: row 1, column "unsigned": "4294967295" is not a valid int`},
 		{"text", field.Long, `duckdb.parquet: row 1, column "text": "é" is not a valid long`},
 		{"day", field.Long, `duckdb.parquet: column "day" is a date, and cannot be read as a long`},
-		{"list", field.Long, `duckdb.parquet: column "list" is a list, map or struct, which no field type holds`},
+		{"list", field.Long, `duckdb.parquet: column "list" is a list, map or struct, which no field type holds; select the other columns`},
 	} {
 		if got := spell("testdata", fromDuckDB, field.Schema{{Name: c.name, Type: c.typ}}); got != c.want {
 			t.Errorf("%s as %s: got %s", c.name, c.typ, got)
@@ -61,14 +61,14 @@ func TestDamagedParquetNeverPanics(t *testing.T) {
 		t.Fatal(err)
 	}
 	fields := field.Schema{{Name: "text", Type: field.String}, {Name: "wide", Type: field.Double}, {Name: "flag", Type: field.Bool}}
-	if got := spell(folder(t, map[string]string{fromDuckDB.Path: string(whole[:len(whole)/2])}), fromDuckDB, fields); !strings.Contains(got, "is not a whole Parquet file") {
+	if got := spell(folderWith(t, map[string]string{fromDuckDB.Path: string(whole[:len(whole)/2])}), fromDuckDB, fields); !strings.Contains(got, "is not a whole Parquet file") {
 		t.Errorf("half a file: got %s", got)
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for range 300 {
 		damaged := []byte(string(whole))
 		damaged[random.IntN(len(damaged))] ^= 1 << random.IntN(8)
-		dir := folder(t, map[string]string{fromDuckDB.Path: string(damaged)})
+		dir := folderWith(t, map[string]string{fromDuckDB.Path: string(damaged)})
 		spell(dir, fromDuckDB, fields)
 		_, _, _ = Inspector{}.Inspect(dir, fromDuckDB, fields)
 	}

@@ -5,38 +5,65 @@ import (
 	"errors"
 	"math/bits"
 	"runtime"
+	"slices"
 
 	"github.com/axiomhq/hyperloglog"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/table/internal/csv"
 )
 
+// WithFields has Scan describe the given fields, and not infer them.
+func WithFields(fields field.Schema) Option { return func(s *settings) { s.fields = fields } }
+
+// KeysAreFlags has Scan's errors name the flags of dagc stats in place of a source's keys.
+func KeysAreFlags() Option { return func(s *settings) { s.keysAreFlags = true } }
+
 // Scan reads all of a source on all cores, and returns its fields and statistics. Distinct counts are
-// estimates, and all else is exact.
-func Scan(ctx context.Context, dir string, file *plan.File) (field.Schema, *plan.Stats, error) {
-	paths, err := Paths(dir, file)
+// estimates, and all else is exact. Like Inspect, it sets the keys that the files call for.
+func Scan(ctx context.Context, dir string, file *plan.File, options ...Option) (field.Schema, *plan.Stats, error) {
+	d, err := newDataset(dir, file)
 	if err != nil {
 		return nil, nil, err
 	}
-	fields, err := inferFields(spread(paths), file)
+	s := settingsOf(options)
+	d.options.KeysAreFlags = s.keysAreFlags
+	fields, sampled, err := d.inspect(s.fields, noColumn)
 	if err != nil {
 		return nil, nil, err
+	}
+	var unreadable []string
+	for c, f := range fields {
+		if !sampled.Columns[c].Width.Known {
+			unreadable = append(unreadable, f.Name)
+		}
 	}
 	for {
-		stats, err := scan(ctx, dir, file, fields)
-		misfit, ok := errors.AsType[*csv.ValueError](err)
-		if !ok || misfit.Wider() == misfit.Type {
-			return fields, stats, err
+		readable := slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return slices.Contains(unreadable, f.Name) })
+		stats, err := d.scan(ctx, readable)
+		if err == nil {
+			*file = d.options.File
+			return fields, spreadOver(fields, readable, stats), nil
 		}
-		fields[misfit.Col].Type = misfit.Wider() // the sample missed this value
+		if s.fields != nil || !widen(fields, err) { // the sample may have missed a value
+			return nil, nil, err
+		}
 	}
 }
 
-func scan(ctx context.Context, dir string, file *plan.File, fields field.Schema) (*plan.Stats, error) {
-	source, err := Open(dir, file, fields)
+// spreadOver gives the statistics of some fields an empty entry for each of the others.
+func spreadOver(all, some field.Schema, stats *plan.Stats) *plan.Stats {
+	columns := make([]plan.ColumnStats, len(all))
+	for c, place := range some.In(all) {
+		columns[place] = stats.Columns[c]
+	}
+	stats.Columns = columns
+	return stats
+}
+
+func (d *dataset) scan(ctx context.Context, fields field.Schema) (*plan.Stats, error) {
+	source, err := d.source(fields, nil)
 	if err != nil {
 		return nil, err
 	}

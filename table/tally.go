@@ -60,11 +60,17 @@ func (t *tally) stats(typ field.Type, rows float64) plan.ColumnStats {
 
 // plausible bounds an estimated distinct count by the values that there are, and by the room between their bounds.
 func plausible(distinct float64, stats *plan.ColumnStats, rows float64) plan.Amount {
-	if t := stats.Min.Type; stats.Min.Valid && t != field.Double && t != field.String {
-		distinct = min(distinct, float64(stats.Max.Int)-float64(stats.Min.Int)+1)
-	}
+	distinct = min(distinct, room(stats.Min, stats.Max))
 	values := rows - stats.Nulls.Value
 	return plan.Known(min(max(math.Round(distinct), 1), values))
+}
+
+// room is how many values fit between two bounds. It is infinite where they are unknown or not counted in integers.
+func room(least, greatest field.Value) float64 {
+	if !least.Valid || !greatest.Valid || least.Type.Storage() != field.Ints || greatest.Int < least.Int {
+		return math.Inf(1)
+	}
+	return float64(uint64(greatest.Int-least.Int)) + 1
 }
 
 // summary adds the decoded size to the statistics of columns.
@@ -83,6 +89,8 @@ func hashes(v *column.Vector, to []uint64) []uint64 {
 		case v.IsNull(row):
 		case v.Type == field.Double:
 			to = append(to, mix(math.Float64bits(v.Doubles[row]+0))) // -0 + 0 is 0
+		case v.Type.Storage() == field.Wides:
+			to = append(to, mix(mix(uint64(v.Wides[row].High))^v.Wides[row].Low))
 		case v.Type == field.String:
 			to = append(to, metro.Hash64Str(v.Texts[row], 0))
 		default:

@@ -64,7 +64,7 @@ func TestWrittenRowsReadBack(t *testing.T) {
 					batches = append(batches, randomBatch(random, fields, rows))
 					want = append(want, spellRows(batches[i])...)
 				}
-				dir := folder(t, map[string]string{"t": written(t, format, fields, batches...)})
+				dir := folderWith(t, map[string]string{"t": written(t, format, fields, batches...)})
 				file := &plan.File{Path: "t", Format: format}
 				if got := spell(dir, file, fields); got != strings.Join(want, " / ") {
 					t.Errorf("%s, %d fields, %v rows: got %.200s", format, len(fields), sizes, got)

@@ -17,7 +17,9 @@ func WriteStats(out io.Writer, fields field.Schema, stats *plan.Stats) error {
 	types, columns := mapping(yaml.FlowStyle), mapping(0)
 	for i, f := range fields {
 		put(types, f.Name, text(f.Type.String()))
-		put(columns, f.Name, columnNode(f.Type, &stats.Columns[i]))
+		if stats.Columns[i].Distinct.Known {
+			put(columns, f.Name, columnNode(f.Type, &stats.Columns[i]))
+		}
 	}
 	comment, err := yaml.Marshal(types)
 	if err != nil {

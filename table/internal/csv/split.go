@@ -2,40 +2,43 @@ package csv
 
 import (
 	"errors"
+	"io"
 	"sync"
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
 // noRow is the boundary of a split in which no row could be shown to start.
 const noRow = -1
 
 // Splits cuts the rows into stretches that can be read independently, in file order.
-func (f *File) Splits(fields field.Schema) ([]column.Stream, error) {
-	return f.splits(fields, min(max((f.end-f.start)/64, 4<<20), 64<<20))
+func (f *File) Splits(fields field.Schema) ([]input.Split, error) {
+	return f.splits(fields, f.text.SplitSize(f.start))
 }
 
-func (f *File) splits(fields field.Schema, size int64) ([]column.Stream, error) {
-	columns, err := f.Columns(fields)
+func (f *File) splits(fields field.Schema, size int64) ([]input.Split, error) {
+	columns, err := f.Match(fields)
 	if err != nil {
 		return nil, err
 	}
 	bounds := []func() (int64, error){func() (int64, error) { return f.start, nil }}
-	for near := f.start + size; near < f.end; near += size {
+	for near := f.start + size; near < f.text.End; near += size {
 		bounds = append(bounds, sync.OnceValues(func() (int64, error) { return f.boundary(near, near+size) }))
 	}
-	bounds = append(bounds, func() (int64, error) { return f.end, nil })
+	bounds = append(bounds, func() (int64, error) { return f.text.End, nil })
 
-	splits := make([]column.Stream, len(bounds)-1)
+	splits := make([]input.Split, len(bounds)-1)
 	for i := range splits {
-		splits[i] = func(yield func(*column.Batch, error) bool) {
+		rows := func(yield func(*column.Batch, error) bool) {
 			if from, to, err := stretch(bounds[i:]); err != nil {
 				yield(nil, err)
 			} else if from != noRow {
-				f.read(from, to, fields, columns)(yield)
+				f.text.Read(from, to, f.parser(fields, columns))(yield)
 			}
 		}
+		splits[i] = func(input.Selection) column.Stream { return rows }
 	}
 	return splits, nil
 }
@@ -55,25 +58,29 @@ func stretch(bounds []func() (int64, error)) (from, to int64, err error) {
 // A newline ends a row or lies within quotes, so both readings are followed until one breaks the syntax or they
 // meet. A broken file may mislead this, but then the split before fails, for it does not end where a row does.
 func (f *File) boundary(near, limit int64) (int64, error) {
-	w, err := f.window(near, min(f.end, near+2*maxMultiline))
+	end := min(f.text.End, near+2*maxMultiline)
+	w, err := f.text.Window(near, end)
 	if err != nil {
 		return noRow, err
 	}
-	defer w.close()
-	if _, err := w.line(); err != nil {
+	defer w.Close()
+	if _, err := w.Line(); errors.Is(err, io.EOF) {
+		return noRow, nil
+	} else if err != nil {
 		return noRow, err
 	}
-	for w.pos--; ; { // back onto the newline
-		if next, decided := f.firstRow(w.lines[w.pos:], w.drained() && w.end == f.end); decided {
-			if at := w.at() + int64(next); at < min(limit, w.end) {
+	w.Pos-- // back onto the newline
+	for {
+		if next, decided := f.firstRow(w.Lines[w.Pos:], w.Drained() && end == f.text.End); decided {
+			if at := w.At() + int64(next); at < min(limit, end) {
 				return at, nil
 			}
 			return noRow, nil
 		}
-		if w.drained() {
+		if w.Drained() {
 			return noRow, nil
 		}
-		if err := w.slide(); err != nil {
+		if err := w.Slide(); err != nil {
 			return noRow, err
 		}
 	}
@@ -86,7 +93,7 @@ func (s *syntax) firstRow(lines []byte, final bool) (start int, decided bool) {
 	}
 	lines[0] = '"' // from here a row reads as if the newline were within quotes
 	defer func() { lines[0] = s.newline }()
-	var cells []cell
+	var cells []rawCell
 	inside, outside := 0, 1
 	for inside != outside {
 		behind, other := &inside, &outside

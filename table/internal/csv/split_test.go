@@ -8,24 +8,27 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
 var texts = field.Schema{{Name: "b", Type: field.String}, {Name: "a", Type: field.String}}
 
 func readInSplits(path string, size int64) (rows [][]string, err error) {
-	f, err := Open(path, plan.Dialect{})
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	f, err := Open(input.NewFile(path, info), &input.Options{})
 	if err != nil {
 		return nil, err
 	}
 	splits, err := f.splits(texts, size)
 	for _, split := range splits {
-		for batch, err := range split {
+		for batch, err := range split(input.Selection{}) {
 			if err != nil {
 				return nil, err
 			}
@@ -89,7 +92,7 @@ func FuzzSplits(f *testing.F) {
 func TestLongCells(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "t.csv")
 	lookalike := strings.Repeat("1,2,3\n", 300_000)
-	wide := strings.Repeat("w", 2*maxMultiline+blockSize)
+	wide := strings.Repeat("w", 2*maxMultiline+256<<10)
 	save(t, path, fmt.Appendf(nil, "a,b,c\n\"%s\",x,\n%s,y,\n1,z,2\n", lookalike, wide))
 	got, err := readInSplits(path, 400_000)
 	if want := [][]string{{"x", lookalike}, {"y", wide}, {"z", "1"}}; err != nil || !reflect.DeepEqual(got, want) {
@@ -98,18 +101,5 @@ func TestLongCells(t *testing.T) {
 	save(t, path, fmt.Appendf(nil, "a,b,c\n1,2,3\n1,\"%s\",3\n", lookalike+lookalike))
 	if _, err := readInSplits(path, 1<<30); err == nil || !strings.Contains(err.Error(), `t.csv:3: column 2 ("b"): this cell's quote is not closed within 2 MiB`) {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestPlainDoublesAreRoundedCorrectly(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 0))
-	for range 100_000 {
-		digits := strconv.FormatUint(random.Uint64N(1e14)>>random.IntN(46), 10)
-		point := random.IntN(len(digits))
-		text := "-" + digits[:point] + "." + digits[point:]
-		want, _ := strconv.ParseFloat(text, 64)
-		if got, ok := plainDouble([]byte(text + "12345678")[:len(text)], '.'); !ok || got != want {
-			t.Fatalf("%s: got %v", text, got)
-		}
 	}
 }

@@ -5,15 +5,16 @@ import (
 	"encoding/binary"
 	"errors"
 	"math/bits"
+
+	"github.com/dagc/dagc/table/internal/cell"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
 const (
-	// maxRow bounds the memory that one row may take.
-	maxRow = 64 << 20
 	// maxMultiline bounds a quoted cell with line breaks, and so how far a split looks for its first row.
 	maxMultiline = 2 << 20
-	// wordBlock is how many bytes delimiterMask looks at. Buffers have that much room after their end.
-	wordBlock = 64
+	// wordBlock is how many bytes delimiterMask looks at, which may reach beyond a window's lines.
+	wordBlock = input.Slack
 )
 
 var (
@@ -30,26 +31,24 @@ type syntax struct {
 	padded bool
 }
 
-// span is where a cell's text lies in a buffer, without its quotes.
-type span struct{ start, end int32 }
-
-// cell is a span that may still hold doubled quotes.
-type cell struct {
-	span
+// rawCell is a cell that may still hold doubled quotes.
+type rawCell struct {
+	cell.Span
 	escaped bool
 }
 
 // row appends the cells of the row that starts at pos, and returns where the next starts. Data ends with a newline.
 // A quote in the middle of an unquoted cell is text. On an error the last cell is the faulty one.
-func (s *syntax) row(data []byte, pos int, cells []cell) (_ []cell, next int, err error) {
+func (s *syntax) row(data []byte, pos int, cells []rawCell) (_ []rawCell, next int, err error) {
 	for {
-		var c cell
+		var c rawCell
 		if first := s.skipSpace(data, pos); data[first] == '"' {
 			c, pos, err = s.quoted(data, first+1)
 		} else {
 			c, pos = s.plain(data, pos)
 		}
-		if cells = append(cells, c); err != nil || data[pos] == s.newline {
+		cells = append(cells, c)
+		if err != nil || data[pos] == s.newline {
 			return cells, pos + 1, err
 		}
 		pos += len(s.delimiter)
@@ -71,7 +70,7 @@ func (s *syntax) endsCell(data []byte, pos int) bool {
 	return b == s.newline || (b == s.delimiter[0] && (len(s.delimiter) == 1 || bytes.HasPrefix(data[pos:], s.delimiter)))
 }
 
-func (s *syntax) plain(data []byte, start int) (c cell, pos int) {
+func (s *syntax) plain(data []byte, start int) (c rawCell, pos int) {
 	delimiter, newline := s.delimiter[0], s.newline
 	for pos = start; (data[pos] != delimiter && data[pos] != newline) || !s.endsCell(data, pos); {
 		pos++
@@ -80,7 +79,7 @@ func (s *syntax) plain(data []byte, start int) (c cell, pos int) {
 	if data[pos] == s.newline {
 		end = trimReturns(data, start, pos)
 	}
-	return cell{span: span{int32(start), int32(end)}}, pos
+	return rawCell{Span: cell.Span{Start: int32(start), End: int32(end)}}, pos
 }
 
 func trimReturns(data []byte, start, end int) int {
@@ -90,19 +89,20 @@ func trimReturns(data []byte, start, end int) int {
 	return end
 }
 
-func (s *syntax) quoted(data []byte, start int) (c cell, pos int, err error) {
-	c.start = int32(start)
+func (s *syntax) quoted(data []byte, start int) (c rawCell, pos int, err error) {
+	c.Start = int32(start)
 	for pos = start; ; pos++ {
 		length := bytes.IndexByte(data[pos:], '"')
 		if length < 0 {
 			length, err = len(data)-1-pos, errOpenQuote
 		}
-		if pos += length + 1; err != nil || data[pos] != '"' {
+		pos += length + 1
+		if err != nil || data[pos] != '"' {
 			break
 		}
 		c.escaped = true
 	}
-	c.end = int32(pos - 1)
+	c.End = int32(pos - 1)
 	if pos-start > maxMultiline && bytes.IndexByte(data[start:pos], s.newline) >= 0 {
 		return c, pos, errLongQuote
 	}
@@ -115,17 +115,18 @@ func (s *syntax) quoted(data []byte, start int) (c cell, pos int, err error) {
 }
 
 // unescape halves the cell's doubled quotes, in place.
-func (c cell) unescape(data []byte) span {
+func (c rawCell) unescape(data []byte) cell.Span {
 	if !c.escaped {
-		return c.span
+		return c.Span
 	}
-	end := c.start
-	for i := c.start; i < c.end; i, end = i+1, end+1 {
-		if data[end] = data[i]; data[i] == '"' {
+	end := c.Start
+	for i := c.Start; i < c.End; i, end = i+1, end+1 {
+		data[end] = data[i]
+		if data[i] == '"' {
 			i++
 		}
 	}
-	return span{c.start, end}
+	return cell.Span{Start: c.Start, End: end}
 }
 
 // cutPlain fills cuts with the positions of the first delimiters from pos on, which must be there.
@@ -154,4 +155,9 @@ func zeroBytes(x uint64) uint64 {
 	const low7 = 0x7f7f7f7f7f7f7f7f
 	highBits := ^((x&low7 + low7) | x | low7)
 	return highBits * 0x0002040810204081 >> 56
+}
+
+// blank reports whether a line holds only space. A tab between empty cells is not space.
+func (s *syntax) blank(line []byte) bool {
+	return len(bytes.TrimSpace(line)) == 0 && !bytes.Contains(line, s.delimiter)
 }

@@ -3,92 +3,123 @@ package parquet
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
-// cursor walks through the pages of one column of a row group.
+// cursor moves forward through the pages of one column of a row group. It reads a page only when a row of it is
+// asked for. Rows count from the start of the row group.
 type cursor struct {
-	leaf
-	pages pq.Pages
+	*leaf
+	chunk chunkReader
+	pages *pq.FilePages
 	page  pq.Page
-	// The page has left rows that are unread, the first of which is row in the file.
-	left int
-	row  int64
+	// The page holds the rows from first up to end.
+	first, end int64
+	// picks has each row's index in from, or -1 for a null. It is nil where the indexes are 0, 1, 2 and so on.
+	from  *values
+	picks []int32
 
-	// Most pages are gathered from a vector: their dictionary, or their own numbers. Picks has an index for each row.
-	from       *column.Vector
-	picks      []int32
-	dictionary *column.Vector
-	// The others are decoded value by value.
-	values  pq.ValueReader
-	scratch []pq.Value
+	// own holds the values of a page that does not use the dictionary.
+	own        values
+	dictionary *values
+	// badDictionary reports that an entry does not fit. Pages are then decoded one by one, to find its row.
+	badDictionary bool
+
+	*buffers
 }
 
-func (c *cursor) read(rows int) (v column.Vector, err error) {
-	for v.Type = c.Type; v.Len() < rows; {
-		for c.left == 0 {
-			if err := c.nextPage(); err != nil {
-				return v, err
-			}
-		}
-		n := min(rows-v.Len(), c.left)
-		var piece column.Vector
-		if c.from != nil {
-			piece = c.from.Gather(c.picks[len(c.picks)-c.left:][:n])
-		} else if piece, err = c.decodeNext(c.values, n); err != nil {
-			c.row += int64(piece.Len())
-			return v, err
-		}
-		if c.left, c.row = c.left-n, c.row+int64(n); n == rows {
-			return piece, nil
-		}
-		v.Append(&piece)
-	}
-	return v, nil
+// buffers are reused from page to page, and from row group to row group.
+type buffers struct {
+	widened          []int64
+	spread, gathered []int32
 }
 
-func (c *cursor) nextPage() (err error) {
-	pq.Release(c.page)
-	if c.page, err = c.pages.ReadPage(); err != nil {
-		return fmt.Errorf("the file is damaged: %w", err)
-	}
-	c.left, c.from = int(c.page.NumValues()), nil
-	data := c.page.Data()
-	switch dictionary := c.page.Dictionary(); {
-	case dictionary != nil && c.decodeDictionary(dictionary):
-		c.gather(c.dictionary, data.Int32())
-	case dictionary == nil && c.verbatim && c.page.Type().Kind() == pq.Double:
-		c.gather(&column.Vector{Type: c.Type, Doubles: data.Double()}, nil)
-	case dictionary == nil && c.verbatim:
-		c.gather(&column.Vector{Type: c.Type, Ints: data.Int64()}, nil)
-	default:
-		c.values = c.page.Values()
+// rowError is a fault in a row.
+type rowError struct {
+	row    int64
+	column string
+	err    error
+}
+
+func (e *rowError) Error() string { return fmt.Sprintf("column %q: %v", e.column, e.err) }
+
+// seek makes the page the one that holds a row.
+func (c *cursor) seek(row int64) error {
+	for row >= c.end {
+		if location, worthwhile := c.chunk.jump(c.end, row); worthwhile {
+			c.close()
+			c.pages, c.end = c.chunk.pagesFrom(location), location.firstRow
+		} else if c.pages == nil {
+			c.pages = c.chunk.pages()
+		}
+		var err error
+		pq.Release(c.page)
+		if c.page, err = c.pages.ReadPage(); errors.Is(err, input.ErrChanged) {
+			return err
+		} else if err != nil {
+			return &rowError{c.end, c.Name, fmt.Errorf("the file is damaged: %w", err)}
+		}
+		c.first, c.end = c.end, c.end+c.page.NumValues()
+		if row < c.end {
+			return c.decodePage()
+		}
 	}
 	return nil
 }
 
-// decodeDictionary reports whether all entries fit. Where one does not, the row that has it is yet to be found.
-func (c *cursor) decodeDictionary(dictionary pq.Dictionary) bool {
-	if c.dictionary == nil && c.decode != nil {
-		if entries, err := c.decodeNext(dictionary.Page().Values(), dictionary.Len()); err == nil {
-			c.dictionary = &entries
-		}
+func (c *cursor) decodePage() (err error) {
+	c.from, c.picks = &c.own, nil
+	var inBulk bool
+	switch dictionary := c.page.Dictionary(); {
+	case c.page.NumNulls() == c.page.NumValues():
+		c.own, inBulk = values{vector: column.Vector{Type: c.Type}}, true
+	case dictionary == nil:
+		c.own, inBulk = c.bulk(c.page, &c.widened)
+	case c.decodeDictionary(dictionary):
+		data := c.page.Data()
+		c.from, c.picks, inBulk = c.dictionary, data.Int32(), true
 	}
-	return c.dictionary != nil
+	if inBulk {
+		c.spreadOverNulls()
+		return nil
+	}
+	c.own = values{}
+	c.own.vector, err = c.oneByOne(c.page)
+	return c.locate(err, func(index int) int64 { return c.first + int64(index) })
 }
 
-// gather makes the page's rows picks from a vector: for those that are not null the indexes, or without any 0, 1, 2 and so on.
-func (c *cursor) gather(from *column.Vector, indexes []int32) {
-	c.from, c.picks = from, slices.Grow(c.picks[:0], c.left)[:c.left]
-	present, next := c.page.DefinitionLevels(), int32(0)
-	for row := range c.picks {
+// decodeDictionary reports whether all entries fit.
+func (c *cursor) decodeDictionary(dictionary pq.Dictionary) bool {
+	if c.dictionary == nil && !c.badDictionary {
+		var entries column.Vector
+		var err error
+		if all, ok := c.bulk(dictionary.Page(), &c.widened); ok {
+			entries, err = all.slice(0, dictionary.Len())
+		} else {
+			entries, err = c.oneByOne(dictionary.Page())
+		}
+		c.dictionary, c.badDictionary = &values{vector: entries}, err != nil
+	}
+	return !c.badDictionary
+}
+
+// spreadOverNulls gives picks an entry for each row. A page stores no value or index for a null.
+func (c *cursor) spreadOverNulls() {
+	if c.page.NumNulls() == 0 {
+		return
+	}
+	present, indexes := c.page.DefinitionLevels(), c.picks
+	c.spread = slices.Grow(c.spread[:0], len(present))[:len(present)]
+	c.picks = c.spread
+	next := int32(0)
+	for row, level := range present {
 		switch {
-		case len(present) > 0 && present[row] == 0:
+		case level == 0:
 			c.picks[row] = -1
 			continue
 		case indexes != nil:
@@ -100,48 +131,64 @@ func (c *cursor) gather(from *column.Vector, indexes []int32) {
 	}
 }
 
-// decodeNext decodes n values. Where one does not fit, it returns those before it.
-func (c *cursor) decodeNext(values pq.ValueReader, n int) (column.Vector, error) {
-	c.scratch = slices.Grow(c.scratch[:0], n)[:n]
-	for at := 0; at < n; {
-		read, err := values.ReadValues(c.scratch[at:])
-		if at += read; err != nil && (at < n || !errors.Is(err, io.EOF)) {
-			return column.Vector{}, fmt.Errorf("the file is damaged: %w", err)
+// read returns some rows, given in order as distances from a start.
+func (c *cursor) read(start int64, rows []int32) (v column.Vector, err error) {
+	for v.Type = c.Type; len(rows) > 0; {
+		if err := c.seek(start + int64(rows[0])); err != nil {
+			return v, err
 		}
-	}
-	v, faulty := c.vector(c.scratch)
-	if faulty >= 0 {
-		return v.Slice(0, faulty), fmt.Errorf("%.60q is not a valid %s", c.spell(c.scratch[faulty]), c.Type)
+		n := len(rows)
+		if start+int64(rows[n-1]) >= c.end {
+			n, _ = slices.BinarySearch(rows, int32(c.end-start))
+		}
+		piece, err := c.readInPage(int(start-c.first), rows[:n])
+		if err != nil {
+			return v, c.locate(err, func(index int) int64 { return start + int64(rows[index]) })
+		}
+		if n == len(rows) && v.Len() == 0 {
+			return piece, nil
+		}
+		v.Append(&piece)
+		rows = rows[n:]
 	}
 	return v, nil
 }
 
-func (l *leaf) spell(value pq.Value) string {
-	switch {
-	case !l.unsigned:
-		return value.String()
-	case value.Kind() == pq.Int32:
-		return fmt.Sprint(value.Uint32())
-	default:
-		return fmt.Sprint(value.Uint64())
+// readInPage returns the page's rows at the given distances from shift.
+func (c *cursor) readInPage(shift int, rows []int32) (column.Vector, error) {
+	if from, to := shift+int(rows[0]), shift+int(rows[len(rows)-1])+1; to-from == len(rows) && c.picks == nil {
+		return c.from.slice(from, to)
+	} else if to-from == len(rows) {
+		return c.from.gather(c.picks[from:to])
 	}
+	c.gathered = slices.Grow(c.gathered[:0], len(rows))[:len(rows)]
+	for i, row := range rows {
+		c.gathered[i] = int32(shift) + row
+	}
+	if c.picks != nil {
+		for i, row := range c.gathered {
+			c.gathered[i] = c.picks[row]
+		}
+	}
+	return c.from.gather(c.gathered)
+}
+
+// locate gives an error the row that it is about.
+func (c *cursor) locate(err error, rowOf func(index int) int64) error {
+	if err == nil {
+		return nil
+	}
+	row := c.first
+	if m, ok := errors.AsType[*misfit](err); ok {
+		row = rowOf(m.index)
+	}
+	return &rowError{row, c.Name, err}
 }
 
 func (c *cursor) close() {
-	pq.Release(c.page)
-	c.pages.Close()
-}
-
-// vector decodes values, and returns the index of the first that does not fit, or -1.
-func (l *leaf) vector(values []pq.Value) (v column.Vector, faulty int) {
-	v = column.Make(l.Type, len(values))
-	for i := range values {
-		if values[i].IsNull() {
-			v.SetNull(i)
-		} else if !l.decode(&v, i, &values[i]) {
-			return v, i
-		}
+	if c.pages != nil {
+		pq.Release(c.page)
+		c.pages.Close()
+		c.page, c.pages = nil, nil
 	}
-	column.Own(v.Texts) // they point into a page that will be reused
-	return v, -1
 }

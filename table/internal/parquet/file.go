@@ -2,40 +2,58 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
-	"os"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
 	"github.com/dagc/dagc/table/internal/names"
 )
 
 // File is a Parquet file whose footer has been read. It holds nothing open.
 type File struct {
-	path   string
+	*input.File
 	footer *pq.File
+	// typesInferred allows no conversion that changes a value, since nobody asked for it.
+	typesInferred bool
 }
 
-// Open reads a file's footer.
-func Open(path string) (_ *File, err error) {
-	defer damaged(path, &err)
-	in, err := os.Open(path)
+// Open reads a file's footer. For a file of no bytes the error wraps input.ErrEmpty.
+func Open(file *input.File, options *input.Options) (_ *File, err error) {
+	defer damaged(file.Path, &err)
+	if _, compression := plan.FormatOf(file.Path); compression != plan.Uncompressed {
+		return nil, fmt.Errorf("%s is compressed as a whole, which Parquet is not read from; unpack it first", file.Path)
+	}
+	in, err := file.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return nil, err
+	if file.Size() == 0 {
+		return nil, fmt.Errorf("%s %w, and so is not a whole Parquet file", file.Path, input.ErrEmpty)
 	}
-	footer, err := pq.OpenFile(in, info.Size(), pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(64<<10))
-	if err != nil {
-		return nil, fmt.Errorf("%s is not a whole Parquet file: %w", path, err)
+	footer, err := pq.OpenFile(in, file.Size(), pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(4<<10),
+		pq.FileCompressionCodecs(lenient{&pq.Snappy}, lenient{&pq.Gzip}, lenient{&pq.Zstd}, lenient{&pq.Brotli}, lenient{&pq.Lz4Raw}))
+	if errors.Is(err, input.ErrChanged) {
+		return nil, fmt.Errorf("%s %w", file.Path, input.ErrChanged)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s is not a whole Parquet file: %w", file.Path, err)
 	}
-	return &File{path: path, footer: footer}, nil
+	return &File{File: file, footer: footer, typesInferred: options.Infers(plan.FieldsKey)}, nil
+}
+
+// lenient is a codec that takes no bytes for no bytes, as a version 2 page of only nulls may have.
+type lenient struct{ compress.Codec }
+
+func (c lenient) Decode(into, compressed []byte) ([]byte, error) {
+	if len(compressed) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Decode(into, compressed)
 }
 
 // damaged turns into an error the panic with which the library meets some broken files.
@@ -45,124 +63,92 @@ func damaged(path string, err *error) {
 	}
 }
 
-// Fields returns all of the file's columns. It has no need of a sample.
+// Rows is the number of rows in the file.
+func (f *File) Rows() int64 { return f.footer.NumRows() }
+
+// Names returns those of all columns.
+func (f *File) Names() []string {
+	all := make([]string, len(f.footer.Root().Columns()))
+	for i, stored := range f.footer.Root().Columns() {
+		all[i] = stored.Name()
+	}
+	return all
+}
+
+// Fields returns all of the file's columns. It has no need of a sample. A column that no type holds is listed as a
+// string, so that it is refused only if it is read, and a copy does not drop it in silence.
 func (f *File) Fields(int) (field.Schema, error) {
-	var fields field.Schema
-	for _, stored := range f.footer.Root().Columns() {
-		t, _ := decoderOf(stored)
-		if t == field.Null && !allNull(stored) {
-			return nil, fmt.Errorf("%w; list the `fields` to read without it", f.unsupported(stored))
+	fields := make(field.Schema, len(f.footer.Root().Columns()))
+	for i, stored := range f.footer.Root().Columns() {
+		fields[i].Name = stored.Name()
+		fields[i].Type, _ = decoderOf(stored)
+		if unreadable(stored) {
+			fields[i].Type = field.String
 		}
-		fields = append(fields, field.Field{Name: stored.Name(), Type: t})
 	}
 	return fields, nil
 }
 
-func (f *File) unsupported(stored *pq.Column) error {
-	kind := "a list, map or struct"
-	if stored.Leaf() && !stored.Repeated() {
-		kind = stored.Type().String()
+// unreadable reports a column that no field type holds.
+func unreadable(stored *pq.Column) bool {
+	t, _ := decoderOf(stored)
+	return t == field.Null && !allNull(stored)
+}
+
+// Match finds each field's place among the columns.
+func (f *File) Match(fields field.Schema) ([]int, error) {
+	places, err := names.Match(f.Names(), fields)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
-	return fmt.Errorf("%s: column %q is %s, which no field type holds", f.path, stored.Name(), kind)
+	return places, nil
 }
 
 // leaf is a column of the file, as a field wants it.
 type leaf struct {
 	field.Field
-	index  int
+	stored *pq.Column
 	decode decoder
 	// verbatim reports that decode would only copy.
 	verbatim bool
-	unsigned bool
+	// ordered reports that the least and greatest values as stored are so for the field too.
+	ordered bool
 }
 
-// Header returns the names of all columns.
-func (f *File) Header() (header []string) {
-	for _, stored := range f.footer.Root().Columns() {
-		header = append(header, stored.Name())
+func (f *File) leaves(fields field.Schema) ([]*leaf, error) {
+	places, err := f.Match(fields)
+	leaves := make([]*leaf, len(places))
+	for i := 0; err == nil && i < len(places); i++ {
+		leaves[i], err = f.leaf(places[i], fields[i])
 	}
-	return header
+	return leaves, err
 }
 
-// Columns finds each field's place in the header.
-func (f *File) Columns(fields field.Schema) ([]int, error) {
-	places, err := names.Match(f.Header(), fields)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.path, err)
-	}
-	return places, nil
-}
-
-func (f *File) leaves(fields field.Schema) ([]leaf, error) {
-	columns := f.footer.Root().Columns()
-	places, err := f.Columns(fields)
-	if err != nil {
-		return nil, err
-	}
-	leaves := make([]leaf, len(fields))
-	for i, want := range fields {
-		stored := columns[places[i]]
-		has, decode := decoderOf(stored)
-		if has == field.Null && !allNull(stored) {
-			return nil, f.unsupported(stored)
+func (f *File) leaf(place int, want field.Field) (*leaf, error) {
+	stored := f.footer.Root().Columns()[place]
+	if unreadable(stored) {
+		kind := "a list, map or struct"
+		if stored.Leaf() && !stored.Repeated() {
+			kind = stored.Type().String()
 		}
-		if decode = convert(decode, has, want.Type); decode == nil && !allNull(stored) {
-			return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.path, stored.Name(), has, want.Type)
-		}
-		leaves[i] = leaf{Field: want, index: stored.Index(), decode: decode, verbatim: verbatim(stored, want.Type), unsigned: unsigned(stored)}
+		return nil, fmt.Errorf("%s: column %q is %s, which no field type holds; select the other columns", f.Path, stored.Name(), kind)
 	}
-	return leaves, nil
+	has, decode := decoderOf(stored)
+	if f.typesInferred {
+		decode = convertExactly(decode, has, want.Type)
+	} else {
+		decode = convert(decode, has, want.Type)
+	}
+	if decode == nil && !allNull(stored) {
+		return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.Path, stored.Name(), has, want.Type)
+	}
+	return &leaf{
+		Field: want, stored: stored, decode: decode, verbatim: verbatim(stored, want.Type),
+		ordered: has != field.Null && (has == field.String) == (want.Type == field.String) && stored.Type().Kind() != pq.Int96,
+	}, nil
 }
 
-// Splits returns a stream for each row group.
-func (f *File) Splits(fields field.Schema) ([]column.Stream, error) {
-	leaves, err := f.leaves(fields)
-	if err != nil {
-		return nil, err
-	}
-	var splits []column.Stream
-	var first int64
-	for _, group := range f.footer.RowGroups() {
-		splits = append(splits, f.read(group, first, leaves))
-		first += group.NumRows()
-	}
-	return splits, nil
-}
-
-// Sample returns the first batch of some row groups, and the number of rows in the file.
-func (f *File) Sample(fields field.Schema, stretches int) (sample []*column.Batch, rows float64, err error) {
-	splits, err := f.Splits(fields)
-	count := min(len(splits), max(stretches/8, 1)) // a batch is far longer than a stretch of CSV
-	for i := range count {
-		for batch, err := range splits[i*len(splits)/count] {
-			if err != nil {
-				return nil, 0, err
-			}
-			sample = append(sample, batch)
-			break
-		}
-	}
-	return sample, float64(f.footer.NumRows()), err
-}
-
-// Bounds returns what the footer says of each field's least and greatest value and of its nulls.
-func (f *File) Bounds(fields field.Schema) (_ []plan.ColumnStats, err error) {
-	defer damaged(f.path, &err)
-	leaves, err := f.leaves(fields)
-	stats := make([]plan.ColumnStats, len(leaves))
-	for i, l := range leaves {
-		bounds, nulls := column.Vector{Type: l.Type}, int64(0)
-		for _, group := range f.footer.RowGroups() {
-			chunk := group.ColumnChunks()[l.index].(*pq.FileColumnChunk)
-			nulls += chunk.NullCount()
-			if least, greatest, ok := chunk.Bounds(); ok {
-				if pair, faulty := l.vector([]pq.Value{least, greatest}); faulty < 0 {
-					bounds.Append(&pair)
-				}
-			}
-		}
-		stats[i].Min, stats[i].Max = bounds.Bounds()
-		stats[i].Nulls = plan.Amount{Value: float64(nulls), Known: nulls > 0} // a footer without a count says 0
-	}
-	return stats, err
+// chunk returns a column's part of a row group.
+func (f *File) chunk(group int, l *leaf) *pq.FileColumnChunk {
+	return f.footer.RowGroups()[group].ColumnChunks()[l.stored.Index()].(*pq.FileColumnChunk)
 }

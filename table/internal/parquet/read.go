@@ -1,45 +1,145 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
-	"os"
-
-	pq "github.com/parquet-go/parquet-go"
+	"runtime"
+	"slices"
+	"sync"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
-// read yields the rows of a row group, before which the file has the given number.
-func (f *File) read(group pq.RowGroup, before int64, leaves []leaf) column.Stream {
+const (
+	// minSplitRows is the fewest rows that are worth cutting off a row group.
+	minSplitRows = 128 << 10
+	// windowRows is how many rows are tested at a time, so that those which pass still fill batches.
+	windowRows = 8 * column.BatchRows
+)
+
+// allRows is 0, 1, 2 and so on.
+var allRows = sync.OnceValue(func() []int32 {
+	rows := make([]int32, windowRows)
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+})
+
+var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+
+// span is the rows of a row group from one up to another.
+type span struct{ from, to int64 }
+
+// Splits returns one for each row group, or several where the file has fewer row groups than there are cores.
+func (f *File) Splits(fields field.Schema) ([]input.Split, error) {
+	leaves, err := f.leaves(fields)
+	if err != nil {
+		return nil, err
+	}
+	var splits []input.Split
+	for group, stored := range f.footer.RowGroups() {
+		rows := stored.NumRows()
+		parts := max(min(rows/minSplitRows, int64(runtime.GOMAXPROCS(0))*rows/max(f.Rows(), 1)), 1)
+		for part := range parts {
+			splits = append(splits, func(selection input.Selection) column.Stream {
+				return f.read(group, span{rows * part / parts, rows * (part + 1) / parts}, leaves, selection)
+			})
+		}
+	}
+	return splits, nil
+}
+
+// scan reads some rows of a row group.
+type scan struct {
+	file    *File
+	group   int
+	cursors []cursor
+	filters []*filter
+	unused  []field.Col
+	// passed holds the rows of a window that are left.
+	passed []int32
+}
+
+func (f *File) read(group int, rows span, leaves []*leaf, selection input.Selection) column.Stream {
 	return func(yield func(*column.Batch, error) bool) {
-		in, err := os.Open(f.path)
+		in, err := f.Open()
 		if err != nil {
 			yield(nil, err)
 			return
 		}
 		defer in.Close()
-		cursors := make([]cursor, len(leaves))
-		for i, l := range leaves {
-			cursors[i] = cursor{leaf: l, row: before, pages: group.ColumnChunks()[l.index].(*pq.FileColumnChunk).PagesFrom(in)}
-			defer cursors[i].close()
+		s := &scan{file: f, group: group, unused: selection.Unused, cursors: make([]cursor, len(leaves))}
+		for i := range leaves {
+			s.cursors[i] = cursor{leaf: leaves[i], chunk: f.chunkReader(group, leaves[i], in), buffers: bufferPool.Get().(*buffers)}
 		}
-		for left := group.NumRows(); left > 0; left -= column.BatchRows {
-			batch, err := f.next(cursors, int(min(left, column.BatchRows)))
-			if !yield(batch, err) || err != nil {
+		defer s.close()
+		for _, condition := range selection.Conditions {
+			if condition.Keep != nil {
+				s.filters = append(s.filters, &filter{Condition: condition})
+			}
+		}
+		for _, rows := range s.possibleRows(rows, selection.Conditions) {
+			if !s.readSpan(rows, yield) {
 				return
 			}
 		}
 	}
 }
 
-func (f *File) next(cursors []cursor, rows int) (_ *column.Batch, err error) {
-	defer damaged(f.path, &err)
-	batch := &column.Batch{Rows: rows, Columns: make([]column.Vector, len(cursors))}
-	for i := range cursors {
-		c := &cursors[i]
-		if batch.Columns[i], err = c.read(rows); err != nil {
-			return nil, fmt.Errorf("%s: row %d, column %q: %w", f.path, c.row+1, c.Name, err)
+func (s *scan) close() {
+	for i := range s.cursors {
+		s.cursors[i].close()
+		bufferPool.Put(s.cursors[i].buffers)
+	}
+}
+
+// readSpan reports whether to read on.
+func (s *scan) readSpan(rows span, yield func(*column.Batch, error) bool) bool {
+	for start := rows.from; start < rows.to; {
+		passed, length, err := s.nextWindow(start, min(rows.to-start, windowRows))
+		for ; err == nil && len(passed) > 0; passed = passed[min(len(passed), column.BatchRows):] {
+			var batch *column.Batch
+			if batch, err = s.batch(start, passed[:min(len(passed), column.BatchRows)]); err == nil && !yield(batch, nil) {
+				return false
+			}
+		}
+		if err != nil {
+			yield(nil, s.explain(err))
+			return false
+		}
+		start += length
+	}
+	return true
+}
+
+func (s *scan) batch(start int64, rows []int32) (_ *column.Batch, err error) {
+	defer damaged(s.file.Path, &err)
+	batch := &column.Batch{Rows: len(rows), Columns: make([]column.Vector, len(s.cursors))}
+	for i := range s.cursors {
+		if slices.Contains(s.unused, field.Col(i)) {
+			batch.Columns[i].Type = s.cursors[i].Type
+		} else if batch.Columns[i], err = s.cursors[i].read(start, rows); err != nil {
+			return nil, err
 		}
 	}
 	return batch, nil
+}
+
+// explain names the file and its row in an error.
+func (s *scan) explain(err error) error {
+	if errors.Is(err, input.ErrChanged) {
+		return fmt.Errorf("%s %w", s.file.Path, input.ErrChanged)
+	}
+	fault, ok := errors.AsType[*rowError](err)
+	if !ok {
+		return err
+	}
+	row := fault.row + 1
+	for _, earlier := range s.file.footer.RowGroups()[:s.group] {
+		row += earlier.NumRows()
+	}
+	return fmt.Errorf("%s: row %d, %w", s.file.Path, row, fault)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"math"
 	"math/big"
+	"strconv"
 	"time"
 	"unicode/utf8"
 	"unsafe"
@@ -36,13 +37,48 @@ func unsigned(stored *pq.Column) bool {
 	return isInteger && !integer.IsSigned
 }
 
-// verbatim reports whether a column's numbers are stored as vectors of a type hold them.
+// verbatim reports whether a column's values are stored as vectors of a type hold them, but perhaps in fewer bits.
+// Such pages are decoded in bulk.
 func verbatim(stored *pq.Column, t field.Type) bool {
-	integer, isInteger := annotation(stored).(*format.IntType)
-	plain := annotation(stored) == nil || (isInteger && integer.IsSigned)
 	kind := stored.Type().Kind()
-	return plain && ((kind == pq.Int64 && t == field.Long) || (kind == pq.Double && t == field.Double))
+	integers := (kind == pq.Int32 && t.Integer()) || (kind == pq.Int64 && t == field.Long)
+	switch logical := annotation(stored).(type) {
+	case nil:
+		return integers || (kind == pq.Double && t == field.Double) || (kind == pq.ByteArray && t == field.String)
+	case *format.StringType, *format.EnumType, *format.JsonType:
+		return kind == pq.ByteArray && t == field.String
+	case *format.IntType:
+		return integers && logical.IsSigned
+	case *format.DateType:
+		return t == field.Date
+	case *format.TimestampType:
+		has, _ := decoderOf(stored)
+		return t == has && logical.Unit.Value.Duration() == time.Microsecond
+	case *format.DecimalType:
+		has, _ := decoderOf(stored)
+		return (kind == pq.Int32 || kind == pq.Int64) && t == has && t.Storage() == field.Ints && t.Scale() == int(logical.Scale)
+	default:
+		return false
+	}
 }
+
+// maxDays is how far from 1970 a date or a timestamp may lie: some 290,000 years, which microseconds can count.
+// Writers store infinity as a number beyond it.
+const maxDays = math.MaxInt64/column.MicrosPerDay - 1
+
+// limitOf returns the greatest magnitude that a value of a type may have, or 0 where any will do.
+func limitOf(t field.Type) int64 {
+	switch {
+	case t == field.Date:
+		return maxDays
+	case t.Temporal():
+		return maxDays * column.MicrosPerDay
+	default:
+		return 0
+	}
+}
+
+func within(n, limit int64) bool { return -limit <= n && n <= limit }
 
 // decoderOf returns the field type that holds a column's values, or field.Null where none does.
 func decoderOf(stored *pq.Column) (field.Type, decoder) {
@@ -59,7 +95,7 @@ func decoderOf(stored *pq.Column) (field.Type, decoder) {
 		}
 		return field.Long, decodeUnsigned
 	case *format.DateType:
-		return field.Date, decodeInt32
+		return field.Date, decodeDate
 	case *format.TimestampType:
 		return field.Timestamp, timestampDecoder(logical.Unit.Value.Duration())
 	case *format.DecimalType:
@@ -95,13 +131,18 @@ func decodeInt32(v *column.Vector, row int, value *pq.Value) bool {
 	return true
 }
 
+func decodeDate(v *column.Vector, row int, value *pq.Value) bool {
+	return decodeInt32(v, row, value) && within(v.Ints[row], maxDays)
+}
+
 func decodeInt64(v *column.Vector, row int, value *pq.Value) bool {
 	v.Ints[row] = value.Int64()
 	return true
 }
 
 func decodeUnsigned(v *column.Vector, row int, value *pq.Value) bool {
-	if v.Ints[row] = value.Int64(); value.Kind() == pq.Int32 {
+	v.Ints[row] = value.Int64()
+	if value.Kind() == pq.Int32 {
 		v.Ints[row] = int64(value.Uint32())
 	}
 	return v.Ints[row] >= 0
@@ -111,8 +152,9 @@ func decodeUnsigned(v *column.Vector, row int, value *pq.Value) bool {
 func decodeInt96(v *column.Vector, row int, value *pq.Value) bool {
 	const julian1970 = 2440588
 	words := value.Int96()
-	v.Ints[row] = (int64(words[2])-julian1970)*column.MicrosPerDay + (int64(words[1])<<32|int64(words[0]))/1000
-	return true
+	days := int64(int32(words[2])) - julian1970
+	v.Ints[row] = days*column.MicrosPerDay + (int64(words[1])<<32|int64(words[0]))/1000
+	return within(days, maxDays)
 }
 
 func decodeFloat(v *column.Vector, row int, value *pq.Value) bool {
@@ -139,13 +181,18 @@ func decodeUUID(v *column.Vector, row int, value *pq.Value) bool {
 
 func timestampDecoder(unit time.Duration) decoder {
 	return func(v *column.Vector, row int, value *pq.Value) bool {
-		switch v.Ints[row] = value.Int64(); unit {
+		n := value.Int64()
+		switch unit {
 		case time.Millisecond:
-			v.Ints[row] = time.UnixMilli(value.Int64()).UnixMicro()
+			v.Ints[row] = n * 1000
+			return within(n, limitOf(field.Timestamp)/1000)
 		case time.Nanosecond:
-			v.Ints[row] = time.Unix(0, value.Int64()).UnixMicro()
+			v.Ints[row] = time.Unix(0, n).UnixMicro()
+			return within(n, math.MaxInt64-1)
+		default:
+			v.Ints[row] = n
+			return within(n, limitOf(field.Timestamp))
 		}
-		return true
 	}
 }
 
@@ -202,7 +249,7 @@ func convert(decode decoder, has, want field.Type) decoder {
 	case has == field.Date && want == field.Timestamp:
 		return func(v *column.Vector, row int, value *pq.Value) bool {
 			v.Ints[row] = int64(value.Int32()) * column.MicrosPerDay
-			return v.Ints[row]/column.MicrosPerDay == int64(value.Int32())
+			return within(int64(value.Int32()), maxDays)
 		}
 	case has == field.Timestamp && want == field.Date:
 		return func(v *column.Vector, row int, value *pq.Value) bool {
@@ -227,5 +274,24 @@ func throughText(decode decoder, has, want field.Type) decoder {
 		converted, ok := column.Parse(want, column.Format(one.Value(0)))
 		v.Set(row, converted)
 		return ok
+	}
+}
+
+// convertExactly is convert, but takes no text for a number or a date, and no number for a double that has fewer digits.
+func convertExactly(decode decoder, has, want field.Type) decoder {
+	converted := convert(decode, has, want)
+	switch {
+	case has == field.String && want != field.String:
+		return nil
+	case !has.Exact() || want != field.Double:
+		return converted
+	}
+	return func(v *column.Vector, row int, value *pq.Value) bool {
+		own := column.Make(has, 1)
+		if !decode(&own, 0, value) || !converted(v, row, value) {
+			return false
+		}
+		back, ok := column.Parse(has, strconv.FormatFloat(v.Doubles[row], 'f', -1, 64))
+		return ok && back == own.Value(0)
 	}
 }

@@ -1,4 +1,6 @@
-package csv
+// Package cell turns the cells of text files into values, and finds the types and the notation that a sample of
+// them has.
+package cell
 
 import (
 	"cmp"
@@ -10,28 +12,54 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
 )
 
-// notation is how a file spells numbers and dates.
-type notation struct {
-	mark byte
+// Notation is how a file spells numbers, dates and nulls.
+type Notation struct {
+	options *input.Options
+	mark    byte
 	// markStated allows thousands separators, which are otherwise ambiguous.
 	markStated bool
 	// dateFormat is the source's own, and layout is the same for the time package.
 	dateFormat, layout string
 	// isoDates reports that YYYY-MM-DD cannot be taken for the source's own format.
 	isoDates bool
+	// typesInferred refuses a cell that would have led to another type, had it been in the sample.
+	typesInferred bool
 }
 
-func newNotation(d plan.Dialect) (notation, error) {
-	n := notation{mark: byte(cmp.Or(d.DecimalMark, '.')), markStated: d.DecimalMark != 0, dateFormat: d.DateFormat}
-	if d.DateFormat != "" {
-		if n.layout = dateLayout(d.DateFormat); n.layout == "" {
-			return n, fmt.Errorf("`date_format: %s` must spell the year, month and day once each, as in DD.MM.YYYY", d.DateFormat)
-		}
+// NewNotation returns the notation that a source's keys describe.
+func NewNotation(options *input.Options) (*Notation, error) {
+	n := Notation{options: options, typesInferred: options.Infers(plan.FieldsKey)}.
+		withMark(options.CSV.DecimalMark).withDateFormat(options.CSV.DateFormat)
+	if n.dateFormat != "" && n.layout == "" {
+		return nil, fmt.Errorf("%s must spell the year, month and day once each, as in DD.MM.YYYY", options.Key("date_format", n.dateFormat))
+	}
+	return &n, nil
+}
+
+func (n Notation) withMark(mark rune) Notation {
+	n.mark, n.markStated = byte(cmp.Or(mark, '.')), mark != 0
+	return n
+}
+
+func (n Notation) withDateFormat(format string) Notation {
+	n.dateFormat, n.layout = format, ""
+	if format != "" {
+		n.layout = dateLayout(format)
 	}
 	n.isoDates = !strings.HasPrefix(n.layout, "2006-2")
-	return n, nil
+	return n
+}
+
+// nullValues returns the words for null in a column of a type. Words that were inferred from numbers and dates say
+// nothing about strings, among which NA may well be Namibia.
+func (n *Notation) nullValues(t field.Type) []string {
+	if t == field.String && n.options.Infers(plan.NullValuesKey) {
+		return nil
+	}
+	return n.options.CSV.NullValues
 }
 
 // dateLayout translates a format such as DD.MM.YYYY or %d.%m.%Y, and ignores a time of day after it.
@@ -56,15 +84,15 @@ func dateLayout(format string) string {
 }
 
 // parse reads a trimmed cell that is not empty.
-func (n *notation) parse(t field.Type, text string) (field.Value, bool) {
+func (n *Notation) parse(t field.Type, text string) (field.Value, bool) {
 	text = strings.Replace(text, "\u2212", "-", 1) // the typographer's minus
 	switch {
 	case t.Numeric() && n.markStated:
 		text = n.plainNumber(text)
 	case t.Integer() && strings.HasSuffix(text, ".000"): // one, or a thousand?
 		return field.Value{}, false
-	case n.layout != "" && (t == field.Date || t == field.Timestamp):
-		if micros, ok := n.parseMoment(text); ok && t == field.Timestamp {
+	case n.layout != "" && t.Temporal():
+		if micros, ok := n.parseMoment(text); ok && t != field.Date {
 			return field.Value{Type: t, Valid: true, Int: micros}, true
 		} else if ok || !n.isoDates {
 			return field.Value{Type: t, Valid: true, Int: micros / column.MicrosPerDay}, ok && micros%column.MicrosPerDay == 0
@@ -75,7 +103,7 @@ func (n *notation) parse(t field.Type, text string) (field.Value, bool) {
 
 // plainNumber drops the separators between groups of three digits, and makes the mark a point.
 // It returns "" where a separator stands anywhere else.
-func (n *notation) plainNumber(text string) string {
+func (n *Notation) plainNumber(text string) string {
 	const separators = ".,' \u00a0\u202f\u2019"
 	whole, fraction, marked := strings.Cut(text, string(n.mark))
 	if at := strings.IndexAny(whole, separators); at >= 0 {
@@ -97,7 +125,7 @@ func (n *notation) plainNumber(text string) string {
 }
 
 // parseMoment reads a date in the source's own format, and perhaps a time of day after it.
-func (n *notation) parseMoment(text string) (int64, bool) {
+func (n *Notation) parseMoment(text string) (int64, bool) {
 	date, clock := text, ""
 	if before, _, timed := strings.Cut(text, ":"); timed {
 		at := max(strings.LastIndexAny(before, " T"), 0)
@@ -117,59 +145,13 @@ func (n *notation) parseMoment(text string) (int64, bool) {
 	return column.AtTime(day.UnixMicro()/column.MicrosPerDay, clock)
 }
 
-// lackingKey says which key of the source would make text a value of a type, or returns "".
-func (n *notation) lackingKey(t field.Type, text string) string {
-	var keys []string
-	try := func(d plan.Dialect, key string) {
-		other, _ := newNotation(d)
-		if value, ok := other.parse(t, text); ok {
-			keys = append(keys, fmt.Sprintf("`%s` reads it as %s", key, column.Format(value)))
-		}
-	}
-	if t.Numeric() {
-		try(plan.Dialect{DecimalMark: ','}, `decimal_mark: ","`)
-		try(plan.Dialect{DecimalMark: '.'}, `decimal_mark: "."`)
-	} else if t != field.Bool {
-		for _, format := range [...]string{
-			"DD.MM.YYYY", "DD/MM/YYYY", "MM/DD/YYYY", "DD-MM-YYYY", "MM-DD-YYYY", "DD/MM/YY", "MM/DD/YY", "YYYY.MM.DD",
-			"YYYYMMDD", "D MMM YYYY", "D-MMM-YYYY", "D-MMM-YY", "MMM D, YYYY", "D MMMM YYYY", "MMMM D, YYYY",
-		} {
-			try(plan.Dialect{DateFormat: format}, "date_format: "+format)
-		}
-	}
-	return strings.Join(keys, ", and ")
-}
-
 // meansNull reports whether other programs write text for a missing value.
 func meansNull(text string) bool {
 	return len(text) <= len("#DIV/0!") &&
 		slices.Contains([]string{"NA", "N/A", "NULL", "NONE", `\N`, "-", "#N/A", "#DIV/0!", "#VALUE!", "#REF!"}, strings.ToUpper(text))
 }
 
-// ValueError reports a cell that is no value of its field's type.
-type ValueError struct {
-	Col      field.Col
-	Type     field.Type
-	Text     string
-	notation *notation
+// IsNull reports whether a cell among numbers or dates would stand for null.
+func (n *Notation) IsNull(text string) bool {
+	return meansNull(text) || slices.Contains(n.options.CSV.NullValues, text)
 }
-
-func (e *ValueError) Error() string {
-	message := fmt.Sprintf("%.60q is not a valid %s", e.Text, e.Type)
-	if key := e.notation.lackingKey(e.Type, e.Text); key != "" {
-		return message + "; " + key
-	}
-	switch wider := e.Wider(); {
-	case wider != field.String:
-		return fmt.Sprintf("%s; give the field the type %s", message, wider)
-	case meansNull(e.Text):
-		return message + "; only an empty cell is null"
-	case e.Type == field.Date || e.Type == field.Timestamp:
-		return fmt.Sprintf("%s under `date_format: %s`", message, cmp.Or(e.notation.dateFormat, "YYYY-MM-DD"))
-	default:
-		return message
-	}
-}
-
-// Wider returns the narrowest type that holds both the field's values and this one.
-func (e *ValueError) Wider() field.Type { return e.notation.widen(e.Type, e.Text) }

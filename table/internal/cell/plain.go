@@ -1,4 +1,4 @@
-package csv
+package cell
 
 import (
 	"encoding/binary"
@@ -90,4 +90,40 @@ func twoDigits(text []byte) int {
 		return int(tens)*10 + int(ones)
 	}
 	return -1e6
+}
+
+// plainTimestamp reads YYYY-MM-DD HH:MM:SS, perhaps with a T, and with up to six digits of a fraction.
+func plainTimestamp(text []byte) (int64, bool) {
+	const length = len("YYYY-MM-DD HH:MM:SS")
+	if len(text) < length || (text[10] != ' ' && text[10] != 'T') || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	days, ok := plainDate(text[:10])
+	hour, minute, second := twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:])
+	micros := days*column.MicrosPerDay + int64((hour*60+minute)*60+second)*1e6
+	ok = ok && uint(hour) < 24 && uint(minute) < 60 && uint(second) < 60
+	if len(text) == length {
+		return micros, ok
+	}
+	fraction := text[length+1:]
+	if text[length] != '.' || uint(len(fraction)-1) >= 6 {
+		return 0, false
+	}
+	digits, others := digitWord(fraction)
+	return micros + wordValue(digits)*int64(powersOfTen[6-len(fraction)]), ok && others == 0
+}
+
+func plainBool(text []byte) (int64, bool) {
+	if string(text) == "true" {
+		return 1, true
+	}
+	return 0, string(text) == "false"
+}
+
+// zeroPadded reports whether a number starts with a zero that says nothing, as codes such as 02134 do.
+func zeroPadded[T string | []byte](text T) bool {
+	if len(text) > 0 && text[0] == '-' {
+		text = text[1:]
+	}
+	return len(text) > 1 && text[0] == '0' && text[1]-'0' <= 9
 }

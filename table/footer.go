@@ -1,0 +1,245 @@
+package table
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/parquet"
+)
+
+// estimateFromFooters describes Parquet files from their footers. It reads rows only of a wanted column that they
+// say too little of, and then of one row group.
+func estimateFromFooters(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (*plan.Stats, error) {
+	columns := make([]rowGroups, len(fields))
+	for c, f := range fields {
+		columns[c] = rowGroups{Field: f, least: column.Vector{Type: f.Type}, greatest: column.Vector{Type: f.Type}}
+	}
+	rows := 0.0
+	for _, p := range parts {
+		file := p.reader.(*parquet.File)
+		summaries, err := file.Summaries(p.stored)
+		if err != nil {
+			return nil, err
+		}
+		rows += float64(max(file.Rows(), 0))
+		for c, place := range p.places {
+			if place != field.None && summaries[place] == nil {
+				columns[c].unreadable = true
+			} else if place != field.None {
+				columns[c].add(summaries[place])
+			}
+		}
+	}
+	stats := make([]plan.ColumnStats, len(fields))
+	for c := range columns {
+		if columns[c].unreadable {
+			continue
+		}
+		var err error
+		if stats[c], err = columns[c].describe(rows, factor, wanted(fields[c].Name)); err != nil {
+			return nil, err
+		}
+	}
+	return summary(math.Round(rows*factor), stats), nil
+}
+
+// rowGroups is what footers say of one field, in each row group that has a value of it.
+type rowGroups struct {
+	field.Field
+	groups []rowGroup
+	// least and greatest have a row for each group.
+	least, greatest column.Vector
+	unreadable      bool
+}
+
+type rowGroup struct {
+	summary *parquet.Summary
+	index   int
+	// values counts the rows that are not null. Distinct and bytes are 0 while they are unknown.
+	values, distinct, bytes float64
+}
+
+func (r *rowGroups) add(s *parquet.Summary) {
+	var filled []int32
+	for i, g := range s.Groups {
+		if g.Rows > g.Nulls {
+			filled = append(filled, int32(i))
+			r.groups = append(r.groups, rowGroup{s, i, g.Rows - g.Nulls, g.Distinct, g.Bytes})
+		}
+	}
+	r.least.AppendRows(&s.Least, filled)
+	r.greatest.AppendRows(&s.Greatest, filled)
+}
+
+// describe estimates the field's statistics, where the files have so many rows and the source has a factor more.
+func (r *rowGroups) describe(rows, factor float64, wanted bool) (plan.ColumnStats, error) {
+	var bounds tally
+	bounds.include(r.least.Bounds())
+	bounds.include(r.greatest.Bounds())
+	values := r.sum(func(g *rowGroup) float64 { return g.values })
+	if wanted && values > 0 {
+		if err := r.probe(&bounds, values); err != nil {
+			return plan.ColumnStats{}, err
+		}
+	}
+	r.guessTheRest()
+	stats := plan.ColumnStats{
+		Nulls: plan.Known(math.Round(max(rows-values, 0) * factor)), Width: plan.Known(r.Type.Width()),
+		Min: bounds.least, Max: bounds.greatest,
+	}
+	if r.Type == field.String && rows > 0 {
+		stats.Width.Value = math.Ceil(100*r.sum(func(g *rowGroup) float64 { return g.bytes })/rows) / 100
+	}
+	stats.Distinct = plausible(r.distinct(room(bounds.least, bounds.greatest), factor), &stats, math.Round(rows*factor))
+	return stats, nil
+}
+
+func (r *rowGroups) sum(of func(*rowGroup) float64) (total float64) {
+	for i := range r.groups {
+		total += of(&r.groups[i])
+	}
+	return total
+}
+
+// probe looks into one row group for what the footer lacks: at its dictionary's header, or else at its first rows.
+func (r *rowGroups) probe(bounds *tally, values float64) error {
+	lacksDistinct := slices.ContainsFunc(r.groups, func(g rowGroup) bool { return g.distinct == 0 })
+	lacksBytes := r.Type == field.String && slices.ContainsFunc(r.groups, func(g rowGroup) bool { return g.bytes == 0 })
+	if !lacksDistinct && !lacksBytes {
+		return nil
+	}
+	g := slices.MaxFunc(r.groups, func(a, b rowGroup) int { return cmp.Compare(a.values, b.values) })
+	if entries, width, complete := g.summary.Dictionary(g.index); entries > 0 {
+		r.fillBytes(width)
+		if complete || g.distinct > 0 {
+			r.fillDistinct(func(values float64) float64 { return min(entries, values) })
+			return nil
+		}
+	} else if r.needsNoSample(g, bounds, values) {
+		return nil
+	}
+	// The smallest group that fills a batch is the quickest to decode.
+	for _, other := range r.groups {
+		if other.distinct == 0 && column.BatchRows <= other.values && other.values < g.values {
+			g = other
+		}
+	}
+	first, err := g.summary.Sample(g.index)
+	if err != nil {
+		return err
+	}
+	bounds.include(first.Bounds())
+	seen := hashes(first, nil)
+	r.fillBytes(float64(first.Bytes()) / float64(max(len(seen), 1)))
+	r.fillDistinct(extrapolate(seen))
+	return nil
+}
+
+// needsNoSample reports whether the footer tells enough of a column without a dictionary. It does if the bounds of an
+// integer leave room for exactly its values, as a surrogate key's do, or for few of them. And where a writer has
+// given up on a dictionary, most values differ, though how many matters only for the integers that joins use.
+func (r *rowGroups) needsNoSample(g rowGroup, bounds *tally, values float64) bool {
+	between := room(bounds.least, bounds.greatest)
+	switch {
+	case r.Type.Integer() && between == values:
+		return true
+	case !g.summary.TriesDictionaries || values <= column.BatchRows || !bounds.least.Valid:
+		return false
+	default:
+		return !r.Type.Integer() || between < values/8
+	}
+}
+
+func (r *rowGroups) fillBytes(width float64) {
+	for i := range r.groups {
+		r.groups[i].bytes = cmp.Or(r.groups[i].bytes, width*r.groups[i].values)
+	}
+}
+
+func (r *rowGroups) fillDistinct(among func(values float64) float64) {
+	for i := range r.groups {
+		r.groups[i].distinct = cmp.Or(r.groups[i].distinct, among(r.groups[i].values))
+	}
+}
+
+// guessTheRest takes all values of a group to differ as far as its bounds allow, and strings to be as long as those.
+func (r *rowGroups) guessTheRest() {
+	for i := range r.groups {
+		g, least, greatest := &r.groups[i], r.least.Value(i), r.greatest.Value(i)
+		g.distinct = min(cmp.Or(g.distinct, g.values), room(least, greatest))
+		width := field.String.Width()
+		if least.Valid {
+			width = float64(len(least.Text)+len(greatest.Text)) / 2
+		}
+		g.bytes = cmp.Or(g.bytes, width*g.values)
+	}
+}
+
+// extrapolate returns how many of a number of values differ, given the hashes of the first few in order.
+//
+// Equal neighbours come from sorting, and so go on at the same rate. Each run of them counts as one draw from a set
+// of values, and how often a draw repeats an earlier one tells the size of that set, as in the birthday problem.
+func extrapolate(first []uint64) func(values float64) float64 {
+	seen := float64(len(first))
+	runs := slices.Compact(first)
+	draws := float64(len(runs))
+	slices.Sort(runs)
+	distinct := float64(len(slices.Compact(runs)))
+	found := func(set, draws float64) float64 { return set * -math.Expm1(-draws/set) }
+	low, high := max(distinct, 1), 1e15
+	for high > 1.001*low {
+		if middle := math.Sqrt(low * high); found(middle, draws) < distinct {
+			low = middle
+		} else {
+			high = middle
+		}
+	}
+	return func(values float64) float64 {
+		if seen == 0 {
+			return values
+		}
+		return min(max(found(low, draws*values/seen), distinct), values)
+	}
+}
+
+// distinct combines the groups' counts, where so many values fit between the bounds of all. It takes the least of
+// three estimates, each of which is too high where it does not apply.
+func (r *rowGroups) distinct(allRoom, factor float64) float64 {
+	count := float64(len(r.groups))
+	if count == 0 {
+		return 0
+	}
+	sum, most, rooms := 0.0, 0.0, 0.0
+	for i, g := range r.groups {
+		sum, most, rooms = sum+g.distinct, max(most, g.distinct), rooms+room(r.least.Value(i), r.greatest.Value(i))
+	}
+	// No two groups share a value.
+	estimate := sum * factor
+	// The groups draw at random between their bounds, and so many of them cover each value.
+	if cover := rooms * factor / allRoom; cover > 1 && !math.IsInf(rooms, 0) {
+		estimate = min(estimate, allRoom*-math.Expm1(cover*math.Log1p(-sum/rooms)))
+	}
+	// A value occurs in as many of the groups as their commonest bound does.
+	if repeats := mostRepeats(&r.least) + mostRepeats(&r.greatest); repeats > 0 {
+		estimate = min(estimate, sum/count/(repeats/(2*(count-1))))
+	}
+	return max(estimate, most)
+}
+
+// mostRepeats returns how often a vector's commonest value occurs again.
+func mostRepeats(v *column.Vector) float64 {
+	values := hashes(v, nil)
+	slices.Sort(values)
+	most := 0
+	for i, start := 0, 0; i < len(values); i++ {
+		if values[i] != values[start] {
+			start = i
+		}
+		most = max(most, i-start)
+	}
+	return float64(most)
+}

@@ -1,0 +1,41 @@
+package input
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dagc/dagc/plan"
+)
+
+// Options say how a source's files are read.
+type Options struct {
+	plan.File
+	// KeysAreFlags has messages name the flags of dagc stats in place of a source's keys.
+	KeysAreFlags bool
+	// Expected holds the columns that were inferred, where all of them are read. Any other column is then an error,
+	// since a copy would lose it.
+	Expected []string
+}
+
+// Key spells a key for a message, with its value unless that is empty.
+func (o *Options) Key(name, value string) string {
+	switch flag := "--" + strings.ReplaceAll(name, "_", "-"); {
+	case o.KeysAreFlags && value == "":
+		return "`" + flag + "`"
+	case o.KeysAreFlags && strings.Contains(value, " ") && value[0] != '"':
+		return fmt.Sprintf("`%s=%q`", flag, value)
+	case o.KeysAreFlags:
+		return "`" + flag + "=" + value + "`"
+	case value == "":
+		return "`" + name + "`"
+	default:
+		return "`" + name + ": " + value + "`"
+	}
+}
+
+// Infer records that a key was worked out from a sample.
+func (o *Options) Infer(key plan.FileKey) {
+	if !o.Infers(key) {
+		o.Inferred = append(o.Inferred[:len(o.Inferred):len(o.Inferred)], key)
+	}
+}

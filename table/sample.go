@@ -1,0 +1,217 @@
+package table
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/input"
+)
+
+// sampleStretches is how many short stretches a sample of text has, over all of its files.
+const sampleStretches = 32
+
+// sample is the few files from which a dataset's types and statistics are estimated.
+type sample struct {
+	files []listedFile
+	// readers is nil until the files are opened. It has nil for one that is empty or was passed over.
+	readers []reader
+	// bytes is the size of all files that they stand for.
+	bytes int64
+}
+
+func (s *sample) stretches() int { return sampleStretches / max(len(s.files), 1) }
+
+// sampler is a reader of text.
+type sampler interface {
+	Sample(fields field.Schema, stretches int) (input.Sample, error)
+}
+
+// pickSample takes the files that hold evenly spaced bytes, from the first to the last, so that large files count
+// for more.
+func (d *dataset) pickSample(files []listedFile) {
+	if len(files) > d.sampleFiles {
+		files = d.withoutEmptyParts(files)
+	}
+	d.sample = &sample{files: files}
+	for _, file := range files {
+		d.sample.bytes += file.Size()
+	}
+	if len(files) <= d.sampleFiles {
+		return
+	}
+	d.sample.files = nil
+	var end float64
+	next, step := 0, float64(d.sample.bytes-1)/float64(d.sampleFiles-1)
+	for _, file := range files {
+		end += float64(file.Size())
+		if math.Floor(float64(next)*step) < end {
+			d.sample.files = append(d.sample.files, file)
+			next = max(next+1, int(math.Ceil(end/step)))
+		}
+	}
+}
+
+// withoutEmptyParts leaves out files without bytes. Spark also writes many parts with only a header, so if the
+// smallest of the rest is such a one, it leaves out all that are as small.
+func (d *dataset) withoutEmptyParts(files []listedFile) []listedFile {
+	larger := func(size int64) []listedFile {
+		return slices.DeleteFunc(slices.Clone(files), func(file listedFile) bool { return file.Size() <= size })
+	}
+	rest := larger(0)
+	if len(rest) == 0 {
+		return files[:1]
+	}
+	smallest := slices.MinFunc(rest, func(a, b listedFile) int { return cmp.Compare(a.Size(), b.Size()) })
+	if filled := larger(smallest.Size()); len(filled) > 0 && !d.hasRows(smallest) {
+		return filled
+	}
+	return rest
+}
+
+func (d *dataset) hasRows(file listedFile) bool {
+	r, err := d.openFile(file)
+	if r == nil {
+		return err != nil
+	}
+	splits, _ := r.Splits(nil)
+	for _, split := range splits {
+		for range split(input.Selection{}) {
+			return true
+		}
+	}
+	return false
+}
+
+func (d *dataset) openSample() error {
+	s := d.sample
+	if s.readers != nil {
+		return nil
+	}
+	readers := make([]reader, len(s.files))
+	err := inParallel(len(s.files), func(i int) (err error) {
+		readers[i], err = d.openFile(s.files[i])
+		return d.tolerate(err)
+	})
+	if err == nil {
+		s.readers = readers
+	}
+	return err
+}
+
+// estimate describes fields from the sample, and those that folders give from the listing.
+func (d *dataset) estimate(fields field.Schema, folders *partitioning, wanted func(string) bool) (*plan.Stats, error) {
+	if err := d.openSample(); err != nil {
+		return nil, err
+	}
+	parts, err := d.parts(d.sample.files, d.sample.readers, fields, folders)
+	if err != nil {
+		return nil, err
+	}
+	if d.lenient {
+		parts = slices.DeleteFunc(parts, func(p *part) bool {
+			_, err := d.format.estimate(fields, []*part{p}, 1, noColumn)
+			return err != nil
+		})
+		if len(parts) == 0 {
+			return nil, errors.New("no sampled file can be read")
+		}
+	}
+	var bytes int64
+	for _, p := range parts {
+		bytes += p.file.Size()
+	}
+	factor := float64(d.sample.bytes) / float64(max(bytes, 1))
+	if len(d.sample.files) == len(d.files) && !d.lenient {
+		factor = 1
+	}
+	stats, err := d.format.estimate(fields, parts, factor, wanted)
+	if err != nil {
+		return nil, err
+	}
+	for c, place := range fields.In(folders.Fields) {
+		if place != field.None {
+			stats.Columns[c] = folders.Describe(place, stats.Rows.Value)
+		}
+	}
+	return summary(stats.Rows.Value, stats.Columns), nil
+}
+
+// estimateFromRows describes text files from some of their rows.
+func estimateFromRows(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (*plan.Stats, error) {
+	samples := make([]input.Sample, len(parts))
+	err := inParallel(len(parts), func(i int) (err error) {
+		samples[i], err = parts[i].reader.(sampler).Sample(parts[i].stored, sampleStretches/len(parts))
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var blocks []*column.Batch
+	rows := 0.0
+	for i, s := range samples {
+		rows += s.Rows * factor
+		for _, block := range s.Blocks {
+			if block.Rows > 0 {
+				blocks = append(blocks, parts[i].complete(block))
+			}
+		}
+	}
+	rows = math.Round(rows)
+	columns := make([]plan.ColumnStats, len(fields))
+	for c, f := range fields {
+		var seen tally
+		var counts frequencies
+		for _, block := range blocks {
+			seen.add(&block.Columns[c])
+			if wanted(f.Name) {
+				counts.add(&block.Columns[c])
+			}
+		}
+		columns[c] = seen.stats(f.Type, rows)
+		if wanted(f.Name) {
+			columns[c].Distinct = plausible(counts.distinct(float64(seen.rows)/max(rows, 1)), &columns[c], rows)
+		}
+	}
+	return summary(rows, columns), nil
+}
+
+// frequencies counts in how many blocks each value occurs. Neighbouring rows are often alike, so that a
+// second row in the same block says nothing about the rest of the file.
+type frequencies struct {
+	blocks map[uint64]int32 // by the value's hash
+	total  float64
+}
+
+func (f *frequencies) add(v *column.Vector) {
+	if f.blocks == nil {
+		f.blocks = make(map[uint64]int32, v.Len())
+	}
+	values := hashes(v, nil)
+	slices.Sort(values)
+	for start, end := 0, 0; start < len(values); start = end {
+		for end < len(values) && values[end] == values[start] {
+			end++
+		}
+		f.blocks[values[start]]++
+		f.total++
+		if 2*(end-start) >= v.Len() { // it fills a block, so it surely reaches beyond
+			f.blocks[values[start]]++
+		}
+	}
+}
+
+// distinct is the first-order jackknife estimate of Haas and Stokes, from a sample of a share of all rows.
+func (f *frequencies) distinct(share float64) float64 {
+	once := 0.0
+	for _, blocks := range f.blocks {
+		if blocks == 1 {
+			once++
+		}
+	}
+	return float64(len(f.blocks)) / (1 - (1-min(share, 1))*once/max(f.total, 1))
+}

@@ -1,0 +1,52 @@
+package table
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dagc/dagc/plan"
+)
+
+// Tables returns the tables of a folder: each data file or subfolder, under its name without extensions. It opens none.
+// A name has several files where they differ only in their extensions, which is ambiguous only if the name is used.
+func Tables(dir string) (map[string][]*plan.File, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	tables := make(map[string][]*plan.File, len(entries))
+	for _, entry := range entries {
+		name := entry.Name()
+		file := &plan.File{Path: filepath.Join(dir, name), Format: formatOf(name)}
+		switch {
+		case hidden(name):
+			continue
+		case file.Format != 0:
+			name = stem(name)
+		case !isFolder(file.Path, entry):
+			continue
+		}
+		file.Format = cmp.Or(file.Format, plan.CSV)
+		tables[name] = append(tables[name], file)
+	}
+	return tables, nil
+}
+
+// stem is a file's name without the extensions of its format and compression.
+func stem(name string) string {
+	if _, compression := plan.FormatOf(name); compression != plan.Uncompressed {
+		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}
+
+func isFolder(path string, entry fs.DirEntry) bool {
+	if entry.Type() != fs.ModeSymlink {
+		return entry.IsDir()
+	}
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
