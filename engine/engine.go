@@ -111,6 +111,9 @@ func runnable(p *physical.OptimizedPlan) error {
 		if n.Opaque() && n.Kind != plan.Combine {
 			return blame(n, fmt.Errorf("its function %q is opaque, and only declared operators can be run", n.Fn))
 		}
+		if own := n.UserFunctions(); len(own) > 0 {
+			return blame(n, fmt.Errorf("it calls your own function %s, which only a cluster can run", own[0].Name))
+		}
 		if executors[n.Kind] == nil {
 			return blame(n, errors.New("the engine cannot run this kind of operator"))
 		}

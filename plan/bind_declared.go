@@ -75,7 +75,7 @@ func (b *binding) badExpression(at document.Value, err error) {
 
 // scope holds what the operator's expressions may name.
 func (b *binding) scope() expr.Scope {
-	scope := expr.Scope{Pair: b.def.Kind.Pairs(), Find: b.find}
+	scope := expr.Scope{Pair: b.def.Kind.Pairs(), Find: b.find, Env: &b.environment}
 	copy(scope.Inputs[:], b.inputs)
 	return scope
 }

@@ -244,7 +244,7 @@ func (b *Builder) finish(order []Ref, s Settings) *Program {
 	p := &Program{
 		Name: cmp.Or(s.Name, "program"), Parallelism: b.tasks(s), Mode: s.Mode, PostPass: cmp.Or(s.PostPass, defaultPostPass),
 		Nodes: b.renumbered(order), File: s.File, Dir: b.binder.dir,
-		StatsFiles: slices.Sorted(maps.Keys(b.binder.statsFiles)), Warnings: b.binder.warnings,
+		StatsFiles: slices.Sorted(maps.Keys(b.binder.statsFiles)), Parameters: b.knownParameters(), Warnings: b.binder.warnings,
 	}
 	for i := range p.Warnings {
 		p.Warnings[i].File = cmp.Or(p.Warnings[i].File, s.File)

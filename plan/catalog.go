@@ -11,7 +11,6 @@ import (
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan/diag"
-	"github.com/dagc/dagc/plan/field"
 )
 
 // Catalog holds the tables and functions that SQL may name. A table's file is looked at when
@@ -25,12 +24,6 @@ type Catalog struct {
 	dir string
 	// tables holds each table under its name in lower case, which several may share.
 	tables map[string][]*table
-}
-
-// Function is a user's own scalar function, which is planned and exported by name.
-type Function struct {
-	Name    string
-	Returns field.Type
 }
 
 type table struct {
@@ -105,14 +98,11 @@ var catalogRecord = sync.OnceValue(func() *document.Record[writtenCatalog] {
 			v.Get("op").Fail("", "table %q can only be a source", d.ID)
 		}
 	}})
-	function := document.Keys(
-		document.Field("returns", func(f *Function) *field.Type { return &f.Returns }, document.FieldType(), "The type of the result.").Needed())
-	functions := document.Mapping(func(f *Function) (*string, *Function) { return &f.Name, f }, function.Codec())
 	record := document.Keys(
 		document.Field("parallelism", func(c *writtenCatalog) *int { return &c.Parallelism }, ParallelismCodec(), "As in a program."),
 		document.Field("cluster", func(c *writtenCatalog) *Cluster { return &c.Cluster }, ClusterCodec(), "As in a program."),
 		document.Field("tables", func(c *writtenCatalog) *[]Def { return &c.defs }, tables, "The tables by name, each with a source's keys."),
-		document.Field("functions", func(c *writtenCatalog) *[]Function { return &c.Functions }, functions, "The users' own scalar functions by name."),
+		document.Field("functions", func(c *writtenCatalog) *[]Function { return &c.Functions }, declarationsCodec(), "The users' own scalar functions by name."),
 	)
 	record.Unknown = func(name string, _ document.Value, _ *writtenCatalog) bool {
 		return strings.HasPrefix(name, extensionPrefix)
@@ -152,9 +142,12 @@ func (b *Builder) Table(l Label, c *Catalog, name string) (Ref, error) {
 	if t == nil {
 		return NoRef, l.refuse(diag.SuggestOrList(name, c.Names()), "there is no table %q", name)
 	}
+	if t.def.hasParameterInPath() { // then it is another table for each builder
+		t = &table{def: t.def}
+	}
 	t.once.Do(func() {
 		own := binder{settings: b.binder.settings, dir: c.dir, report: &document.Report{}}
-		t.source = own.bind(t.def, nil, true)
+		t.source = own.bind(own.withExpandedPaths(t.def, b.Environment()), nil, true)
 		t.err, t.warnings, t.statsFiles = own.report.Err(), own.warnings, own.statsFiles
 	})
 	if t.err != nil {

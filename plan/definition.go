@@ -13,6 +13,8 @@ type Definition struct {
 	Mode        ExecutionMode
 	Cluster     Cluster
 	PostPass    string
+	Params      []Parameter
+	Functions   []Function
 	Operators   []Def
 
 	src document.Value
@@ -77,6 +79,8 @@ type Def struct {
 	misread bool
 	// saved marks one from a saved plan, which has every shorthand spelled out.
 	saved bool
+	// calls declares the user's functions that a saved plan's node calls.
+	calls []Function
 }
 
 // Item is text under a name.

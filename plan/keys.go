@@ -179,6 +179,9 @@ func programRecord(operators document.Codec[[]Def]) *document.Record[Definition]
 		document.Field("cluster", func(d *Definition) *Cluster { return &d.Cluster }, ClusterCodec(),
 			"What the program runs on. Default: as many slots as the largest parallelism, with 1GiB each."),
 		document.Field("post_pass", func(d *Definition) *string { return &d.PostPass }, document.Text(), "The name of a registered post pass."),
+		document.Field("params", func(d *Definition) *[]Parameter { return &d.Params }, parametersCodec(),
+			"The defaults of parameters, for $name in expressions and ${name} in paths. One that is null must be given."),
+		document.Field("functions", func(d *Definition) *[]Function { return &d.Functions }, declarationsCodec(), "Your own scalar functions by name."),
 		document.Field("operators", func(d *Definition) *[]Def { return &d.Operators }, operators, "The operators by id, in any order.").Needed(),
 	)
 }

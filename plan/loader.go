@@ -29,6 +29,7 @@ func (l *loader) load(d *Definition) (*Program, error) {
 	if err := ParallelismCodec().Check(&tasks); err != nil {
 		l.fail(document.Value{}, "", "the parallelism %v", err)
 	}
+	l.Declare(d.Params, d.Functions)
 	if !l.declareAll(d) {
 		return nil, l.report.Err()
 	}

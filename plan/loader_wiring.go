@@ -23,6 +23,7 @@ func (l *loader) declare(defs []Def, within Ref, depth int) bool {
 		if !d.src.Exists() && !l.checkGoDef(d) {
 			return false
 		}
+		d = l.withExpandedPaths(d, l.Environment())
 		n := draft{def: d, id: d.ID, kind: d.Kind, path: d.Path, depth: depth}
 		n.Within, n.Parallelism, n.OwnParallelism = within, d.Parallelism, d.Parallelism != 0
 		ref := l.declareNode(n)

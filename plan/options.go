@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/dagc/dagc/plan/field"
+import (
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
 
 // An Option changes how a program is loaded.
 type Option func(*settings)
@@ -9,6 +12,9 @@ type settings struct {
 	parallelism int
 	inspector   Inspector
 	frontEnd    FrontEnd
+
+	environment        expr.Environment
+	declaredParameters []string
 }
 
 // WithParallelism replaces the program's default parallelism. Operators that state their own keep it.

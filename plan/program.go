@@ -27,6 +27,8 @@ type Program struct {
 	Dir string
 	// StatsFiles holds the paths of the statistics files that were read, sorted.
 	StatsFiles []string
+	// Parameters names those that the program declares or uses, sorted.
+	Parameters []string
 	Warnings   diag.List
 }
 

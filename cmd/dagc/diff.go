@@ -53,6 +53,7 @@ With --max-growth the exit code is 3 if the network or disk bytes grow by more. 
 			return nil
 		},
 	}
+	in.parameters.shared = true
 	in.addFlags(cmd)
 	out.addFlag(cmd)
 	cmd.Flags().Var(&maxGrowth, "max-growth", "exit with 3 if the network or disk bytes grow by more than `PERCENT`, such as 10%")

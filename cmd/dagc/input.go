@@ -21,14 +21,16 @@ import (
 type input struct {
 	parallelism parallelismFlag
 	noRewrite   bool
+	parameters  parameterFlags
 	// guard knows all files that the latest plan was made from, and all that it reads.
 	guard func() *output.Guard
 }
 
-// addFlags adds --parallelism and --no-rewrite, and completion of file names.
+// addFlags adds --parallelism, --no-rewrite and --param, and completion of file names.
 func (in *input) addFlags(cmd *cobra.Command) {
 	cmd.Flags().VarP(&in.parallelism, "parallelism", "p", "run `N` tasks of each operator that states no parallelism")
 	cmd.Flags().BoolVar(&in.noRewrite, "no-rewrite", false, "keep the operators as they are written")
+	cmd.Flags().Var(&in.parameters, "param", "set a parameter, as `NAME=VALUE`, for $NAME in expressions and ${NAME} in paths")
 	cmd.ValidArgsFunction = completeFiles
 }
 
@@ -51,17 +53,24 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 		if in.parallelism != 0 || in.noRewrite {
 			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
 		}
+		if err := in.parameters.checkSaved(name); err != nil {
+			return nil, nil, err
+		}
 		saved, err := physical.Parse(name, data)
 		if err != nil {
 			return nil, nil, err
 		}
 		return saved, nil, in.guardFiles(cmd, path, saved, nil)
 	}
-	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}))
+	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}),
+		plan.WithParameters(in.parameters.values))
 	if err != nil {
 		return nil, nil, err
 	}
 	warn(cmd, program.Warnings)
+	if err := in.parameters.check(cmd, program); err != nil {
+		return nil, nil, err
+	}
 	optimized, err := optimizer.Compile(program, append(in.options(), options...)...)
 	if err != nil {
 		return nil, nil, err

@@ -72,7 +72,7 @@ func (r *Record[T]) Read(v Value, into *T) {
 		i := r.Find(name)
 		if i < 0 {
 			r.unknown(name, value, into)
-		} else if key := &r.Keys[i]; key.ReadsNull || !value.isNull() {
+		} else if key := &r.Keys[i]; key.ReadsNull || !value.IsNull() {
 			nested -= v.Errors()
 			key.Read(value, into)
 			nested += v.Errors()

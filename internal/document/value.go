@@ -41,7 +41,8 @@ func (v Value) IsSingleQuoted() bool {
 	return v.node != nil && v.node.Style&yaml.SingleQuotedStyle != 0
 }
 
-func (v Value) isNull() bool { return v.IsScalar() && v.node.Tag == "!!null" }
+// IsNull reports whether the value is a null, or is left empty.
+func (v Value) IsNull() bool { return v.IsScalar() && v.node.Tag == "!!null" }
 
 func quoted(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 }
 

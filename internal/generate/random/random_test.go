@@ -1,6 +1,7 @@
 package random
 
 import (
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,8 +19,9 @@ func TestProgramsLoadAndUseEveryOperator(t *testing.T) {
 			}
 		}
 	})
+	onlyDeclared := []plan.Kind{plan.Aggregate, plan.Limit, plan.Values, plan.Expand, plan.Window}
 	for kind := plan.Source; kind <= plan.Workset; kind++ {
-		if opaque := kind != plan.Aggregate; used[kind] != opaque {
+		if opaque := !slices.Contains(onlyDeclared, kind); used[kind] != opaque {
 			t.Errorf("%s is used: %v", kind, used[kind])
 		}
 	}
