@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
@@ -36,6 +37,8 @@ type Options struct {
 	Policy schedule.Policy
 	// Memory bounds the bytes of the rows that are kept. The default is no bound.
 	Memory int64
+	// TempDir is the folder that takes what does not fit. The default is the system's.
+	TempDir string
 	// BatchRows is the size of a batch, and Buffer how many of them a pipelined channel holds for a task.
 	BatchRows, Buffer int
 	// Progress is called a few times a second, from one goroutine, and never after Run has returned.
@@ -60,6 +63,7 @@ type job struct {
 	follow      map[*physical.Node][]*node
 	mergeOrders map[*physical.Node][2]field.Order
 	memory      gauge
+	pool        *spill.Pool
 	progress    progress
 	sinks       *output.Sinks
 }
@@ -87,6 +91,7 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	start := time.Now()
 	j := newJob(ctx, p, options)
 	defer j.stop(nil)
+	defer j.pool.Close()
 	if err := j.openSources(); err != nil {
 		return nil, err
 	}
@@ -148,6 +153,10 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 		nodes: make([]node, len(p.Nodes)), follow: map[*physical.Node][]*node{}, mergeOrders: p.MergeOrders(),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
+	j.pool = spill.NewPool(j.Memory, j.TempDir, func(err error) {
+		j.stop(err)
+		panic(halt{})
+	})
 	executors := executors()
 	for i, planned := range p.Nodes {
 		n := &j.nodes[i]

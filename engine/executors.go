@@ -6,6 +6,7 @@ import (
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/executor"
 	"github.com/dagc/dagc/engine/internal/join"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -28,6 +29,7 @@ func executors() map[plan.Kind]func(*task) {
 		plan.Limit:         isolated(executor.Limit),
 		plan.Values:        isolated(executor.Values),
 		plan.Expand:        isolated(executor.Expand),
+		plan.Window:        isolated(executor.Window),
 		plan.Join:          (*task).join,
 		plan.Cross:         (*task).join,
 
@@ -68,6 +70,8 @@ func (v taskView) Input(side int) iter.Seq[*column.Batch] { return v.task.input(
 func (v taskView) Emit(batch *column.Batch) { v.task.emit(batch) }
 
 func (v taskView) BatchRows() int { return v.task.job.BatchRows }
+
+func (v taskView) Memory() *spill.Holder { return v.task.holder }
 
 func (v taskView) Hold(bytes int64) {
 	v.task.account.set(bytes)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
@@ -30,6 +31,7 @@ type meter struct {
 	taskRows     []counter
 	busy, rounds counter
 	memory       gauge
+	usage        spill.Usage
 	unsettled    atomic.Bool
 }
 

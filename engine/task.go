@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dagc/dagc/engine/internal/batches"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 )
 
@@ -20,6 +21,7 @@ type task struct {
 	since time.Time
 	// account holds the rows that the operator keeps, until the task ends.
 	account account
+	holder  *spill.Holder
 	routers []*router
 }
 
@@ -27,6 +29,7 @@ type task struct {
 func (r *run) work(index int, do func(*task)) {
 	t := &task{run: r, job: r.round.job, index: index}
 	t.account = account{job: t.job, node: r.node}
+	t.holder = t.job.pool.NewHolder(&r.usage)
 	for _, l := range r.out {
 		t.routers = append(t.routers, &router{pipe: r.round.pipes[l], turn: index})
 	}
@@ -34,6 +37,7 @@ func (r *run) work(index int, do func(*task)) {
 	defer t.pause()
 	do(t)
 	t.account.set(0)
+	t.holder.Release()
 }
 
 // fork runs functions at the same time, each as a task with t's index, and waits for them all.

@@ -7,6 +7,7 @@ package executor
 import (
 	"iter"
 
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 )
 
@@ -18,6 +19,8 @@ type Task interface {
 	Emit(batch *column.Batch)
 	// Hold states the memory that the executor keeps from now on, in bytes.
 	Hold(bytes int64)
+	// Memory is where the executor reserves memory and keeps rows. What is left there is freed when the task ends.
+	Memory() *spill.Holder
 	// BatchRows is how many rows a batch should have.
 	BatchRows() int
 }

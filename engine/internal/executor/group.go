@@ -19,6 +19,8 @@ const futileTables = 8
 // Combine does the part of another node's work that needs no shuffle.
 func Combine(t Task, n *physical.Node) error {
 	switch {
+	case n.Top != nil:
+		return keepPartitionTops(t, n)
 	case n.Limited && len(n.SortBy[0]) > 0:
 		return keepTop(t, n)
 	case n.Limited:

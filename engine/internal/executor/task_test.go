@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -31,6 +32,7 @@ func (t *fakeTask) Emit(batch *column.Batch) {
 	}
 }
 
+func (t *fakeTask) Memory() *spill.Holder       { return nil }
 func (t *fakeTask) Hold(int64)                  {}
 func (t *fakeTask) BatchRows() int              { return t.batchRows }
 func (t *fakeTask) Solution(int) *join.Solution { return nil }

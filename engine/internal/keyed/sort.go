@@ -12,6 +12,11 @@ import (
 // SortMemory is what Sort takes for each row, in bytes.
 const SortMemory = 36
 
+// SortingMemory is what it takes to hold a batch's rows and to sort them into a copy, which shares their text.
+func SortingMemory(b *column.Batch) int64 {
+	return 2*b.Memory() - TextBytes(b) + int64(SortMemory*b.Rows)
+}
+
 // Sort returns the rows of b in an order. Rows that tie keep their places.
 //
 // It sorts by 8 bytes of the first key, as plain numbers, and then each run of ties by the next 8 bytes or the next key.

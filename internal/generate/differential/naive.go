@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/big"
 	"slices"
 
 	"github.com/dagc/dagc/plan"
@@ -119,6 +118,8 @@ func (e naive) compute(n plan.Node) (out []Row) {
 		return e.iterate(n)
 	case plan.Aggregate, plan.Distinct:
 		return e.group(n)
+	case plan.Window:
+		return e.window(n)
 	case plan.Sort, plan.Limit:
 		rows := slices.Clone(e.rows(n.Inputs[0]))
 		slices.SortFunc(rows, func(a, b Row) int { return compareRows(n.SortBy[0], a, b) })
@@ -218,7 +219,7 @@ func (e naive) join(n plan.Node) (out []Row) {
 	return out
 }
 
-func (e naive) group(n plan.Node) (out []Row) {
+func (e naive) groups(n plan.Node) map[string][]Row {
 	groups := map[string][]Row{}
 	if len(n.Keys[0]) == 0 {
 		groups[""] = nil
@@ -227,7 +228,11 @@ func (e naive) group(n plan.Node) (out []Row) {
 		key := spellKey(pick(r, n.Keys[0]))
 		groups[key] = append(groups[key], r)
 	}
-	for _, rows := range groups {
+	return groups
+}
+
+func (e naive) group(n plan.Node) (out []Row) {
+	for _, rows := range e.groups(n) {
 		var result Row
 		if n.Kind == plan.Distinct {
 			result = rows[0]
@@ -240,49 +245,6 @@ func (e naive) group(n plan.Node) (out []Row) {
 		out = append(out, result)
 	}
 	return out
-}
-
-func reduce(a expr.Aggregate, rows []Row) field.Value {
-	var values Row
-	for _, r := range rows {
-		if v := project([]*expr.Expr{cmp.Or(a.Arg(), expr.NewBool(true))}, r)[0]; v.Valid {
-			values = append(values, v)
-		}
-	}
-	slices.SortFunc(values, compare)
-	result := field.Value{Type: a.Type(), Valid: true}
-	switch {
-	case a.Func == expr.Count && !a.Distinct:
-		result.Int = int64(len(values))
-	case a.Func == expr.Count:
-		result.Int = int64(len(slices.CompactFunc(values, equal)))
-	case len(values) == 0:
-		result.Valid = false
-	case a.Func == expr.Min:
-		result = values[0]
-	case a.Func == expr.Max:
-		result = values[len(values)-1]
-	case a.Func == expr.Avg:
-		result.Double = float64(sum(values).Int) / float64(len(values))
-	default:
-		total := sum(values)
-		result.Int, result.Double = total.Int, total.Double
-	}
-	return result
-}
-
-// sum fails only where the whole does not fit.
-func sum(values Row) (total field.Value) {
-	var exact big.Int
-	for _, v := range values {
-		exact.Add(&exact, big.NewInt(v.Int))
-		total.Double += v.Double
-	}
-	if !exact.IsInt64() {
-		panic(undefined{errors.New("a sum overflows")})
-	}
-	total.Int = exact.Int64()
-	return total
 }
 
 func equal(a, b field.Value) bool { return a.Valid && b.Valid && compare(a, b) == 0 }

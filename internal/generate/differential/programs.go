@@ -135,7 +135,7 @@ func (g *generator) totalOrder() string {
 	keys := []string{"k", "g", "v", "s", "x"}
 	g.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	for i := range keys {
-		keys[i] += g.any("", " desc")
+		keys[i] += g.any("", " desc") + g.any("", "", " nulls first")
 	}
 	return "[" + strings.Join(keys, ", ") + "]"
 }
@@ -153,7 +153,7 @@ func (g *generator) condition() string {
 // step adds an operator, or a few, that read an input.
 func (g *generator) step(in string) string {
 	own := g.rarely("parallelism: 1", "parallelism: 2", "parallelism: 5")
-	switch g.IntN(20) {
+	switch g.IntN(28) {
 	case 0, 1, 2:
 		return g.add(`filter, input: %s, where: "%s"%s`, in, g.condition(), own)
 	case 3:
@@ -169,7 +169,7 @@ func (g *generator) step(in string) string {
 	case 9, 10:
 		return g.add("union, inputs: [%s, %s%s]", in, g.input(), g.rarely(g.input()))
 	case 11:
-		return g.add("sort, input: %s, sort_by: %s%s", g.canonical(in), g.totalOrder(), g.any("", ", limit: 1", ", limit: 7"))
+		return g.add("sort, input: %s, sort_by: %s%s", g.canonical(in), g.totalOrder(), g.any("", ", limit: 1", ", limit: 7", ", limit: 4, offset: 3", ", offset: 2"))
 	case 12:
 		return g.add("%s, input: %s%s", g.any("partition, keys: k", "partition, method: range, keys: [k, g]",
 			"partition, method: range, keys: x", "partition, method: rebalance", "sort_partition, sort_by: [k desc, g]", "sort_partition, sort_by: [g, k]"), in, own)
@@ -180,6 +180,14 @@ func (g *generator) step(in string) string {
 		if g.depth < 2 {
 			return g.loop(in)
 		}
+	case 15:
+		return g.listed(in)
+	case 16:
+		if g.depth < 2 {
+			return g.recursion(in)
+		}
+	case 17, 18, 19, 20:
+		return g.window(in)
 	}
 	sides := []string{in, g.input()}
 	if g.IntN(2) == 0 {
@@ -201,6 +209,42 @@ func (g *generator) guarded(in string) string {
 	return g.add("map, input: %s, select: [k, g, CAST(s AS long) AS v, s, x]", safe)
 }
 
+// digest turns y, of any type, into a small long. It hides the last digits of a double, which the order of rows may change.
+const digest = "coalesce(CAST(TRY_CAST(CAST(y AS string) AS double) * 7 + 0.1234 AS long) % 1000, length(CAST(y AS string)) + strpos(CAST(y AS string), '1'))"
+
+// summary is an aggregate whose result does not depend on the order of the rows.
+func (g *generator) summary() string {
+	return g.any("sum(v)", "sum(v * g)", "avg(v)", "count(distinct v)", "count(distinct s)", "count(distinct x)", "min(v)", "count(*)", "sum(distinct v)",
+		"median(v)", "quantile_disc(s, 0.25)", "bit_xor(v)", "var_pop(v)", "string_agg(s, '-' ORDER BY v desc, s)", "last(v ORDER BY s, v)") + g.any("", "", "", " FILTER (WHERE g > 0)")
+}
+
+func (g *generator) window(in string) string {
+	frame := func(unit string) string {
+		bounds := []string{"UNBOUNDED PRECEDING", "5 PRECEDING", "1 PRECEDING", "CURRENT ROW", "2 FOLLOWING", "1 FOLLOWING", "UNBOUNDED FOLLOWING"}
+		start := g.IntN(len(bounds) - 1)
+		return fmt.Sprintf(" OVER (%s BETWEEN %s AND %s)", unit, bounds[start], bounds[max(start+g.IntN(len(bounds)-start), 1)])
+	}
+	order, by := "["+g.any("v", "v desc", "k nulls first", "g")+"]", g.any("rank", "dense_rank")
+	call := g.any("rank()", "dense_rank()", "percent_rank()", "cume_dist()", g.summary(), g.summary()+frame("RANGE"), g.summary()+frame("RANGE"))
+	switch g.IntN(5) {
+	case 0, 1, 2: // Only identical rows tie, so positions are fixed.
+		order, by = g.totalOrder(), "row_number"
+		nulls := g.any(")", " IGNORE NULLS)")
+		call = g.any("row_number()", "ntile(4)", g.any("lag", "lead")+g.any("(v", "(s, 2, 'none'", "(v, k - 2, g")+nulls,
+			g.any("first_value(v", "last_value(s", "nth_value(v, 2", "nth_value(v, g")+nulls+frame("ROWS"),
+			g.any("mode(v)", "string_agg(s, '-')")+frame("ROWS"), g.summary()+frame("ROWS"), g.summary()+frame("ROWS"))
+	case 3:
+		order, call = "[]", g.summary()
+	}
+	keys := g.any("", "g", g.keys())
+	windowed := g.add(`window, input: %s, keys: [%s], sort_by: %s, windows: {y: "%s", place: %s()}%s`, g.canonical(in), keys, order, call, by,
+		g.rarely("top: {by: "+by+", max: 3}"))
+	if g.IntN(4) == 0 && by != "row_number" {
+		windowed = g.add("filter, input: %s, where: place <= 2", windowed)
+	}
+	return g.add(`map, input: %s, select: [k, g, "%s AS v", s, x]`, windowed, digest)
+}
+
 func (g *generator) aggregate(in, own string) string {
 	keys := g.any(g.keys(), g.keys(), g.keys(), "")
 	var results []string
@@ -212,14 +256,17 @@ func (g *generator) aggregate(in, own string) string {
 			results = append(results, fmt.Sprintf("%s: '%s'", choices[0], g.any(choices[1:]...)))
 		}
 	}
-	results = append(results, "y: "+g.any("sum(v)", "sum(v * g)", "avg(v)", "count(distinct v)", "count(distinct s)", "count(distinct x)", "min(v)"))
+	results = append(results, `y: "`+g.summary()+`"`)
 	if keys == "" {
 		own = ""
 	} else {
 		own += g.rarely("hints: {strategy: sorted_group}", "hints: {ship: range}", "hints: {combine: none}")
 	}
+	if first, _, _ := strings.Cut(keys, ","); keys != "" && g.IntN(4) == 0 {
+		own = fmt.Sprintf(", grouping_sets: [[%s], [%s]%s]", keys, g.any(first, ""), g.rarely("[]"))
+	}
 	grouped := g.add("aggregate, input: %s, keys: [%s], aggregates: {%s}%s", in, keys, strings.Join(results, ", "), own)
-	return g.add(`map, input: %s, select: [k, g, CAST(y AS long) %% 1000 AS v, s, "CAST(%s AS %s) AS x"]`, grouped, g.canonicalX(), g.x.name)
+	return g.add(`map, input: %s, select: [k, g, "%s AS v", s, "CAST(%s AS %s) AS x"]`, grouped, digest, g.canonicalX(), g.x.name)
 }
 
 func (g *generator) join(left, right, own string) string {
@@ -232,6 +279,16 @@ func (g *generator) join(left, right, own string) string {
 	where := g.any("left.v < right.v", "left.v > 2", "right.g <> 1", "left.x = right.x", "left.x < right.x", "left.s = right.s OR right.v IS NULL")
 	if kind == "inner" && g.IntN(6) == 0 {
 		return g.add("cross, left: %s, right: %s, where: left.k + 1 = right.v, select: %s", left, right, outputs)
+	}
+	if g.IntN(5) == 0 {
+		op := "join, type: " + kind
+		if kind == "inner" {
+			op = "cross"
+		}
+		return g.add(`%s, left: %s, right: %s, where: "%s", select: %s`, op, left, right, g.any(
+			"left.k IS NOT DISTINCT FROM right.k", "left.x IS NOT DISTINCT FROM right.x AND left.g = right.g", "left.k IS NOT DISTINCT FROM right.v AND "+where,
+			"left.v BETWEEN right.k AND right.k + 2", "left.k = right.k OR left.v = right.v", "left.k = right.v OR left.k IS NULL OR right.v IS NULL",
+			"left.x > right.x AND left.k >= right.k", where), outputs)
 	}
 	return g.add("join, type: %s, left: %s, right: %s, %s, select: %s%s%s%s", kind, left, right,
 		g.any("keys: k", "keys: ["+g.keys()+"]", "left_keys: [g], right_keys: [k]", "left_keys: [k, k], right_keys: [k, g]"),
@@ -270,4 +327,39 @@ func (g *generator) loop(in string) string {
 	body := strings.Join(g.operators, ", ")
 	g.operators, g.usable, g.depth = operators, usable, g.depth-1
 	return g.add("%s, max_iterations: %d, body: {%s}", definition, 1+g.IntN(3), body)
+}
+
+// listed adds rows that are spelled out, or counts those that a bare limit keeps.
+func (g *generator) listed(in string) string {
+	switch g.IntN(3) {
+	case 0:
+		rows := []string{"[1, 2, 3, \"'4'\", NULL]", "[NULL, 0, 1 + 1, NULL, NULL]", "[1, 2, 3, \"'4'\", NULL]"}[:g.IntN(4)]
+		values := g.add("values, fields: %s, rows: [%s]", g.fields(), strings.Join(rows, ", "))
+		if g.IntN(3) == 0 {
+			return values
+		}
+		return g.add("union, inputs: [%s, %s]", in, values)
+	case 1:
+		return g.add("expand, input: %s, fields: %s, rows: [[k, g, v, s, x], [%s]]", in, g.fields(), g.any("k, 1, NULL, s, x", "v, g, k, NULL, x"))
+	default:
+		some := g.add("limit, input: %s, %s", g.add("partition, method: rebalance, input: %s", in), g.any("limit: 0", "limit: 3", "limit: 5, offset: 8", "offset: 2"))
+		count := g.add("aggregate, input: %s, aggregates: {n: 'count(*)'}", some)
+		return g.add("cross, left: %s, right: %s, select: [k, g, n AS v, s, x]", g.input(), count)
+	}
+}
+
+// recursion appends rows until v has grown past a bound.
+func (g *generator) recursion(in string) string {
+	start := g.add("filter, input: %s, where: v BETWEEN -3 AND 6", in)
+	operators, head := g.operators, g.id()
+	g.operators = nil
+	next := g.add("map, input: %s, select: [k, g, v + 2 AS v, s, x]", head)
+	if g.IntN(2) == 0 {
+		next = g.add("join, type: %s, left: %s, right: %s, keys: k, select: [left.*]", g.any("semi", "anti"), next, g.input())
+	}
+	next = g.add("filter, input: %s, where: v < 8", next)
+	body := strings.Join(g.operators, ", ")
+	g.operators = operators
+	return g.add("delta_iteration, solution: {input: %s, as: %s}, workset: {input: %s, as: %s}, delta: %s, next: %s, max_iterations: %s, body: {%s}",
+		start, g.id(), start, head, next, next, g.any("unlimited", "2"), body)
 }
