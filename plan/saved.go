@@ -166,7 +166,11 @@ func (s *Stats) def(fields field.Schema) *StatsDef {
 type Rebinder struct{ binder }
 
 // NewRebinder returns a Rebinder whose errors go to a report.
-func NewRebinder(report *document.Report) *Rebinder { return &Rebinder{binder{report: report}} }
+func NewRebinder(report *document.Report, dialect expr.Dialect) *Rebinder {
+	r := &Rebinder{binder{report: report}}
+	r.environment = *r.environment.In(dialect)
+	return r
+}
 
 // Bind is the inverse of Operator.Def. Only a union's definition has its inputs' ids, for messages.
 // A combine has nothing but its fields and keys until its target is known.

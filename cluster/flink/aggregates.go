@@ -5,6 +5,9 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
+// safeAddendDigits leaves room in a sum for a trillion rows.
+const safeAddendDigits = field.MaxPrecision - 12
+
 // aggregate writes a function that Flink computes alike, and refuses any other.
 func (e *expressions) aggregate(a expr.Aggregate) string {
 	call := func(name, arg string) string {
@@ -33,6 +36,8 @@ func (e *expressions) aggregate(a expr.Aggregate) string {
 		return call("SUM", e.as(expr.NewCast(arg, field.Int), field.Long))
 	case a.Func == expr.Sum && arg.Type == field.Long:
 		return fitting(call("SUM", exact(e.sql(arg), field.Long)), field.Long)
+	case a.Func == expr.Sum && arg.Type.IsDecimal() && arg.Type.Precision() > safeAddendDigits:
+		return inRange(call("SUM", e.sql(arg)), call("SUM", "ABS("+e.as(arg, field.Double)+")"), a.Type())
 	case a.Func == expr.Sum:
 		return call("SUM", e.as(arg, a.Type()))
 	default:

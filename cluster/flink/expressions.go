@@ -18,9 +18,18 @@ const mostText = 1 << 20
 var typeNames = [...]string{
 	field.Null: "INT", field.Bool: "BOOLEAN", field.Int: "INT", field.Long: "BIGINT", field.Double: "DOUBLE",
 	field.Date: "DATE", field.Timestamp: "TIMESTAMP(6)", field.String: "STRING",
+	field.TimestampTZ: "TIMESTAMP(6)", // in UTC
 }
 
-func isTime(t field.Type) bool { return t == field.Date || t == field.Timestamp }
+func typeName(t field.Type) string {
+	if t.IsDecimal() {
+		return fmt.Sprintf("DECIMAL(%d, %d)", t.Precision(), t.Scale())
+	}
+	return typeNames[t]
+}
+
+// utcSuffix ends the text of a timestamptz.
+const utcSuffix = "+00"
 
 // expressions writes one node's expressions so that Flink gives the embedded engine's value, or fails the job.
 // Each text can stand beside any operator.
@@ -102,8 +111,10 @@ func literal(v field.Value) string {
 		return strings.ToUpper(text)
 	case v.Type == field.Date:
 		return "DATE '" + text + "'"
-	case v.Type == field.Timestamp:
-		return cast("TIMESTAMP '"+text+"'", v.Type)
+	case v.Type.Temporal():
+		return cast("TIMESTAMP '"+strings.TrimSuffix(text, utcSuffix)+"'", v.Type)
+	case v.Type.IsDecimal():
+		return cast(quote(text), v.Type)
 	case math.IsNaN(v.Double) || math.IsInf(v.Double, 0):
 		return cast(quote(strings.Replace(fmt.Sprint(v.Double), "Inf", "Infinity", 1)), v.Type)
 	case v.Type == field.Double: // without an exponent it would be a decimal
@@ -119,7 +130,7 @@ func literal(v field.Value) string {
 	return text
 }
 
-func cast(sql string, to field.Type) string { return "CAST(" + sql + " AS " + typeNames[to] + ")" }
+func cast(sql string, to field.Type) string { return "CAST(" + sql + " AS " + typeName(to) + ")" }
 
 // fill puts arguments in the place of $1, $2 and so on.
 func fill(template string, args ...string) string {
@@ -151,16 +162,18 @@ func exact(sql string, t field.Type) string {
 
 // parse reads text. Where Flink would drop a fraction or a time of day, or complete a date, it spoils the text first.
 func parse(text string, to field.Type) string {
-	switch to {
+	switch to.Base() {
 	case field.String:
 		return text
+	case field.Decimal:
+		return inRange(text, cast(text, field.Double), to)
 	case field.Int, field.Long:
 		text = fill(`CASE WHEN $1 LIKE '%.%' THEN REPLACE(REGEXP_REPLACE($1, '\.0{0,2}\s*$', ''), '.', ' point ') ELSE $1 END`, text)
 	case field.Double:
 		text = fill("REPLACE($1, 'NaN', 'NaN, which Flink compares in its own way')", text)
 	case field.Date:
 		text = fill("CASE WHEN CHAR_LENGTH($1) = 10 THEN $1 ELSE 'not YYYY-MM-DD: ' || $1 END", text)
-	case field.Timestamp:
+	case field.Timestamp, field.TimestampTZ:
 		text = fill("REPLACE(REPLACE($1, 'T', ' '), 'Z', '')", text)
 	}
 	return cast(text, to)
@@ -187,6 +200,10 @@ func (e *expressions) as(x *expr.Expr, to field.Type) string {
 		return cast("NULL", to)
 	case from == field.String:
 		return parse(text, to)
+	case from.IsDecimal() || to.IsDecimal():
+		return e.decimalCast(text, from, to)
+	case to == field.String && from == field.TimestampTZ:
+		return "(" + e.as(expr.NewCast(x, field.Timestamp), to) + " || " + quote(utcSuffix) + ")"
 	case to == field.String && from == field.Double:
 		return e.refuse("a cast from double to string")
 	case to == field.String && from == field.Bool:
@@ -219,7 +236,7 @@ func (e *expressions) ordered(x *expr.Expr) string {
 func (e *expressions) allOrdered(list []*expr.Expr) (texts []string) {
 	common := field.Null
 	for _, x := range list {
-		common, _ = field.Common(common, x.Type)
+		common, _ = field.CommonKey(common, x.Type)
 	}
 	for _, x := range list {
 		if x.Op != expr.Literal || !x.Type.Integer() || !common.Integer() {
@@ -268,6 +285,8 @@ func (e *expressions) arithmetic(x *expr.Expr) string {
 		expr.Add: "($1 + $2)", expr.Subtract: "($1 - $2)", expr.Multiply: "($1 * $2)", expr.Divide: "($1 / $2)", expr.Negate: "(-$1)",
 	}[x.Op]
 	switch a, b := x.Args[0], x.Args[len(x.Args)-1]; {
+	case x.Type.IsDecimal():
+		return e.decimalArithmetic(x, template)
 	case a.Type == field.Date && b.Type == field.Date:
 		return cast(fill("TIMESTAMPDIFF(DAY, $2, $1)", e.all(x.Args)...), field.Long)
 	case x.Type == field.Date:

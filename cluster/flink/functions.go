@@ -36,6 +36,9 @@ func (e *expressions) unknown(x *expr.Expr) string {
 }
 
 func (e *expressions) numberFunction(x *expr.Expr) string {
+	if x.Type.IsDecimal() {
+		return e.decimalFunction(x)
+	}
 	if x.Func == expr.Sign {
 		return cast("SIGN("+e.ordered(x.Args[0])+")", field.Int)
 	}

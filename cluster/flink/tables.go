@@ -14,7 +14,7 @@ import (
 
 // source declares a source's tables, and returns the query of its rows.
 func (t *translator) source(n *physical.Node) (string, error) {
-	if n.File.CSV.DateFormat != "" && slices.ContainsFunc(n.Fields, func(f field.Field) bool { return isTime(f.Type) }) {
+	if n.File.CSV.DateFormat != "" && slices.ContainsFunc(n.Fields, func(f field.Field) bool { return f.Type.Temporal() }) {
 		return "", errors.New("Flink makes nulls of dates that do not fit a `date_format`; convert the file with a local run") //nolint:staticcheck // a name
 	}
 	locations, err := t.locate(n)
@@ -87,7 +87,7 @@ func (t *translator) parquetTable(name string, at location, fields field.Schema)
 	var columns, items []string
 	for i, f := range fields {
 		stored := "`" + strings.ReplaceAll(at.Names[at.Places[i]], "`", "``") + "`" // Parquet columns are found by name
-		columns, items = append(columns, stored+" "+typeNames[f.Type]), append(items, stored)
+		columns, items = append(columns, stored+" "+typeName(f.Type)), append(items, stored)
 	}
 	if columns == nil { // a table needs a column, and one that the file lacks reads as null
 		columns = []string{ownName("", "none") + " INT"}
@@ -99,9 +99,15 @@ func (t *translator) parquetTable(name string, at location, fields field.Schema)
 func (t *translator) sink(n *physical.Node, in relation, e *expressions) {
 	name, columns := ownName(n.ID, "out"), names(in.fields)
 	for i, f := range in.fields {
-		columns[i] += " " + typeNames[f.Type]
+		columns[i] += " " + typeName(f.Type)
+		if f.Type == field.TimestampTZ {
+			e.refuse("a timestamptz in a file; CAST %q to a timestamp, which is then in UTC", f.Name)
+		}
 	}
 	options := []string{"format", "csv"}
+	if slices.ContainsFunc(in.fields, func(f field.Field) bool { return f.Type.IsDecimal() }) {
+		options = append(options, "csv.write-bigdecimal-in-scientific-notation", "false")
+	}
 	if n.File.Format == plan.Parquet {
 		options = []string{"format", "parquet", "parquet.utc-timezone", "true"}
 	}

@@ -17,15 +17,19 @@ func AppendFormat(to []byte, value field.Value) []byte {
 	if !value.Valid {
 		return to
 	}
-	switch value.Type {
+	switch value.Type.Base() {
 	case field.Bool:
 		return strconv.AppendBool(to, value.Int != 0)
 	case field.Double:
 		return appendDouble(to, value.Double)
+	case field.Decimal:
+		return value.Units().Append(to, value.Type.Scale())
 	case field.Date:
 		return appendDate(to, Time(value.Int*MicrosPerDay))
 	case field.Timestamp:
 		return Time(value.Int).AppendFormat(to, "2006-01-02 15:04:05.999999")
+	case field.TimestampTZ:
+		return Time(value.Int).AppendFormat(to, "2006-01-02 15:04:05.999999-07")
 	case field.String:
 		return append(to, value.Text...)
 	default:

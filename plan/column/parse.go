@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -13,6 +14,7 @@ import (
 const MicrosPerDay = 24 * 60 * 60 * 1_000_000
 
 // Parse reads a value of a type. Space may surround any value but a string, which is taken as it is.
+// A decimal is rounded to its scale.
 func Parse(t field.Type, text string) (field.Value, bool) {
 	value := field.Value{Type: t}
 	if t == field.String {
@@ -20,7 +22,11 @@ func Parse(t field.Type, text string) (field.Value, bool) {
 		return value, true
 	}
 	text = strings.TrimSpace(text)
-	switch t {
+	switch t.Base() {
+	case field.Decimal:
+		units, ok := decimal.Parse(text, t.Scale())
+		value = field.ExactValue(t, units)
+		value.Valid = ok && units.Fits(t.Precision())
 	case field.Bool:
 		value.Int, value.Valid = parseBool(text)
 	case field.Int:

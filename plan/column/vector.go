@@ -80,6 +80,14 @@ func (v *Vector) Value(row int) field.Value {
 	return value
 }
 
+// Units returns a row of an integer or a decimal, as field.Value.Units does.
+func (v *Vector) Units(row int) decimal.Int128 {
+	if len(v.Wides) > 0 {
+		return v.Wides[row]
+	}
+	return decimal.FromInt64(v.Ints[row])
+}
+
 // Set replaces one row by a null or by a value of the vector's type.
 func (v *Vector) Set(row int, value field.Value) {
 	switch v.Type.Storage() {

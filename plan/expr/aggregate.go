@@ -82,15 +82,7 @@ func (a Aggregate) Any(test func(*Expr) bool) bool {
 
 // Map returns the aggregate with change(e) in the place of each of its Exprs.
 func (a Aggregate) Map(change func(*Expr) *Expr) Aggregate {
-	shared := true
-	for i, arg := range a.Args {
-		if changed := change(arg); changed != arg {
-			if shared {
-				a.Args, shared = slices.Clone(a.Args), false
-			}
-			a.Args[i] = changed
-		}
-	}
+	a.Args = mapped(a.Args, change)
 	if a.Filter != nil {
 		a.Filter = change(a.Filter)
 	}

@@ -185,7 +185,14 @@ func computedAs(f AggregateFunc) func(Aggregate) []Aggregate {
 	return func(a Aggregate) []Aggregate { return []Aggregate{f.Of(a.Args...)} }
 }
 
-func sumPartials(a Aggregate) []Aggregate { return []Aggregate{Sum.Of(a.Args...)} }
+// sumPartials adds longs in 128 bits, since a part of a sum may overflow where the whole does not.
+func sumPartials(a Aggregate) []Aggregate {
+	addend := a.Args[0]
+	if addend.Type == field.Long {
+		addend = NewCast(addend, field.HugeInt)
+	}
+	return []Aggregate{Sum.Of(addend)}
+}
 
 func countIfPartials(a Aggregate) []Aggregate {
 	return []Aggregate{Sum.Of(NewCast(a.Args[0], field.Int))}

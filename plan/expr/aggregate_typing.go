@@ -33,6 +33,9 @@ func BindAggregate(call *syntax.Expr, scope Resolver) (a Aggregate, err error) {
 	a, fault := typedAggregate(call.Text, a)
 	switch {
 	case fault == nil:
+		if a.Func == Sum && a.Args[0].Type == field.Long && b.env.speaks(SQL) {
+			a.Args[0] = NewCast(a.Args[0], field.HugeInt)
+		}
 		return a, nil
 	case len(call.Args) == 1 && call.Clauses == nil:
 		return a, fault.At(call.Args[0].Span)

@@ -9,8 +9,9 @@ func commonNumber(args []*Expr) field.Type { return numberType(args...) }
 
 // quotientType is an integer only where both operands are.
 func quotientType(args []*Expr) field.Type {
-	if t := numberType(args...); t.Integer() {
-		return t
+	whole := func(arg *Expr) bool { return arg.Type.Widens(field.Long) || arg.Type == field.HugeInt }
+	if whole(args[0]) && whole(args[1]) {
+		return numberType(args...)
 	}
 	return field.Double
 }
@@ -21,6 +22,10 @@ func mayOverflowQuotient(args []*Expr) bool {
 
 // integerDivide rounds toward zero, but leaves a quotient of doubles as it is. Division by zero gives null.
 func integerDivide(out *column.Vector, args []column.Vector) {
+	if out.Type == field.HugeInt {
+		divideHugeInts(out, args)
+		return
+	}
 	a, b := &args[0], &args[1]
 	low, _ := rangeOf(out.Type)
 	for i := range out.Len() {

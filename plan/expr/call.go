@@ -118,6 +118,12 @@ func typedCall(f Func, args []*Expr) (*Expr, *Error) {
 			return nil, err
 		}
 	}
+	if def.onDecimals != nil && args[0].Type.IsDecimal() {
+		if e := def.onDecimals.typed(f, args); e != nil {
+			return e, nil
+		}
+		args[0] = NewCast(args[0], field.Double)
+	}
 	e := callNode(f, def.result, args)
 	if def.prepare != nil {
 		var err *Error

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -24,7 +25,7 @@ func castError(v field.Value, to field.Type) *Error {
 		err = errorf("%s does not fit in %s", column.Format(v), aType(to))
 	case to == field.Date:
 		err.Fix = "write it as YYYY-MM-DD"
-	case to == field.Timestamp:
+	case to.Temporal():
 		err.Fix = "write it as YYYY-MM-DD HH:MM:SS"
 	}
 	return err
@@ -40,24 +41,40 @@ func convert(v field.Value, to field.Type) (field.Value, bool) {
 	case !castable(v.Type, to):
 		return out, false
 	case to == field.String:
-		out.Text = column.Format(v)
+		out.Text = castToString(v)
 	case v.Type == field.String:
 		return parseAs(v.Text, to)
 	case to == field.Bool:
-		out.Int = oneIf(v.Int != 0 || v.Double != 0)
+		out.Int = oneIf(v.Units().Sign() != 0 || v.Double != 0)
+	case to == field.Double && v.Type.IsDecimal():
+		out.Double = v.Float()
 	case to == field.Double:
 		out.Double = float64(v.Int)
 	case to == field.Date:
 		out.Int = floorDiv(v.Int, microsPerDay)
-	case to == field.Timestamp:
+	case to.Temporal() && v.Type == field.Date:
 		out.Int = v.Int * microsPerDay
+	case to.Temporal(): // a timestamp without a zone is taken to be in UTC
+		out.Int = v.Int
+	case v.Type == field.Double && to.IsDecimal():
+		units, ok := decimal.FromFloat(v.Double, to.Scale())
+		out, fits := fitting(to, units)
+		return out, ok && fits
 	case v.Type == field.Double:
 		return wholeValue(math.RoundToEven(v.Double), to)
 	default:
-		out.Int = v.Int
-		return out, to == field.Long || int64(int32(v.Int)) == v.Int
+		return rescaled(v, to)
 	}
 	return out, true
+}
+
+// castToString is column.Format, but as in DuckDB a decimal without digits before its point gets no zero there.
+func castToString(v field.Value) string {
+	text := column.Format(v)
+	if v.Type.IsDecimal() && wholeDigits(v.Type) == 0 {
+		return strings.Replace(text, "0.", ".", 1)
+	}
+	return text
 }
 
 func wholeValue(x float64, to field.Type) (field.Value, bool) {
@@ -90,9 +107,15 @@ func floorDiv(a, b int64) int64 {
 
 // convertAll casts a vector.
 func convertAll(v column.Vector, to field.Type) column.Vector {
-	if v.Type == to || (v.Type == field.Int && to == field.Long) {
+	inMicros := func(t field.Type) bool { return t == field.Timestamp || t == field.TimestampTZ }
+	if v.Type == to || (v.Type == field.Int && to == field.Long) || (inMicros(v.Type) && inMicros(to)) {
 		v.Type = to
 		return v
+	}
+	if v.Type.Exact() && to.IsDecimal() && v.Type.Scale() <= to.Scale() {
+		if out, ok := scaleUp(v, to); ok {
+			return out
+		}
 	}
 	out := column.Make(to, v.Len())
 	out.Nulls = slices.Clone(v.Nulls)
@@ -101,7 +124,9 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 		for i, n := range v.Ints {
 			out.Doubles[i] = float64(n)
 		}
-	case v.Type == field.Date && to == field.Timestamp:
+	case v.Type.IsDecimal() && to == field.Double:
+		decimalsToDoubles(out.Doubles, &v)
+	case v.Type == field.Date && inMicros(to):
 		for i, day := range v.Ints {
 			out.Ints[i] = day * microsPerDay
 		}

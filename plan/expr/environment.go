@@ -16,8 +16,37 @@ type Environment struct {
 	// Functions are the user's own.
 	Functions []UserFunction
 
-	used map[string]bool
+	dialect Dialect
+	used    map[string]bool
 }
+
+// Dialect says where an expression was written, in the few cases where that changes its meaning.
+type Dialect uint8
+
+// The dialects.
+const (
+	// Program is that of YAML programs and saved plans. It takes no value for one of another kind.
+	Program Dialect = iota
+	// SQL has DuckDB's implicit casts, such as of a number to a condition, and adds longs in 128 bits.
+	SQL
+	// Format1 is that of plans of format 1, in which a number with a point is a double.
+	Format1
+)
+
+// In returns the same environment for expressions of another dialect.
+func (env *Environment) In(dialect Dialect) *Environment {
+	if env == nil {
+		return &Environment{dialect: dialect}
+	}
+	if env.used == nil {
+		env.used = map[string]bool{}
+	}
+	shared := *env
+	shared.dialect = dialect
+	return &shared
+}
+
+func (env *Environment) speaks(dialect Dialect) bool { return env != nil && env.dialect == dialect }
 
 // UserFunction declares a scalar function that is planned and exported by its name, but never run here.
 // Its result must depend on its arguments alone.

@@ -91,7 +91,7 @@ func TestFold(t *testing.T) {
 		"b AND 1 < 2":             "b",
 		"b OR 1 < 2":              "TRUE",
 		"i + 1 * 2 + 'x'::int":    "i + 2 + CAST('x' AS INTEGER)",
-		"x > 0.06 - 0.01 OR NULL": "x > 0.049999999999999996 OR NULL",
+		"x > 0.06 - 0.01 OR NULL": "x > 0.05 OR NULL",
 	} {
 		if got := Fold(mustParse(t, text)).Format(Over(testFields)); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -126,6 +127,8 @@ type function struct {
 	kernel kernel
 	// prepare, where set, checks constant arguments such as a pattern, and makes the kernel for them.
 	prepare func(args []*Expr) (kernel, *Error)
+	// onDecimals is nil where a decimal is taken as a double.
+	onDecimals *onDecimals
 }
 
 const (
@@ -156,15 +159,16 @@ func basicFunctions() []function {
 		Greatest: {names: names{"greatest"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(1)},
 		Least:    {names: names{"least"}, params: params{anyType}, variadic: true, seesNulls: true, kernel: extreme(-1)},
 
-		Abs:  {names: names{"abs"}, params: params{number}, kernel: byType(unary(abs), unary(math.Abs))},
+		Abs:  {names: names{"abs"}, params: params{number}, kernel: byType(unary(abs), unary(math.Abs)), onDecimals: &onDecimals{kernel: absDecimals}},
 		Sign: {names: names{"sign"}, params: params{number}, result: field.Int, kernel: unary(sign)},
 		Round: {
 			names: names{"round"}, params: params{number, integer}, optional: 1,
-			kernel: withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
+			kernel:     withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
+			onDecimals: rounding(decimal.Nearest),
 		},
-		Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc))},
-		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor)},
-		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil)},
+		Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc)), onDecimals: rounding(decimal.TowardZero)},
+		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor), onDecimals: rounding(decimal.Floor)},
+		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil), onDecimals: rounding(decimal.Ceiling)},
 		Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
 		Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(math.Pow)},
 		Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},

@@ -17,7 +17,7 @@ func (e *Expr) Equal(other *Expr) bool {
 	a, b := e.Value, other.Value
 	sameDouble := math.Float64bits(a.Double) == math.Float64bits(b.Double) || (math.IsNaN(a.Double) && math.IsNaN(b.Double))
 	return e.Op == other.Op && e.Type == other.Type && e.Func == other.Func && e.Side == other.Side && e.Col == other.Col &&
-		a.Valid == b.Valid && a.Int == b.Int && a.Text == b.Text && sameDouble &&
+		a.Valid == b.Valid && a.Units() == b.Units() && a.Text == b.Text && sameDouble &&
 		slices.EqualFunc(e.Args, other.Args, (*Expr).Equal)
 }
 
@@ -110,19 +110,24 @@ func (e *Expr) Substitute(with func(column *Expr) *Expr) *Expr {
 }
 
 func (e *Expr) mapArgs(change func(*Expr) *Expr) *Expr {
-	var args []*Expr
-	for i, arg := range e.Args {
-		if changed := change(arg); changed != arg {
-			if args == nil {
-				args = slices.Clone(e.Args)
+	if args := mapped(e.Args, change); !slices.Equal(args, e.Args) {
+		return e.WithArgs(args)
+	}
+	return e
+}
+
+// mapped changes each of a list, and copies the list only if that makes a difference.
+func mapped(list []*Expr, change func(*Expr) *Expr) []*Expr {
+	shared := true
+	for i, e := range list {
+		if changed := change(e); changed != e {
+			if shared {
+				list, shared = slices.Clone(list), false
 			}
-			args[i] = changed
+			list[i] = changed
 		}
 	}
-	if args == nil {
-		return e
-	}
-	return e.WithArgs(args)
+	return list
 }
 
 // Conjuncts returns the conditions that e joins with AND, and none for nil. The caller must not change them.
@@ -156,6 +161,9 @@ func (e *Expr) CanFail() bool {
 }
 
 func (e *Expr) failsItself() bool {
+	if e.Type.IsDecimal() && e.decimalOverflows() {
+		return true
+	}
 	switch e.Op {
 	case Add, Subtract, Multiply, Negate:
 		return e.Type == field.Date || (e.Type.Integer() && e.magnitude() >= limitOf(e.Type))
@@ -189,6 +197,8 @@ func (e *Expr) magnitude() float64 {
 		return 1
 	case e.Type == field.Double:
 		return math.Inf(1)
+	case e.Type.IsDecimal():
+		return math.Pow10(wholeDigits(e.tightType()))
 	case e.Op == Literal:
 		return math.Abs(float64(e.Value.Int))
 	case e.Type == field.Date, e.Op == Call && (e.Func.Extracts() || e.Func == Length || e.Func == Strpos):
@@ -199,7 +209,7 @@ func (e *Expr) magnitude() float64 {
 		return e.Args[0].magnitude() * e.Args[1].magnitude() * slack
 	case e.Op == Modulo:
 		return e.Args[1].magnitude()
-	case e.Op == Negate, e.Op == Cast && e.Args[0].Type <= field.Long:
+	case e.Op == Negate, e.Op == Cast && (e.Args[0].Type.Integer() || e.Args[0].Type == field.Bool):
 		return e.Args[0].magnitude()
 	default:
 		return limitOf(e.Type)

@@ -23,6 +23,8 @@ func (f frame) call(e *Expr) column.Vector {
 		panic(errorf("%s is a function of your own, which only a cluster can run", e.Value.Text))
 	case def.keepsTypes:
 		return f.apply(e, run)
+	case def.onDecimals != nil && e.Type.IsDecimal():
+		return f.apply(e, def.onDecimals.kernel, e.Args[0].Type, integer)
 	case def.computesInResultType, len(def.params) > 0 && def.params[0] == anyType:
 		return f.apply(e, run, e.Type)
 	case def.result == anyType && def.resultOf == nil:

@@ -1,24 +1,39 @@
 package expr
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
+	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/syntax"
 )
 
-// numberLiteral reads the text of a syntax.Number.
-func numberLiteral(text string, _ *Environment) (*Expr, *Error) {
+// numberLiteral reads the text of a syntax.Number. As in DuckDB, it is exact unless it has an exponent or
+// more digits than a decimal.
+func numberLiteral(text string, env *Environment) (*Expr, *Error) {
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return newInteger(n), nil
 	}
-	x, _ := strconv.ParseFloat(text, 64)
-	if !strings.ContainsAny(text, ".eE") || math.IsInf(x, 0) {
+	whole, fraction, hasPoint := strings.Cut(text, ".")
+	t := field.HugeInt
+	if precision := len(whole) + len(fraction); hasPoint {
+		t = field.Double
+		if field.ValidDecimal(precision, len(fraction)) && !env.speaks(Format1) {
+			t = field.DecimalOf(precision, len(fraction))
+		}
+	}
+	if strings.ContainsAny(text, "eE") {
+		t = field.Double
+	}
+	v, ok := column.Parse(t, text)
+	if !ok {
+		v, ok = column.Parse(field.Double, text)
+	}
+	if !ok {
 		return nil, errorf("%.40q is too large a number", text)
 	}
-	return NewLiteral(field.Value{Type: field.Double, Valid: true, Double: x}), nil
+	return NewLiteral(v), nil
 }
 
 // asNumber reads text as the number that it spells, with a type of its own. It returns anything else as it is.

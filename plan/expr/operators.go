@@ -2,11 +2,10 @@ package expr
 
 import (
 	"cmp"
-	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -35,9 +34,49 @@ func eitherNull(a, b []bool) []bool {
 	return a
 }
 
+// comparedAs is the type in which values are compared. Among integers and decimals, literals take the type of
+// the rest where they can, so that no column is converted. It is Decimal itself where no one type holds them all.
+func comparedAs(args ...*Expr) field.Type {
+	common := commonType(args...)
+	if !common.IsDecimal() {
+		return common
+	}
+	for _, t := range [...]field.Type{varyingType(args), common} {
+		if t != field.Null && !slices.ContainsFunc(args, func(arg *Expr) bool { return !arg.keepsValueAs(t) }) {
+			return t
+		}
+	}
+	return field.Decimal
+}
+
+// varyingType is the common type of the operands that are no literals.
+func varyingType(args []*Expr) field.Type {
+	varying := field.Null
+	for _, arg := range args {
+		if arg.Op != Literal {
+			varying, _ = field.Common(varying, arg.Type)
+		}
+	}
+	return varying
+}
+
+// keepsValueAs reports whether an integer or a decimal is sure to be exactly a value of another such type.
+func (e *Expr) keepsValueAs(t field.Type) bool {
+	if e.Op != Literal || !e.Value.Valid {
+		return holds(t, e.Type)
+	}
+	v, fits := rescaled(e.Value, t)
+	return fits && decimal.CompareScaled(v.Units(), t.Scale(), e.Value.Units(), e.Type.Scale()) == 0
+}
+
 func (f frame) compare(op Op, left, right *Expr) column.Vector {
-	t := commonType(left, right)
-	a, b := f.operand(left, t), f.operand(right, t)
+	t := comparedAs(left, right)
+	var a, b operand
+	if t == field.Decimal {
+		a, b = f.operand(left, left.Type), f.operand(right, right.Type)
+	} else {
+		a, b = f.operand(left, t), f.operand(right, t)
+	}
 	out := column.Make(field.Bool, f.n)
 	out.Nulls = eitherNull(a.Nulls, b.Nulls)
 	// Bit 0 of accepts is the result for less, bit 1 for equal, and bit 2 for greater.
@@ -50,6 +89,14 @@ func (f frame) compare(op Op, left, right *Expr) column.Vector {
 	case t == field.String:
 		for i := range out.Ints {
 			out.Ints[i] = accepts >> (cmp.Compare(a.Texts[i&a.mask], b.Texts[i&b.mask]) + 1) & 1
+		}
+	case t == field.Decimal:
+		for i := range out.Ints {
+			out.Ints[i] = accepts >> (decimal.CompareScaled(a.Units(i&a.mask), a.Type.Scale(), b.Units(i&b.mask), b.Type.Scale()) + 1) & 1
+		}
+	case t.Storage() == field.Wides:
+		for i := range out.Ints {
+			out.Ints[i] = accepts >> (a.Wides[i&a.mask].Compare(b.Wides[i&b.mask]) + 1) & 1
 		}
 	case t == field.Double:
 		for i := range out.Ints {
@@ -70,10 +117,14 @@ func rank(a, b int64) uint8 { return uint8(oneIf(a >= b) + oneIf(a > b)) }
 type literalSet struct {
 	numbers []int64
 	texts   []string
+	wides   []decimal.Int128
 	hasNull bool
 }
 
 func newLiteralSet(list []*Expr, t field.Type) *literalSet {
+	if t == field.Decimal {
+		return nil
+	}
 	set := &literalSet{}
 	for _, item := range list {
 		v, _ := convert(item.Value, t)
@@ -84,6 +135,8 @@ func newLiteralSet(list []*Expr, t field.Type) *literalSet {
 			set.hasNull = true
 		case t == field.String:
 			set.texts = append(set.texts, v.Text)
+		case t.Storage() == field.Wides:
+			set.wides = append(set.wides, v.Units())
 		case t == field.Double:
 			set.numbers = append(set.numbers, column.Ordinal(v.Double))
 		default:
@@ -92,12 +145,17 @@ func newLiteralSet(list []*Expr, t field.Type) *literalSet {
 	}
 	slices.Sort(set.numbers)
 	slices.Sort(set.texts)
+	slices.SortFunc(set.wides, decimal.Int128.Compare)
 	return set
 }
 
 func (f frame) in(e *Expr) column.Vector {
-	t := commonType(e.Args...)
+	t := comparedAs(e.Args...)
 	if e.set == nil {
+		tested := e.Args[0]
+		if t != field.Decimal {
+			tested = NewCast(tested, t)
+		}
 		f, tested := f.withLocal(e.Args[0])
 		equalities := make([]*Expr, len(e.Args)-1)
 		for i, item := range e.Args[1:] {
@@ -110,6 +168,8 @@ func (f frame) in(e *Expr) column.Vector {
 	for i := range out.Ints {
 		var found bool
 		switch {
+		case t.Storage() == field.Wides:
+			_, found = slices.BinarySearchFunc(e.set.wides, v.Wides[i], decimal.Int128.Compare)
 		case t != field.String:
 			_, found = slices.BinarySearch(e.set.numbers, v.Ordinal(i))
 		case len(e.set.texts) <= 8:
@@ -122,88 +182,4 @@ func (f frame) in(e *Expr) column.Vector {
 		}
 	}
 	return out
-}
-
-func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector {
-	out := column.Make(t, f.n)
-	if t == field.Double {
-		a, b := f.operand(left, t), f.operand(right, t)
-		out.Nulls = eitherNull(a.Nulls, b.Nulls)
-		calculateDoubles(op, out.Doubles, &a, &b)
-		return out
-	}
-	a, b := f.operand(left, left.Type), f.operand(right, right.Type)
-	out.Nulls = eitherNull(a.Nulls, b.Nulls)
-	low, high := rangeOf(t)
-	for i := range out.Ints {
-		x, y := a.Ints[i&a.mask], b.Ints[i&b.mask]
-		if op == Modulo && y == 0 {
-			out.SetNull(i)
-			continue
-		}
-		z, ok := calculate(op, x, y)
-		if (!ok || z < low || z > high) && !out.IsNull(i) {
-			failf("%s %s %s does not fit in %s",
-				column.Format(a.Value(i&a.mask)), operators[op].symbol, column.Format(b.Value(i&b.mask)), aType(t))
-		}
-		out.Ints[i] = z
-	}
-	return out
-}
-
-// Dates and timestamps stay within the years 0 to 9999, which text can spell.
-const firstDay, lastDay = -719528, 2932896
-
-func rangeOf(t field.Type) (low, high int64) {
-	switch t {
-	case field.Int:
-		return math.MinInt32, math.MaxInt32
-	case field.Date:
-		return firstDay, lastDay
-	default:
-		return math.MinInt64, math.MaxInt64
-	}
-}
-
-func calculate(op Op, x, y int64) (z int64, ok bool) {
-	switch op {
-	case Add:
-		z = x + y
-		return z, (z > x) == (y > 0)
-	case Subtract:
-		z = x - y
-		return z, (z < x) == (y > 0)
-	case Multiply:
-		high, _ := bits.Mul64(uint64(x), uint64(y))
-		z = x * y
-		return z, int64(high)-(x>>63&y)-(y>>63&x) == z>>63
-	default:
-		return x % y, true
-	}
-}
-
-func calculateDoubles(op Op, out []float64, a, b *operand) {
-	x, y, xMask, yMask := a.Doubles, b.Doubles, a.mask, b.mask
-	switch op {
-	case Add:
-		for i := range out {
-			out[i] = x[i&xMask] + y[i&yMask]
-		}
-	case Subtract:
-		for i := range out {
-			out[i] = x[i&xMask] - y[i&yMask]
-		}
-	case Multiply:
-		for i := range out {
-			out[i] = x[i&xMask] * y[i&yMask]
-		}
-	case Divide:
-		for i := range out {
-			out[i] = x[i&xMask] / y[i&yMask]
-		}
-	default:
-		for i := range out {
-			out[i] = math.Mod(x[i&xMask], y[i&yMask])
-		}
-	}
 }

@@ -31,7 +31,7 @@ var printed = map[string]string{
 	"- -i - -1":                                "int -(-i) - -1",
 	"-2147483648":                              "long -2147483648",
 	"5::long + cast(null as int)":              "long CAST(5 AS BIGINT) + CAST(NULL AS INTEGER)",
-	"1. + .5e20 + 'inf'::double":               "double 1.0 + 5e+19 + CAST('inf' AS DOUBLE)",
+	"1.0 + .5e20 + 'inf'::double":              "double 1.0 + 5e+19 + CAST('inf' AS DOUBLE)",
 	"not i between 1 and 2 or b":               "bool NOT (i >= 1 AND i <= 2) OR b",
 	"b and (b and (b or b))":                   "bool b AND b AND (b OR b)",
 	"s not like 'it''s!%' escape '!'":          "bool s NOT LIKE 'it''s!%' ESCAPE '!'",

@@ -131,7 +131,7 @@ func (w *writer) write(e *Expr, least precedence) {
 	case Cast:
 		w.put("CAST(")
 		w.write(e.Args[0], lowest)
-		w.put(" AS ", sqlName(e.Type), ")")
+		w.put(" AS ", castName(e.Args[0].Type, e.Type), ")")
 	case Call:
 		w.call(e)
 	default:
@@ -153,7 +153,7 @@ func (w *writer) binding(e *Expr) precedence {
 		return multiplication
 	case e.Op == Call && functions[e.Func].infix != "":
 		return concatenation
-	case e.Op == Literal && e.Type.Numeric() && (e.Value.Int < 0 || math.Signbit(e.Value.Double)):
+	case e.Op == Literal && e.Type.Numeric() && (e.Value.Units().Sign() < 0 || math.Signbit(e.Value.Double)):
 		return signed
 	default:
 		return operators[e.Op].binds
@@ -176,7 +176,7 @@ func (w *writer) operation(e *Expr) {
 	}
 	switch symbol, binds := operators[e.Op].symbol, operators[e.Op].binds; {
 	case e.Op == Call:
-		w.list(e.Args, " IS "+not+"DISTINCT FROM ", concatenation)
+		w.compared(e, 0, 2, " IS "+not+"DISTINCT FROM ")
 	case e.Op == Not:
 		w.put("NOT ")
 		w.write(e.Args[0], concatenation)
@@ -187,9 +187,9 @@ func (w *writer) operation(e *Expr) {
 		w.write(e.Args[0], concatenation)
 		w.put(" IS ", not, "NULL")
 	case e.Op == In:
-		w.write(e.Args[0], concatenation)
+		w.compared(e, 0, 1, "")
 		w.put(" ", not, "IN (")
-		w.list(e.Args[1:], ", ", lowest)
+		w.compared(e, 1, len(e.Args), ", ")
 		w.put(")")
 	case e.Op == Like:
 		w.list(e.Args[:2], " "+not+"LIKE ", concatenation)
@@ -197,7 +197,7 @@ func (w *writer) operation(e *Expr) {
 			w.put(" ESCAPE ", FormatValue(e.Args[2].Value))
 		}
 	case e.Op.Compares():
-		w.list(e.Args, " "+symbol+" ", concatenation)
+		w.compared(e, 0, 2, " "+symbol+" ")
 	case e.Op == And || e.Op == Or:
 		w.list(e.Args, " "+symbol+" ", negation)
 	default:
@@ -214,6 +214,34 @@ func (w *writer) list(args []*Expr, separator string, least precedence) {
 		}
 		w.write(arg, least)
 	}
+}
+
+// compared writes some operands of a comparison. A literal that would take its type from the others anyway
+// is written as a plain number.
+func (w *writer) compared(e *Expr, from, to int, separator string) {
+	implied := varyingType(e.Args)
+	if w.Dialect != nil || implied != comparedAs(e.Args...) || !(implied == field.Double || implied.IsDecimal()) {
+		w.list(e.Args[from:to], separator, concatenation)
+		return
+	}
+	for i, arg := range e.Args[from:to] {
+		if i > 0 {
+			w.put(separator)
+		}
+		if v := arg.Value; arg.Op == Literal && v.Valid && v.Type == implied && isPlainNumber(v) {
+			w.put(column.Format(v))
+		} else {
+			w.write(arg, concatenation)
+		}
+	}
+}
+
+// isPlainNumber reports whether a number without a cast or an added exponent reads back as an equal value.
+func isPlainNumber(v field.Value) bool {
+	if v.Type.IsDecimal() {
+		return v.Type.Scale() < field.MaxPrecision // which leaves no digit for the zero before the point
+	}
+	return !math.IsInf(v.Double, 0) && !math.IsNaN(v.Double) && (v.Double != 0 || !math.Signbit(v.Double))
 }
 
 func (w *writer) cases(args []*Expr) {
@@ -250,7 +278,7 @@ func (w *writer) call(e *Expr) {
 	case e.Func == TryCast:
 		w.put("TRY_CAST(")
 		w.write(e.Args[0], lowest)
-		w.put(" AS ", sqlName(e.Type), ")")
+		w.put(" AS ", castName(e.Args[0].Type, e.Type), ")")
 	case e.Func == BitNot:
 		w.put(symbol)
 		w.write(e.Args[0], atom)
@@ -312,10 +340,16 @@ func FormatValue(v field.Value) string {
 		return quote(spelled, "'")
 	case v.Type == field.Bool:
 		return strings.ToUpper(spelled)
-	case isTime(v.Type):
+	case v.Type.Temporal():
 		return sqlName(v.Type) + " '" + spelled + "'"
-	case math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
+	case v.Type.Scale() > 0 && v.Type == spelledType(v) && isPlainNumber(v):
+		return spelled
+	case v.Type.IsDecimal() && isPlainNumber(v):
+		return cast(spelled)
+	case v.Type.IsDecimal(), math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
 		return cast("'" + spelled + "'")
+	case v.Type == field.Double && !strings.Contains(spelled, "e"):
+		return strings.TrimSuffix(spelled, ".0") + "e0"
 	case v.Type.Integer() && v.Type != integerType(v.Int):
 		return cast(spelled)
 	default:

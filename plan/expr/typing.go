@@ -18,16 +18,8 @@ func aType(t field.Type) string {
 	}
 }
 
-// widens reports whether a value of one type may stand for another without a CAST.
-func widens(from, to field.Type) bool {
-	return from == to || from == field.Null || (from.Numeric() && to.Numeric() && from < to) ||
-		(from == field.Date && to == field.Timestamp)
-}
-
-func isTime(t field.Type) bool { return t == field.Date || t == field.Timestamp }
-
 func castable(from, to field.Type) bool {
-	return from == field.Null || from == field.String || to == field.String || isTime(from) == isTime(to)
+	return from == field.Null || from == field.String || to == field.String || from.Temporal() == to.Temporal()
 }
 
 // isText reports whether e is a string literal, which takes the type that its place asks for.
@@ -37,7 +29,7 @@ func isText(e *Expr) bool { return e.Op == Literal && e.Type == field.String && 
 func commonType(args ...*Expr) field.Type {
 	t := field.Null
 	for _, arg := range args {
-		t = max(t, arg.Type)
+		t, _ = field.Common(t, arg.Type)
 	}
 	return t
 }
@@ -46,15 +38,16 @@ func commonType(args ...*Expr) field.Type {
 func unify(args []*Expr) ([]*Expr, field.Type, *Error) {
 	t := field.Null
 	for _, arg := range args {
-		switch {
-		case isText(arg) || widens(arg.Type, t):
-		case widens(t, arg.Type):
-			t = arg.Type
-		default:
+		if isText(arg) {
+			continue
+		}
+		common, ok := field.Common(t, arg.Type)
+		if !ok {
 			err := errorf("%s and %s do not go together", aType(t), aType(arg.Type))
 			err.Fix = "CAST one of them"
 			return nil, t, err
 		}
+		t = common
 	}
 	if t == field.Null || t == field.String || !slices.ContainsFunc(args, isText) {
 		return args, commonType(args...), nil
@@ -68,7 +61,7 @@ func unify(args []*Expr) ([]*Expr, field.Type, *Error) {
 			}
 		}
 	}
-	return args, t, nil
+	return args, commonType(args...), nil
 }
 
 func typed(op Op, args []*Expr) (*Expr, *Error) {
@@ -78,7 +71,7 @@ func typed(op Op, args []*Expr) (*Expr, *Error) {
 	case Not, IsNull:
 		return node(op, field.Bool, args...), nil
 	case Like:
-		if t := args[0].Type; !widens(t, field.String) || !widens(args[1].Type, field.String) {
+		if t := args[0].Type; !t.Widens(field.String) || !args[1].Type.Widens(field.String) {
 			return nil, errorf("LIKE needs two strings, not %s and %s", aType(t), aType(args[1].Type))
 		}
 		return node(op, field.Bool, args...), nil
@@ -100,29 +93,46 @@ func typedComparison(op Op, args []*Expr) (*Expr, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	// An int compares as its long does. Without the cast, estimates and rewrites see the column.
-	if needless := func(e *Expr) bool {
-		return e.Op == Cast && e.Type == field.Long && e.Args[0].Type == field.Int
-	}; slices.ContainsFunc(args, needless) {
-		args = slices.Clone(args)
-		for i, arg := range args {
-			if needless(arg) {
-				args[i] = arg.Args[0]
-			}
-		}
+	args = mapped(args, uncastInt)
+	if t := comparedAs(args...); t.IsDecimal() || t == field.Double {
+		args = mapped(args, func(arg *Expr) *Expr { return comparedLiteral(arg, t, args) })
 	}
 	e := node(op, field.Bool, args...)
 	if op == In {
-		e.set = newLiteralSet(args[1:], commonType(args...))
+		e.set = newLiteralSet(args[1:], comparedAs(args...))
 	}
 	return e, nil
+}
+
+// uncastInt drops the cast of an int to a long, which makes no difference to a comparison, so that estimates
+// and rewrites see the column.
+func uncastInt(e *Expr) *Expr {
+	if e.Op == Cast && e.Type == field.Long && e.Args[0].Type == field.Int {
+		return e.Args[0]
+	}
+	return e
+}
+
+// comparedLiteral gives a literal the type t in which it is compared, where another operand has that type.
+// Estimates and scans can then set it against that operand's values as it is.
+func comparedLiteral(e *Expr, t field.Type, operands []*Expr) *Expr {
+	switch {
+	case e.Op != Literal || !e.Value.Valid || (t == field.Double && e.Type.Integer()):
+		return e
+	case varyingType(operands) == t:
+		return NewCast(e, t)
+	case e.Type.Scale() > 0:
+		return NewCast(e, spelledType(e.Value)) // so that it prints without a cast
+	default:
+		return e
+	}
 }
 
 func typedCase(args []*Expr) (*Expr, *Error) {
 	last := len(args) - 1
 	var results []*Expr
 	for i := 0; i < last; i += 2 {
-		if !widens(args[i].Type, field.Bool) {
+		if !args[i].Type.Widens(field.Bool) {
 			return nil, errorf("expected a condition, but found %s", aType(args[i].Type))
 		}
 		results = append(results, args[i+1])
@@ -142,10 +152,13 @@ func typedCase(args []*Expr) (*Expr, *Error) {
 }
 
 func typedNegation(e *Expr) (*Expr, *Error) {
-	if !widens(e.Type, field.Double) {
+	if !e.Type.Widens(field.Double) {
 		return nil, errorf("- needs a number, not %s", aType(e.Type))
 	}
 	v := e.Value
+	if e.Op == Literal && v.Valid && v.Type.IsDecimal() {
+		return NewLiteral(field.ExactValue(v.Type, v.Units().Neg())), nil
+	}
 	if e.Op != Literal || v.Int == math.MinInt64 || (v.Type == field.Int && v.Int == math.MinInt32) {
 		return node(Negate, e.Type, e), nil
 	}
@@ -156,12 +169,14 @@ func typedNegation(e *Expr) (*Expr, *Error) {
 }
 
 func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
-	isCount := func(e *Expr) bool { return widens(e.Type, field.Long) }
-	switch numbers := widens(a.Type, field.Double) && widens(b.Type, field.Double); {
+	isCount := func(e *Expr) bool { return e.Type.Widens(field.Long) }
+	switch numbers := a.Type.Widens(field.Double) && b.Type.Widens(field.Double); {
 	case numbers && op == Divide:
 		return node(op, field.Double, a, b), nil
+	case numbers && commonType(a, b).IsDecimal():
+		return typedDecimalArithmetic(op, a, b)
 	case numbers:
-		return node(op, max(commonType(a, b), field.Int), a, b), nil
+		return node(op, numberType(a, b), a, b), nil
 	case (op == Add || op == Subtract) && a.Type == field.Date && isCount(b), op == Add && isCount(a) && b.Type == field.Date:
 		return node(op, field.Date, a, b), nil
 	case op == Subtract && a.Type == field.Date && b.Type == field.Date:
@@ -169,9 +184,9 @@ func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
 	}
 	err := errorf("%s does not apply to %s and %s", operators[op].symbol, aType(a.Type), aType(b.Type))
 	switch {
-	case op == Subtract && isTime(a.Type) && isTime(b.Type):
+	case op == Subtract && a.Type.Temporal() && b.Type.Temporal():
 		err.Fix = "use date_diff('second', earlier, later)"
-	case isTime(a.Type):
+	case a.Type.Temporal():
 		err.Fix = "use an interval, such as INTERVAL 1 DAY"
 	case op == Add && a.Type == field.String && b.Type == field.String:
 		err.Fix = "join strings with ||"

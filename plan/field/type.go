@@ -3,6 +3,7 @@ package field
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -71,7 +72,7 @@ var types = [1 << baseBits]struct {
 }
 
 // DecimalOf returns decimal(precision, scale): so many digits in all, and so many of them after the point.
-// It needs 0 <= scale <= precision, and 1 <= precision <= MaxPrecision.
+// They must be a ValidDecimal.
 func DecimalOf(precision, scale int) Type {
 	return Decimal | Type(precision)<<baseBits | Type(scale)<<(baseBits+digitBits)
 }
@@ -90,12 +91,13 @@ func (t Type) Scale() int { return int(t >> (baseBits + digitBits)) }
 // Valid reports whether a field can have the type.
 func (t Type) Valid() bool {
 	if t.IsDecimal() {
-		return validDecimal(t.Precision(), t.Scale())
+		return ValidDecimal(t.Precision(), t.Scale())
 	}
 	return t != Null && t < BaseTypes
 }
 
-func validDecimal(precision, scale int) bool {
+// ValidDecimal reports whether there is a type decimal(precision, scale).
+func ValidDecimal(precision, scale int) bool {
 	return 1 <= precision && precision <= MaxPrecision && 0 <= scale && scale <= precision
 }
 
@@ -109,20 +111,32 @@ func (t Type) String() string {
 // TypeNames lists the types as programs write them.
 func TypeNames() []string {
 	var names []string
-	for t := Bool; t <= String; t++ {
+	for t := Bool; t < BaseTypes; t++ {
 		names = append(names, t.String())
 	}
+	names[Decimal-Bool] += "(p,s)"
 	return names
 }
 
-// ParseType reads a type as String writes it, in any letter case.
+// ParseType reads a type as String writes it, in any letter case. A decimal's scale may be left out if it is 0.
 func ParseType(text string) (Type, bool) {
-	for t := Bool; t <= String; t++ {
-		if strings.EqualFold(text, types[t].name) {
+	for t := Bool; t < BaseTypes; t++ {
+		if t != Decimal && strings.EqualFold(text, types[t].name) {
 			return t, true
 		}
 	}
-	return Null, false
+	name, digits, _ := strings.Cut(text, "(")
+	digits, closed := strings.CutSuffix(digits, ")")
+	if !closed || !strings.EqualFold(strings.TrimSpace(name), types[Decimal].name) {
+		return Null, false
+	}
+	first, second, hasScale := strings.Cut(digits, ",")
+	precision, _ := strconv.Atoi(strings.TrimSpace(first))
+	scale, err := strconv.Atoi(strings.TrimSpace(second))
+	if (hasScale && err != nil) || !ValidDecimal(precision, scale) {
+		return Null, false
+	}
+	return DecimalOf(precision, scale), true
 }
 
 // Storage is how values of the type are held.
@@ -184,6 +198,16 @@ func Common(a, b Type) (Type, bool) {
 		return a, true
 	}
 	return Null, false
+}
+
+// CommonKey is Common for the keys of a join, which must not be rounded. Where no decimal has room for both
+// types, it gives up digits before the point, so that a cast to it fails rather than makes unequal keys equal.
+func CommonKey(a, b Type) (Type, bool) {
+	common, ok := Common(a, b)
+	if common.IsDecimal() {
+		common = DecimalOf(common.Precision(), max(a.Scale(), b.Scale()))
+	}
+	return common, ok
 }
 
 func (t Type) widensToBase(base Type) bool { return slices.Contains(types[t.Base()].wider, base) }

@@ -25,6 +25,14 @@ func ExactValue(t Type, units decimal.Int128) Value {
 	return v
 }
 
+// Float returns the double that is nearest to a number.
+func (v Value) Float() float64 {
+	if v.Type == Double {
+		return v.Double
+	}
+	return v.Units().Float(v.Type.Scale())
+}
+
 // Units returns an integer, or a decimal as a count of its smallest unit.
 func (v Value) Units() decimal.Int128 {
 	if v.Type.Storage() == Wides {

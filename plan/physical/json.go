@@ -11,7 +11,8 @@ import (
 )
 
 // Format is the version of the JSON that WriteJSON writes, and the newest that Parse reads.
-const Format = 1
+// In format 1, a number with a point was a double, and the partial sums of longs were longs.
+const Format = 2
 
 // savedNode is a node as it stands in JSON, with names in the place of columns and pointers.
 type savedNode struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -122,6 +123,9 @@ func (r *reader) link(document.Value) {
 		} else if r.need(n.Of != nil && n.Of.Combinable && n.Of.Index > n.Index, n, `needs an "of" that follows it and is combinable`) {
 			r.completeCombine(n)
 		}
+		if r.dialect == expr.Format1 && n.Kind == plan.Union && n.Partial() {
+			n.Fields = withWideSums(n.Fields, n.Inputs[0].From.Fields)
+		}
 	}
 }
 
@@ -129,9 +133,23 @@ func (r *reader) completeCombine(n *Node) {
 	input := n.Inputs[0].From.Fields
 	if r.need(n.Of.Inputs[0].From.Partial() && input.Equal(n.Of.DefinedOver()[0]), n, "does not read the fields that its target is defined over") {
 		op := n.Of.Combiner(n.ID, input)
+		if r.dialect == expr.Format1 {
+			n.Fields = withWideSums(n.Fields, op.Fields)
+		}
 		r.need(op.Fields.Equal(n.Fields) && slices.Equal(op.Keys[0], n.Keys[0]), n, "has other keys or fields than its target gives it")
 		n.Operator = op
 	}
+}
+
+// withWideSums gives the partial sums that format 1 saved as longs the type that they have now.
+func withWideSums(saved, now field.Schema) field.Schema {
+	fields := slices.Clone(saved)
+	for i := range min(len(saved), len(now)) {
+		if saved[i].Type == field.Long && now[i].Type == field.HugeInt {
+			fields[i].Type = field.HugeInt
+		}
+	}
+	return fields
 }
 
 func (r *reader) checkLoops(document.Value) {

@@ -85,10 +85,10 @@ func TestEditedPlansNeverPanic(t *testing.T) {
 func TestDamageIsNamed(t *testing.T) {
 	saved := string(savedProgram(t, "../../testdata/programs/opaque/example_components_join.yaml"))
 	for _, c := range []struct{ old, damaged, want string }{
-		{`"format": 1`, `"format": 2`, "plan.json:2:13: the plan has format 2"},
-		{`"format": 1,`, ``, "no saved plan"},
-		{`"format": 1,`, `"format": 1`, "plan.json:3:3: invalid JSON"},
-		{`"format": 1,`, `"format": 1, "name": "x",`, `"name" is already defined`},
+		{`"format": 2`, `"format": 3`, "plan.json:2:13: the plan has format 3"},
+		{`"format": 2,`, ``, "no saved plan"},
+		{`"format": 2,`, `"format": 2`, "plan.json:3:3: invalid JSON"},
+		{`"format": 2,`, `"format": 2, "name": "x",`, `"name" is already defined`},
 		{"\n}", "\n}}", "more text follows"},
 		{`"from": "accounts"`, `"from": "out"`, `reads "out", which is not an earlier node`},
 		{`"id": "transfers"`, `"id": "accounts"`, "has the id of an earlier node"},

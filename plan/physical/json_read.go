@@ -11,6 +11,7 @@ import (
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -46,8 +47,12 @@ func Parse(name string, data []byte) (*OptimizedPlan, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{file: file, plan: &OptimizedPlan{Dir: filepath.Dir(name)}, ids: map[string]*Node{}}
-	r.binder = plan.NewRebinder(&r.report)
+	return parse(file, filepath.Dir(name), expr.Program)
+}
+
+func parse(file *diag.File, dir string, dialect expr.Dialect) (*OptimizedPlan, error) {
+	r := &reader{file: file, dialect: dialect, plan: &OptimizedPlan{Dir: dir}, ids: map[string]*Node{}}
+	r.binder = plan.NewRebinder(&r.report, dialect)
 	root, err := document.JSON(file, &r.report, "nodes", r.node)
 	if err != nil {
 		return nil, err
@@ -55,6 +60,9 @@ func Parse(name string, data []byte) (*OptimizedPlan, error) {
 	// A newer plan may break any rule of ours, so nothing else is said about it.
 	if err := checkFormat(root); err != nil {
 		return nil, err
+	}
+	if root.Get("format").Raw() == "1" && dialect != expr.Format1 {
+		return parse(file, dir, expr.Format1) // the nodes were bound before the format was known
 	}
 	planRecord().Read(root, r.plan)
 	for _, check := range [...]func(document.Value){r.checkWhole, r.link, r.checkLoops, r.verify} {
@@ -83,11 +91,12 @@ func checkFormat(root document.Value) error {
 
 // reader builds a plan from its nodes, and stops at the first that is faulty.
 type reader struct {
-	file   *diag.File
-	report document.Report
-	binder *plan.Rebinder
-	plan   *OptimizedPlan
-	ids    map[string]*Node
+	dialect expr.Dialect
+	file    *diag.File
+	report  document.Report
+	binder  *plan.Rebinder
+	plan    *OptimizedPlan
+	ids     map[string]*Node
 	// pending holds, by index, what must wait for later nodes.
 	pending []pending
 	saved   savedNode

@@ -1,0 +1,148 @@
+package expr
+
+import (
+	"math"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
+	"github.com/dagc/dagc/plan/field"
+)
+
+func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector {
+	a, b := f.operand(left, operandType(op, t, left.Type)), f.operand(right, operandType(op, t, right.Type))
+	out := column.Make(t, f.n)
+	out.Nulls = eitherNull(a.Nulls, b.Nulls)
+	switch t.Storage() {
+	case field.Doubles:
+		calculateDoubles(op, out.Doubles, &a, &b)
+	case field.Wides:
+		calculateWides(op, &out, &a, &b)
+	default:
+		calculateInts(op, &out, &a, &b)
+	}
+	return out
+}
+
+// operandType is what an operand is converted to. Decimals are brought to one scale, unless they are multiplied.
+func operandType(op Op, result, own field.Type) field.Type {
+	if result == field.Double || (op != Multiply && own.Scale() != result.Scale()) {
+		return result
+	}
+	return own
+}
+
+// Dates and timestamps stay within the years 0 to 9999, which text can spell.
+const firstDay, lastDay = -719528, 2932896
+
+// rangeOf gives the least and the greatest value of a type that is stored as Ints.
+func rangeOf(t field.Type) (low, high int64) {
+	switch t.Base() {
+	case field.Int:
+		return math.MinInt32, math.MaxInt32
+	case field.Date:
+		return firstDay, lastDay
+	case field.Decimal:
+		limit := int64(decimal.Pow10(t.Precision()).Low)
+		return 1 - limit, limit - 1
+	default:
+		return math.MinInt64, math.MaxInt64
+	}
+}
+
+func calculateInts(op Op, out *column.Vector, a, b *operand) {
+	low, high := rangeOf(out.Type)
+	if op != Modulo && calculateAll(op, out.Ints, a, b, low, high) {
+		return
+	}
+	for i := range out.Ints {
+		x, y := a.Ints[i&a.mask], b.Ints[i&b.mask]
+		if op == Modulo && y == 0 {
+			out.SetNull(i)
+			continue
+		}
+		z, ok := calculate(op, x, y)
+		if (!ok || z < low || z > high) && !out.IsNull(i) {
+			overflow(op, a.Value(i&a.mask), b.Value(i&b.mask), out.Type)
+		}
+		out.Ints[i] = z
+	}
+}
+
+// calculateAll is the common case, in loops that look at no nulls. It gives up at a result that is out of range.
+func calculateAll(op Op, out []int64, a, b *operand, low, high int64) bool {
+	x, y, xMask, yMask := a.Ints, b.Ints, a.mask, b.mask
+	fits := func(z int64, ok bool) bool { return ok && uint64(z-low) <= uint64(high-low) }
+	var ok bool
+	switch op {
+	case Add:
+		for i := range out {
+			if out[i], ok = addInts(x[i&xMask], y[i&yMask]); !fits(out[i], ok) {
+				return false
+			}
+		}
+	case Subtract:
+		for i := range out {
+			if out[i], ok = subtractInts(x[i&xMask], y[i&yMask]); !fits(out[i], ok) {
+				return false
+			}
+		}
+	default:
+		for i := range out {
+			if out[i], ok = decimal.Product(x[i&xMask], y[i&yMask]).Int64(); !fits(out[i], ok) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func addInts(x, y int64) (z int64, ok bool) { return x + y, (x+y > x) == (y > 0) }
+
+func subtractInts(x, y int64) (z int64, ok bool) { return x - y, (x-y < x) == (y > 0) }
+
+func calculate(op Op, x, y int64) (z int64, ok bool) {
+	switch op {
+	case Add:
+		return addInts(x, y)
+	case Subtract:
+		return subtractInts(x, y)
+	case Multiply:
+		return decimal.Product(x, y).Int64()
+	default:
+		return x % y, true
+	}
+}
+
+func overflow(op Op, x, y field.Value, t field.Type) {
+	err := errorf("%s %s %s does not fit in %s", column.Format(x), operators[op].symbol, column.Format(y), aType(t))
+	if t.IsDecimal() && t.Storage() == field.Ints {
+		err.Fix = "CAST an operand to a decimal of more than 18 digits"
+	}
+	panic(err)
+}
+
+func calculateDoubles(op Op, out []float64, a, b *operand) {
+	x, y, xMask, yMask := a.Doubles, b.Doubles, a.mask, b.mask
+	switch op {
+	case Add:
+		for i := range out {
+			out[i] = x[i&xMask] + y[i&yMask]
+		}
+	case Subtract:
+		for i := range out {
+			out[i] = x[i&xMask] - y[i&yMask]
+		}
+	case Multiply:
+		for i := range out {
+			out[i] = x[i&xMask] * y[i&yMask]
+		}
+	case Divide:
+		for i := range out {
+			out[i] = x[i&xMask] / y[i&yMask]
+		}
+	default:
+		for i := range out {
+			out[i] = math.Mod(x[i&xMask], y[i&yMask])
+		}
+	}
+}
