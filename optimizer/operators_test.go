@@ -61,6 +61,35 @@ var operatorPlans = []struct {
 		x: op: window, input: w, keys: k, windows: {s: sum(v)}
 		o: SINK, input: x`,
 		1e9, []string{"a>w hash(k)"}, []string{"w(k,j,v)"}},
+	{"one sort is long enough for three windows", `
+		a: SOURCE, stats: {rows: 1G}
+		w: op: window, input: a, keys: k, windows: {n: count(*)}
+		u: op: window, input: w, keys: [j, k], windows: {s: sum(v)}
+		f: op: filter, input: u, where: s > n, stats: {selectivity: 1}
+		x: op: window, input: f, keys: k, sort_by: [j desc, v], windows: {r: rank()}
+		o: SINK, input: x`,
+		1e9, []string{"a>w hash(k)"}, []string{"w(k,j desc,v)"}},
+	{"windows in opposite orders sort twice", `
+		a: SOURCE, stats: {rows: 1G}
+		w: op: window, input: a, keys: k, sort_by: v, windows: {n: rank()}
+		x: op: window, input: w, keys: k, sort_by: v desc, windows: {r: rank()}
+		o: SINK, input: x`,
+		1e9, []string{"a>w hash(k)"}, []string{"w(k,v)", "x(k,v desc)"}},
+	{"a window uses the shuffle of a join", `
+		a: SOURCE, stats: {rows: 1G}
+		b: op: source, path: b.csv, fields: {k: long, w: long}, stats: {rows: 1G, unique: [k]}
+		both: op: join, left: a, right: b, keys: k, hints: {strategy: merge}
+		x: op: window, input: both, keys: k, windows: {s: sum(v)}
+		o: SINK, input: x`,
+		1e9, []string{"a>both hash(k)", "b>both hash(k)"}, []string{"both(k)", "both(k)"}},
+	{"two full joins share a shuffle", `
+		a: SOURCE, stats: {rows: 1G}
+		b: op: source, path: b.csv, fields: {k: long, w: long}, stats: {rows: 1G}
+		c: op: source, path: c.csv, fields: {k: long, z: long}, stats: {rows: 1G}
+		ab: op: join, type: full, left: a, right: b, keys: k
+		x: op: join, type: full, left: ab, right: c, keys: k, stats: {rows: 1G}
+		o: SINK, input: x`,
+		1e9, []string{"a>ab hash(k)", "b>ab hash(k)", "c>x hash(k)"}, nil},
 }
 
 func TestPlansOfOperators(t *testing.T) {

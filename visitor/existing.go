@@ -32,7 +32,7 @@ func (v *InterestFinder) findExisting(n *dag.Node) {
 	case n.Role != dag.Placement && op.Kind != plan.DeltaIteration:
 		v.inheritExisting(n, own)
 	case len(op.Keys[0]) == 0:
-		n.Required = props.Anyhow(n.Tasks)
+		n.Required = props.Arbitrary(n.Tasks)
 	default:
 		n.Required = table.Shuffle(&n.Out, op.Keys[0], op.Partitioner, n.Tasks)
 		own.partitioning = n.Required

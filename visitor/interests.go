@@ -60,7 +60,7 @@ func (v *InterestFinder) Run(g *dag.Graph) {
 func (v *InterestFinder) passOn(n *dag.Node) {
 	for side := range n.Inputs {
 		if from := n.Inputs[side].From; from.Role == dag.Union && from.Tasks != n.Tasks {
-			v.ask(from, dag.Want{Partitioning: props.Anyhow(n.Tasks)})
+			v.ask(from, dag.Want{Partitioning: props.Arbitrary(n.Tasks)})
 		}
 	}
 	switch n.Role {
@@ -255,7 +255,7 @@ func (v *InterestFinder) requireFixedChannels(n *dag.Node) {
 		case n.Op.Kind == plan.DeltaIteration && i == dag.DeltaAt:
 			channel.Required = n.Required
 		case n.Role == dag.LoopEnd:
-			channel.Required = props.Anyhow(n.Tasks)
+			channel.Required = props.Arbitrary(n.Tasks)
 		default:
 			channel.Required = props.Everywhere(n.Tasks)
 			// Replicated rows cannot be shipped on, so the reader's tasks must be certain.

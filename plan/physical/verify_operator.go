@@ -45,7 +45,9 @@ func (v *verifier) operator(n *Node, out *known) {
 	}
 	for side := range n.Inputs {
 		for _, p := range v.in[side].keyed {
-			v.keep(out, v.table.Down(flow, side, p))
+			if n.Kind != plan.Join || n.JoinType != plan.FullOuter || v.bothSidesHave(side, p) {
+				v.keep(out, v.table.Down(flow, side, p))
+			}
 		}
 	}
 }
@@ -153,6 +155,12 @@ func (v *verifier) coPartitioned(n *Node) bool {
 		}
 	}
 	return false
+}
+
+// bothSidesHave reports whether the other side lies as one side does, by its own keys.
+func (v *verifier) bothSidesHave(side int, p props.Partitioning) bool {
+	match, ok := v.table.Across(&v.flow, side, p)
+	return ok && v.in[1-side].has(match)
 }
 
 // paired reports whether a class on the left and one on the right are the two halves of a key.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -82,6 +83,56 @@ func (f *Flow) source(side int, class field.Col) field.Col {
 		if other == class && forwards[out] != field.None {
 			return f.In[side].Class(forwards[out])
 		}
+	}
+	return field.None
+}
+
+// A full join pads both sides, so neither side's keys say where a row lies. But coalesce(left key, right key)
+// does: it is the key by which the row was shipped, from whichever side it came.
+
+// mergesKeys reports whether a partitioning can only pass the operator by such merged keys.
+func (f *Flow) mergesKeys(p Partitioning) bool {
+	return f.Op.JoinType == plan.FullOuter && f.Op.Select != nil && p.Repeatable()
+}
+
+// mergedKey returns the place among the join's keys of the pair that an output column merges, or -1.
+func (f *Flow) mergedKey(out int) int {
+	e := f.Op.Select[out]
+	if e.Op != expr.Call || e.Func != expr.Coalesce || len(e.Args) != 2 {
+		return -1
+	}
+	a, b := e.Args[0], e.Args[1]
+	if a.Op != expr.Column || b.Op != expr.Column || a.Side == b.Side {
+		return -1
+	}
+	for i := range f.Op.Keys[plan.Left] {
+		if f.Op.Keys[a.Side][i] == a.Col && f.Op.Keys[b.Side][i] == b.Col {
+			return i
+		}
+	}
+	return -1
+}
+
+// placedDown is Down for a key of a partitioning.
+func (f *Flow) placedDown(p Partitioning, side int, class field.Col) field.Col {
+	if !f.mergesKeys(p) {
+		return f.Down(side, class)
+	}
+	for out := range f.Op.Select {
+		if i := f.mergedKey(out); i >= 0 && f.In[side].Class(f.Op.Keys[side][i]) == class {
+			return f.Out.Class(field.Col(out))
+		}
+	}
+	return field.None
+}
+
+// placedUp is Up for a key of a partitioning.
+func (f *Flow) placedUp(p Partitioning, side int, class field.Col) field.Col {
+	if !f.mergesKeys(p) {
+		return f.Up(side, class)
+	}
+	if i := f.mergedKey(int(class)); i >= 0 {
+		return f.In[side].Class(f.Op.Keys[side][i])
 	}
 	return field.None
 }

@@ -44,11 +44,6 @@ type Partitioning struct {
 // Arbitrary is the partitioning that promises nothing but the number of tasks.
 func Arbitrary(tasks int32) Partitioning { return Partitioning{Tasks: tasks} }
 
-// Anyhow is Arbitrary.
-//
-// Deprecated: use Arbitrary.
-func Anyhow(tasks int32) Partitioning { return Arbitrary(tasks) }
-
 // Everywhere is the partitioning in which each task has all rows.
 func Everywhere(tasks int32) Partitioning { return Partitioning{Scheme: Replicated, Tasks: tasks} }
 
@@ -92,7 +87,7 @@ func (t *Table) Down(f *Flow, side int, p Partitioning) Partitioning {
 	if !p.Keyed() {
 		return p
 	}
-	keys, whole := t.Map(p.Keys, func(class field.Col) field.Col { return f.Down(side, class) })
+	keys, whole := t.Map(p.Keys, func(class field.Col) field.Col { return f.placedDown(p, side, class) })
 	if !whole {
 		return Arbitrary(p.Tasks)
 	}
@@ -106,7 +101,7 @@ func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bo
 	if !p.Keyed() {
 		return p, true
 	}
-	p.Keys, whole = t.Map(p.Keys, func(class field.Col) field.Col { return f.Up(side, class) })
+	p.Keys, whole = t.Map(p.Keys, func(class field.Col) field.Col { return f.placedUp(p, side, class) })
 	return p, whole
 }
 
@@ -115,7 +110,7 @@ func (t *Table) UpUsable(f *Flow, side int, p Partitioning) (up Partitioning, us
 	if !p.Keyed() {
 		return p, true
 	}
-	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col { return f.Up(side, class) })
+	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col { return f.placedUp(p, side, class) })
 	return p, usable || p.standsInPart()
 }
 
@@ -128,7 +123,8 @@ func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usa
 		return p, false
 	}
 	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col {
-		if class = f.Up(side, class); f.In[side].Index(f.Op.Keys[side], class) < 0 {
+		class = f.placedUp(p, side, class)
+		if f.In[side].Index(f.Op.Keys[side], class) < 0 {
 			return field.None
 		}
 		return class

@@ -19,7 +19,7 @@ func (s *Search) Local() error {
 	var errors diag.List
 	s.findInterestingOrders()
 	for _, n := range s.g.Nodes {
-		l := local{Node: n, g: s.g, noise: s.Noise, wantsGrouped: s.wantsGrouped[n.ID]}
+		l := local{Node: n, g: s.g, noise: s.Noise, wanted: s.wantedOrders[n.ID]}
 		for side := range n.Inputs {
 			if edge := &n.Inputs[side]; keepsOrder(edge) {
 				l.have[side] = edge.From.OutputOrder
@@ -51,8 +51,8 @@ type local struct {
 	*dag.Node
 	g     *dag.Graph
 	noise *rand.Rand
-	// wantsGrouped holds the keys that a reader would sort the output on.
-	wantsGrouped props.Keys
+	// wanted is the order that a reader would sort the output into.
+	wanted wantedOrder
 	// have holds the order in which each input arrives.
 	have [2]props.Ordering
 }
@@ -102,7 +102,7 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 		needed := l.sorts(strategy)
 		inputs[0].Sorted, inputs[1].Sorted = needed[0] != nil, needed[1] != nil
 		price := work.Of(strategy, inputs[:len(l.Inputs)])
-		if l.wantsGrouped != 0 && !l.groupsForReader(strategy, needed) {
+		if l.wanted != nil && !l.sortsForReader(strategy, needed) {
 			price = price.Plus(work.Sort(work.Input(l.Estimate.Estimate, l.Rounds, false)))
 		}
 		if l.noise != nil {
@@ -115,22 +115,22 @@ func (l *local) cheapest(options []plan.Strategy) (best plan.Strategy, sorts [2]
 	return best, sorts
 }
 
-// groupsForReader reports whether a strategy, after its sorts, spares the reader one.
-func (l *local) groupsForReader(strategy plan.Strategy, sorts [2]field.Order) bool {
+// sortsForReader reports whether a strategy, after its sorts, spares the reader one.
+func (l *local) sortsForReader(strategy plan.Strategy, sorts [2]field.Order) bool {
 	in := l.have
 	for side, order := range sorts {
 		if order != nil {
 			in[side] = props.Sorted(l.In[side], order)
 		}
 	}
-	return l.Flow.Ordering(strategy, in).Groups(&l.Out, l.g.Table.Cols(l.wantsGrouped), nil)
+	return l.wanted.servedBy(l.Flow.Ordering(strategy, in), &l.Out)
 }
 
 // promising rules out the alternatives to hashing that can never be cheaper.
 func (l *local) promising(strategy plan.Strategy) bool {
 	switch strategy {
 	case plan.Merge, plan.SortedGroup:
-		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.wantsGrouped != 0 || l.noise != nil
+		return l.have[0].Known() || l.have[1].Known() || len(l.In[0].Unique) > 0 || l.wanted != nil || l.noise != nil
 	case plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight:
 		return len(l.Op.Keys[plan.Left]) == 0
 	case plan.HashGroup:

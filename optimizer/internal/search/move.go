@@ -130,7 +130,7 @@ func (s *Search) add(out props.Partitioning) *move {
 // listAnyMove stands in for the moves of a node that has none.
 func (s *Search) listAnyMove() {
 	s.current.states = s.current.states[:0]
-	out := props.Anyhow(s.current.Tasks)
+	out := props.Arbitrary(s.current.Tasks)
 	if s.current.Replicated {
 		out.Scheme = props.Replicated
 	}
@@ -150,14 +150,14 @@ func (s *Search) down(side int, p props.Partitioning) props.Partitioning {
 			return p
 		}
 	}
-	return props.Anyhow(p.Tasks)
+	return props.Arbitrary(p.Tasks)
 }
 
 // arrive returns how an input comes to be partitioned as to, where the states in stay are so already.
 func (s *Search) arrive(side int, stay set, to props.Partitioning) arrival {
 	in := &s.current.in[side]
 	if to.Tasks == 1 && in.MayForward() {
-		to = props.Anyhow(1)
+		to = props.Arbitrary(1)
 	}
 	a := arrival{to: to}
 	if in.MayForward() {

@@ -11,7 +11,7 @@ import (
 func (s *Search) listCommonMoves() {
 	n := &s.current
 	n.tried = n.tried[:0]
-	s.tryCommon(props.Anyhow(n.Tasks))
+	s.tryCommon(props.Arbitrary(n.Tasks))
 	for _, want := range n.Wants {
 		if !want.TooFewKeys || n.ReadInPlace && n.Role == dag.Union {
 			s.tryCommon(want.Partitioning)

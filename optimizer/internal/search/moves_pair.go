@@ -10,7 +10,7 @@ import (
 func (s *Search) listPairMoves() {
 	n := &s.current
 	if n.Tasks == 1 {
-		m := s.add(props.Anyhow(1))
+		m := s.add(props.Arbitrary(1))
 		for side := range m.in {
 			m.in[side] = s.arrive(side, n.in[side].local, s.target(side))
 		}

@@ -13,7 +13,7 @@ func (s *Search) listPassMoves() {
 	if n.Helper == dag.SharedShuffle {
 		// It either rebalances for its readers, or vanishes and leaves the rows in however many tasks.
 		if in.local != in.alive {
-			s.add(props.Anyhow(n.Tasks)).in[0] = s.arrive(0, 0, props.Anyhow(n.Tasks))
+			s.add(props.Arbitrary(n.Tasks)).in[0] = s.arrive(0, 0, props.Arbitrary(n.Tasks))
 		}
 		in.local = in.alive
 	}
@@ -30,11 +30,11 @@ func (s *Search) listPassMoves() {
 // stayGathered lists the move that runs the node in the one task where its input is.
 func (s *Search) stayGathered() {
 	n := &s.current
-	gathered := s.having(0, props.Anyhow(1))
+	gathered := s.having(0, props.Arbitrary(1))
 	if gathered == 0 {
 		return
 	}
-	s.add(props.Anyhow(1)).in[0] = arrival{stay: gathered, stayCost: s.sideInputCost(n.Node, 1) - s.sideInputCost(n.Node, n.Tasks)}
+	s.add(props.Arbitrary(1)).in[0] = arrival{stay: gathered, stayCost: s.sideInputCost(n.Node, 1) - s.sideInputCost(n.Node, n.Tasks)}
 	if n.KeepsArrangement {
 		n.in[0].shippable &^= gathered
 	}
@@ -63,7 +63,7 @@ func (s *Search) passThrough(side int, other arrival) {
 	s.stayThrough(side, stay, other)
 	mustShip := in.shippable&^stay != 0 || !in.MayForward()
 	if mustShip && (in.Hint != plan.Broadcast || n.Tasks == 1 && n.Role == dag.Pairing) {
-		to := props.Anyhow(n.Tasks)
+		to := props.Arbitrary(n.Tasks)
 		if in.Hint.Keyed() {
 			to = s.target(side)
 		}

@@ -64,8 +64,8 @@ type Search struct {
 	inUse int // frontiers
 	spare []*frontier
 
-	// wantsGrouped holds, by node id, the keys that a reader would sort the output on.
-	wantsGrouped []props.Keys
+	// wantedOrders holds, by node id, the order that a reader would sort the output into.
+	wantedOrders []wantedOrder
 
 	// Scratch space.
 	candidates []candidate

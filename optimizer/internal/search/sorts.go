@@ -21,7 +21,7 @@ func (l *local) sorts(strategy plan.Strategy) (sorts [2]field.Order) {
 		sorts[0] = l.Sorted.Order
 	case len(op.SortBy[0]) > 0 && op.Kind.Descriptor().NeedsSortedInput:
 		if !l.have[0].SortedBy(l.In[0], op.SortBy[0], 0) {
-			sorts[0] = op.SortBy[0]
+			sorts[0] = l.extendedForReader(op.SortBy[0])
 		}
 	}
 	return sorts
@@ -32,7 +32,15 @@ func (l *local) groupSort(side int) field.Order {
 		return nil
 	}
 	var buffer [8]field.SortKey
-	return l.order(side, l.placesForReaders(side, buffer[:0]))
+	return l.extendedForReader(l.order(side, l.placesForReaders(side, buffer[:0])))
+}
+
+// extendedForReader returns an order that serves the reader too, if there is one and the node passes it on.
+func (l *local) extendedForReader(own field.Order) field.Order {
+	if l.wanted == nil || !passesOrderOn(l.Node) {
+		return own
+	}
+	return sharedOrder(l.Node, 0, l.wanted).sortKeys()
 }
 
 // mergeSorts follows the order of a side that is sorted on its keys already, the larger if both are.
@@ -90,8 +98,8 @@ func (l *local) appendPlace(found places, side int, class field.SortKey) places 
 // placesForReaders puts first the keys that a reader groups on, so that one sort serves both.
 func (l *local) placesForReaders(side int, found places) places {
 	keys := l.Op.Keys[side]
-	for _, class := range l.g.Table.Cols(l.wantsGrouped) {
-		found = l.appendPlace(found, side, field.SortKey{Col: l.Up(side, class)})
+	for _, key := range l.wanted {
+		found = l.appendPlace(found, side, key.On(l.Up(side, key.Col)))
 	}
 	found = slices.DeleteFunc(found, func(place field.SortKey) bool { return place.Col == field.None })
 	wanted := len(found)
