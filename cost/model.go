@@ -1,6 +1,8 @@
 package cost
 
 import (
+	"slices"
+
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -9,32 +11,27 @@ import (
 // that they agree on what is cheap and on what fits.
 type Model struct {
 	cluster plan.Cluster
-	profile
+	*profile
 }
-
-// profile holds what engines differ in.
-type profile struct {
-	// rowHeader is what the engine adds to each row that it ships, in bytes.
-	rowHeader float64
-	// sharesBroadcasts says that the tasks of a worker share one copy of a broadcast.
-	sharesBroadcasts bool
-}
-
-// embedded is the profile of dagc's own engine: rows travel bare, and each task gets its own copy of a broadcast.
-var embedded = profile{}
 
 // ModelFor returns the model of a cluster.
-func ModelFor(cluster plan.Cluster) Model { return Model{cluster, embedded} }
+func ModelFor(cluster plan.Cluster) Model { return Model{cluster, &profiles[cluster.Engine]} }
+
+// StageCost is the network bytes that a rewrite must save for each stage that it adds.
+func (m Model) StageCost() float64 { return m.stageCost }
+
+// RecomputesShared reports whether the engine computes a node again for each of its readers, back to the nearest exchanges.
+func (m Model) RecomputesShared() bool { return m.recomputesShared }
 
 // Shuffle is the network bytes of sending each row to one task: by hash, by range or in turn.
-func (m Model) Shuffle(size physical.Estimate) float64 { return size.Bytes + size.Rows*m.rowHeader }
+func (m Model) Shuffle(size physical.Estimate) float64 { return m.shuffled.bytes(size) }
 
 // Broadcast is the network bytes of sending every row to each of a reader's tasks.
 func (m Model) Broadcast(size physical.Estimate, tasks int) float64 {
 	if m.sharesBroadcasts {
 		tasks = min(tasks, m.cluster.Workers)
 	}
-	return m.Shuffle(size) * float64(tasks)
+	return m.broadcast.bytes(size) * float64(tasks)
 }
 
 // Ship is the network bytes of a ship strategy, in one round.
@@ -71,7 +68,8 @@ func (m Model) Overflows(size physical.Estimate) bool {
 // Plan is the cost of a whole plan.
 func (m Model) Plan(p *physical.OptimizedPlan) (total physical.Cost) {
 	inputs := make([]Input, 0, 4)
-	for _, n := range p.Nodes {
+	repeats := m.repeats(p)
+	for i, n := range p.Nodes {
 		work := m.Work(n.Parallelism, n.Rounds(), n.Estimate)
 		inputs = inputs[:0]
 		for c := range n.Channels() {
@@ -80,7 +78,31 @@ func (m Model) Plan(p *physical.OptimizedPlan) (total physical.Cost) {
 			inputs = append(inputs, in)
 			total.Network += m.Channel(c, n)
 		}
-		total = total.Plus(work.Of(n.Strategy, inputs))
+		local := work.Of(n.Strategy, inputs)
+		if repeats != nil {
+			local.Disk, local.CPU = local.Disk*repeats[i], local.CPU*repeats[i]
+		}
+		total = total.Plus(local)
 	}
 	return total
+}
+
+// repeats returns how often the engine computes each node, or nil if it computes each once.
+func (m Model) repeats(p *physical.OptimizedPlan) []float64 {
+	if !m.recomputesShared {
+		return nil
+	}
+	const most = 1e6 // forks in a row double the count each
+	times := make([]float64, len(p.Nodes))
+	for i, n := range slices.Backward(p.Nodes) {
+		times[i] = min(max(times[i], 1), most)
+		for c := range n.Channels() {
+			if c.Ships() {
+				times[c.From.Index]++
+			} else {
+				times[c.From.Index] += times[i]
+			}
+		}
+	}
+	return times
 }

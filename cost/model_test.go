@@ -10,20 +10,23 @@ import (
 var twoWorkers = plan.Cluster{Workers: 2, Slots: 4, Memory: 4000}
 
 func TestShipFollowsTheProfile(t *testing.T) {
-	size := physical.Estimate{Rows: 10, Bytes: 100, Basis: physical.Stated}
+	size := physical.Estimate{Rows: 10, Bytes: 40, Basis: physical.Stated}
 	for _, c := range []struct {
-		profile profile
-		how     plan.Ship
-		want    float64
+		engine plan.Engine
+		how    plan.Ship
+		want   float64
 	}{
-		{embedded, plan.Forward, 0},
-		{embedded, plan.Hash, 100},
-		{embedded, plan.Broadcast, 800},
-		{profile{rowHeader: 4}, plan.Range, 140},
-		{profile{rowHeader: 4, sharesBroadcasts: true}, plan.Broadcast, 280},
+		{plan.Embedded, plan.Forward, 0},
+		{plan.Embedded, plan.Hash, 40},
+		{plan.Embedded, plan.Broadcast, 8 * 40},
+		{plan.Flink, plan.Range, 220},
+		{plan.Flink, plan.Broadcast, 8 * 220},
+		{plan.Spark, plan.Broadcast, 2 * 180},
 	} {
-		if got := (Model{twoWorkers, c.profile}).Ship(c.how, size, 8); got != c.want {
-			t.Errorf("%s under %+v ships %g, want %g", c.how, c.profile, got, c.want)
+		cluster := twoWorkers
+		cluster.Engine = c.engine
+		if got := ModelFor(cluster).Ship(c.how, size, 8); got != c.want {
+			t.Errorf("%s on %s ships %g, want %g", c.how, c.engine, got, c.want)
 		}
 	}
 }

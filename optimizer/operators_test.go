@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dagc/dagc/optimizer"
+	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -110,5 +111,36 @@ func TestPlansOfOperators(t *testing.T) {
 				t.Errorf("x has %g rows, want %g", got, c.rows)
 			}
 		})
+	}
+}
+
+func TestEnginesBroadcastDifferently(t *testing.T) {
+	const operators = `
+operators:
+  a: {op: source, path: a.csv, fields: {k: int, v: int}, stats: {rows: 20M}}
+  b: {op: source, path: b.csv, fields: {k: int}, stats: {rows: 1M}}
+  x: {op: join, left: a, right: b, keys: k}
+  o: {op: sink, input: x, path: o.csv}`
+	for _, c := range []struct {
+		cluster string
+		engine  plan.Engine
+		want    plan.Ship
+	}{
+		{"{}", plan.Embedded, plan.Broadcast},
+		{"{}", plan.Spark, plan.Hash},
+		{"{workers: 2}", plan.Spark, plan.Broadcast},
+		{"{workers: 2, engine: spark}", plan.Flink, plan.Hash},
+	} {
+		program, err := plan.Parse("p.yaml", []byte("parallelism: 32\ncluster: "+c.cluster+operators))
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := optimizer.Compile(program, optimizer.WithEngine(c.engine))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := p.Nodes[2].Inputs[plan.Right].Ship; got != c.want || p.Cluster.Engine != c.engine {
+			t.Errorf("on %s with the cluster %s, b is shipped by %s, want %s", c.engine, c.cluster, got, c.want)
+		}
 	}
 }

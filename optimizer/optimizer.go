@@ -26,10 +26,15 @@ type options struct {
 	trace      func(pass string, took time.Duration, result string)
 	noise      *rand.Rand
 	width      int
+	// engine is nil for that of the program's cluster.
+	engine *plan.Engine
 }
 
 // WithoutRewrites plans the operators as they are written.
 func WithoutRewrites() Option { return func(o *options) { o.noRewrites = true } }
+
+// WithEngine plans for an engine's costs, whichever the program's cluster names.
+func WithEngine(engine plan.Engine) Option { return func(o *options) { o.engine = &engine } }
 
 // WithTrace reports each pass as it ends.
 func WithTrace(report func(pass string, took time.Duration, result string)) Option {
@@ -74,6 +79,9 @@ func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, er
 	c.options, c.program, c.rewrites, c.bounded = options{}, program, nil, false
 	for _, opt := range opts {
 		opt(&c.options)
+	}
+	if c.engine != nil {
+		c.program = program.ForEngine(*c.engine)
 	}
 	err := c.run()
 	compiled := c.plan

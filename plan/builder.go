@@ -250,7 +250,7 @@ func (b *Builder) finish(order []Ref, s Settings) *Program {
 		p.Warnings[i].File = cmp.Or(p.Warnings[i].File, s.File)
 	}
 	p.Warnings.Sort()
-	p.Cluster = s.Cluster.orDefault(p.Nodes)
+	p.statedCluster, p.Cluster = s.Cluster, s.Cluster.orDefault(p.Nodes)
 	return p
 }
 

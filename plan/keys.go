@@ -195,6 +195,7 @@ func ClusterCodec() document.Codec[Cluster] {
 		document.Field("slots", func(c *Cluster) *int { return &c.Slots }, ParallelismCodec(),
 			"The slots of each worker. A slot holds one task of each stage."),
 		document.Field("memory", func(c *Cluster) *float64 { return &c.Memory }, document.Number[float64](memory), "The memory of each worker."),
+		document.Field("engine", func(c *Cluster) *Engine { return &c.Engine }, document.Enum("engine", Engines), "Whose costs to plan for."),
 	).Codec()
 }
 

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dagc/dagc/internal/document"
@@ -152,21 +151,6 @@ func (l *loader) warnUnreached(declared []draft) {
 			l.warn(n.name().Message("", "%s %q reaches no sink, and is left out", n.kind, n.id))
 		}
 	}
-}
-
-// orDefault fills in what the cluster leaves out, so that it has a slot for each task of any operator.
-func (c Cluster) orDefault(nodes []Node) Cluster {
-	tasks := 1
-	for i := range nodes {
-		tasks = max(tasks, nodes[i].Parallelism)
-	}
-	if c.Slots == 0 {
-		c.Workers = max(c.Workers, 1)
-		c.Slots = (tasks + c.Workers - 1) / c.Workers
-	}
-	c.Workers = cmp.Or(c.Workers, (tasks+c.Slots-1)/c.Slots)
-	c.Memory = cmp.Or(c.Memory, float64(c.Slots)*defaultSlotMemory)
-	return c
 }
 
 func (b *binder) warn(m diag.Message) {

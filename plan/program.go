@@ -30,6 +30,9 @@ type Program struct {
 	// Parameters names those that the program declares or uses, sorted.
 	Parameters []string
 	Warnings   diag.List
+
+	// statedCluster is Cluster without its defaults, which depend on the engine.
+	statedCluster Cluster
 }
 
 // Ref is a position in Program.Nodes.
@@ -70,15 +73,6 @@ type Loop struct {
 	Solution                Ref
 	Next, Delta, UntilEmpty Ref
 }
-
-// Cluster is what a program runs on. Slots and Memory, in bytes, are per worker.
-type Cluster struct {
-	Workers, Slots int
-	Memory         float64
-}
-
-// SlotMemory is the memory of one slot in bytes.
-func (c Cluster) SlotMemory() float64 { return c.Memory / float64(c.Slots) }
 
 // ExecutionMode says which channels are materialized.
 type ExecutionMode uint8

@@ -63,6 +63,7 @@ func (f *scheduleFlags) run(cmd *cobra.Command, path string) error {
 		Options: schedule.Options{Policy: f.policy.Policy, Threshold: int(f.threshold)},
 		Cluster: plan.Cluster{
 			Workers: cmp.Or(int(f.workers), own.Workers), Slots: cmp.Or(int(f.slots), own.Slots), Memory: cmp.Or(float64(f.memory), own.Memory),
+			Engine: own.Engine,
 		},
 	})
 	if table.Misfits != nil {

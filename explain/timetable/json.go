@@ -85,8 +85,9 @@ func (t *Timetable) WriteJSON(w io.Writer) error {
 		return err
 	}
 	feeders, offers := t.feeders(), each(t.offers(), stageIDs)
+	cluster := t.options.Cluster
 	doc := document{
-		Name: t.Plan.Name, Policy: t.options.Policy.String(), Cluster: clusterJSON(t.options.Cluster),
+		Name: t.Plan.Name, Policy: t.options.Policy.String(), Cluster: clusterJSON{cluster.Workers, cluster.Slots, cluster.Memory},
 		Stages: each(t.Stages, func(s *schedule.Stage) stageJSON {
 			return stageJSON{s.ID, each(s.Nodes, nodeID), s.Tasks, feeders[s.Index]}
 		}),

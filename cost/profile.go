@@ -1,0 +1,34 @@
+package cost
+
+import (
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// profile holds what engines differ in.
+type profile struct {
+	shuffled, broadcast encoding
+	// sharesBroadcasts says that the tasks of a worker share one copy of a broadcast.
+	sharesBroadcasts bool
+	// recomputesShared says that a node is computed again for each reader, back to the nearest exchanges.
+	recomputesShared bool
+	// stageCost is the network bytes that one more stage must save to be worth its start.
+	stageCost float64
+}
+
+// An encoding says what rows take on the wire: a multiple of their bare bytes, and some more for each row.
+type encoding struct{ perByte, perRow float64 }
+
+func (e encoding) bytes(size physical.Estimate) float64 {
+	return size.Bytes*e.perByte + size.Rows*e.perRow
+}
+
+var profiles = [...]profile{
+	plan.Embedded: {shuffled: encoding{1, 0}, broadcast: encoding{1, 0}, stageCost: 16e3},
+	// Spark compresses both with LZ4, but a broadcast is a whole hash table: a key of 4 bytes takes about 18.
+	plan.Spark: {
+		shuffled: encoding{0.6, 3}, broadcast: encoding{0.75, 15}, sharesBroadcasts: true, recomputesShared: true, stageCost: 100e3,
+	},
+	// Flink compresses nothing. It sends two lengths, a tag and 8 bytes of flags with each row, and pads fields to 8 bytes.
+	plan.Flink: {shuffled: encoding{1.25, 17}, broadcast: encoding{1.25, 17}, stageCost: 100e3},
+}
