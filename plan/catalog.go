@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan/diag"
@@ -27,8 +28,9 @@ type Catalog struct {
 }
 
 type table struct {
-	def  *Def
-	once sync.Once
+	def   *Def
+	once  sync.Once
+	bound atomic.Bool
 	// What binding the definition gave.
 	source     *Operator
 	err        error
@@ -36,11 +38,14 @@ type table struct {
 	statsFiles map[string]*StatsDef
 }
 
-// NewCatalog returns a catalog of files by name, whose paths are relative to dir.
-func NewCatalog(dir string, files map[string]*File) *Catalog {
+// NewCatalog returns a catalog of files by name, whose paths are relative to dir. It is an error to read a name
+// that has several.
+func NewCatalog(dir string, files map[string][]*File) *Catalog {
 	defs := make([]Def, 0, len(files))
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		defs = append(defs, Def{ID: name, Kind: Source, File: *files[name]})
+		for _, file := range files[name] {
+			defs = append(defs, Def{ID: name, Kind: Source, File: *file})
+		}
 	}
 	c := &Catalog{dir: dir}
 	c.setTables(defs)
@@ -122,40 +127,68 @@ func (c *Catalog) Names() []string {
 	return names
 }
 
-// Has reports whether a name means one table. Letter case matters only where several differ in nothing else.
-func (c *Catalog) Has(name string) bool { return c.find(name) != nil }
+// Find returns a table's own spelling of its name. Letter case matters only where several differ in nothing else.
+func (c *Catalog) Find(name string) (spelled string, found bool) {
+	tables := c.find(name)
+	if len(tables) == 1 {
+		name = tables[0].def.ID
+	}
+	return name, len(tables) > 0
+}
 
-func (c *Catalog) find(name string) *table {
+// find returns the tables that a name may mean.
+func (c *Catalog) find(name string) []*table {
 	alike := c.tables[strings.ToLower(name)]
-	for _, t := range alike {
-		if len(alike) == 1 || t.def.ID == name {
-			return t
+	differs := func(t *table) bool { return t.def.ID != name }
+	if len(alike) > 1 {
+		if exact := slices.DeleteFunc(slices.Clone(alike), differs); len(exact) > 0 {
+			return exact
 		}
 	}
-	return nil
+	return alike
+}
+
+// Inspect looks at the files of some tables at the same time, so that Table need not do it in turn.
+func (b *Builder) Inspect(c *Catalog, names []string) {
+	var inspections sync.WaitGroup
+	for _, name := range names {
+		if tables := c.find(name); len(tables) == 1 && !tables[0].bound.Load() && !tables[0].def.hasParameterInPath() {
+			inspections.Go(func() { b.bindTable(c, tables[0]) })
+		}
+	}
+	inspections.Wait()
+}
+
+func (b *Builder) bindTable(c *Catalog, t *table) {
+	t.once.Do(func() {
+		own := binder{settings: b.binder.settings, dir: c.dir, report: &document.Report{}}
+		t.source = own.bind(own.withExpandedPaths(t.def, b.Environment()), nil, true)
+		t.err, t.warnings, t.statsFiles = own.report.Err(), own.warnings, own.statsFiles
+		t.bound.Store(true)
+	})
 }
 
 // Table adds a source for one of a catalog's tables. What its definition lacks comes from the inspector
 // of the first builder that asks. A fault within the catalog or the file is a diag.List.
 func (b *Builder) Table(l Label, c *Catalog, name string) (Ref, error) {
-	t := c.find(name)
-	if t == nil {
+	tables := c.find(name)
+	if len(tables) == 0 {
 		return NoRef, l.refuse(diag.SuggestOrList(name, c.Names()), "there is no table %q", name)
+	}
+	t := tables[0]
+	if len(tables) > 1 {
+		return NoRef, l.refuse("read one of them with FROM 'path'", "table %q could be %q or %q", name, t.def.File.Path, tables[1].def.File.Path)
 	}
 	if t.def.hasParameterInPath() { // then it is another table for each builder
 		t = &table{def: t.def}
 	}
-	t.once.Do(func() {
-		own := binder{settings: b.binder.settings, dir: c.dir, report: &document.Report{}}
-		t.source = own.bind(own.withExpandedPaths(t.def, b.Environment()), nil, true)
-		t.err, t.warnings, t.statsFiles = own.report.Err(), own.warnings, own.statsFiles
-	})
+	b.bindTable(c, t)
 	if t.err != nil {
 		return NoRef, l.claim(t.err)
 	}
 	b.binder.adopt(t.warnings, t.statsFiles)
 	source, file := *t.source, *t.source.File
-	path, err := rebase(file.Path, c.dir, b.binder.dir)
+	path, err := Rebase(file.Path, c.dir, b.binder.dir)
 	if err != nil {
 		return NoRef, l.refuse("", "cannot find the path of table %q: %v", name, err)
 	}
@@ -188,8 +221,8 @@ func (b *binder) adopt(warnings diag.List, statsFiles map[string]*StatsDef) {
 	maps.Copy(b.statsFiles, statsFiles)
 }
 
-// rebase rewrites a path that is relative to one folder, so that it is relative to another.
-func rebase(path, from, to string) (string, error) {
+// Rebase rewrites a path that is relative to one folder, so that it is relative to another.
+func Rebase(path, from, to string) (string, error) {
 	if from == to || path == "-" || filepath.IsAbs(path) || strings.Contains(path, "://") {
 		return path, nil
 	}

@@ -17,14 +17,14 @@ func compileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compile PROGRAM",
 		Short: "Optimize a program, and print its plan as JSON",
-		Long: `Optimize a program, and print its plan as JSON. PROGRAM is a YAML file, or - for standard input.
+		Long: `Optimize a program, and print its plan as JSON. PROGRAM is a .sql or YAML file, or - for standard input.
 
 The other commands take the saved plan in the place of its program. They look for its files
 from the folder that the plan is in.`,
 		Example: `  dagc compile pipeline.yaml
   dagc compile pipeline.yaml --parallelism 64 -o plan.json
   dagc compile pipeline.yaml --trace > /dev/null`,
-		Args: exactly("PROGRAM"),
+		Args: in.programs("PROGRAM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var options []optimizer.Option
 			if trace {
@@ -32,7 +32,7 @@ from the folder that the plan is in.`,
 					cmd.PrintErrf("%-24s %9.3f ms  %s\n", pass, took.Seconds()*1000, result)
 				}))
 			}
-			optimized, _, err := in.plan(cmd, args[0], options...)
+			optimized, _, err := in.plan(cmd, in.argument(args, 0), options...)
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,16 +31,16 @@ changed. OLD and NEW are programs or saved plans, and one of them may be - for s
 With --max-growth the exit code is 3 if the network or disk bytes grow by more. Other changes leave it 0.`,
 		Example: `  dagc diff plan.json pipeline.yaml
   git show main:pipeline.yaml | dagc diff - pipeline.yaml --max-growth 10%`,
-		Args: exactly("OLD", "NEW"),
+		Args: in.programs("OLD", "NEW"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if args[0] == "-" && args[1] == "-" {
+			if slices.Equal(args, []string{"-", "-"}) {
 				return usageErrorf("only one of OLD and NEW can be standard input")
 			}
-			before, _, err := in.plan(cmd, args[0])
+			before, _, err := in.plan(cmd, in.argument(args, 0))
 			if err != nil {
 				return err
 			}
-			after, _, err := in.plan(cmd, args[1])
+			after, _, err := in.plan(cmd, in.argument(args, 1))
 			if err != nil {
 				return err
 			}

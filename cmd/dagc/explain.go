@@ -29,9 +29,9 @@ of --why need the program itself.`,
   dagc explain pipeline.yaml --why with_nation
   dagc explain pipeline.yaml --html -o plan.html
   dagc explain pipeline.yaml --dot | dot -Tsvg > plan.svg`,
-		Args: exactly("PROGRAM"),
+		Args: in.programs("PROGRAM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			optimized, program, err := in.plan(cmd, args[0])
+			optimized, program, err := in.plan(cmd, in.argument(args, 0))
 			if err != nil {
 				return err
 			}

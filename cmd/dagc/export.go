@@ -23,12 +23,12 @@ func exportCommand() *cobra.Command {
 		Long: `Print the plan of a program, or a saved plan, as a Flink SQL script that stands alone: settings, tables,
 a hinted view for each node, and one statement set. It reads the header of each source's file.`,
 		Example: `  dagc export --to flink-sql pipeline.yaml -o pipeline.sql`,
-		Args:    exactly("PROGRAM"),
+		Args:    in.programs("PROGRAM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if to != flinkSQL {
 				return usageErrorf("export needs --to %s", flinkSQL)
 			}
-			optimized, _, err := in.plan(cmd, args[0])
+			optimized, _, err := in.plan(cmd, in.argument(args, 0))
 			if err != nil {
 				return err
 			}

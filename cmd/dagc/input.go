@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/sql"
 	"github.com/dagc/dagc/table"
 )
 
@@ -22,15 +24,17 @@ type input struct {
 	parallelism parallelismFlag
 	noRewrite   bool
 	parameters  parameterFlags
+	sqlFlags
 	// guard knows all files that the latest plan was made from, and all that it reads.
 	guard func() *output.Guard
 }
 
-// addFlags adds --parallelism, --no-rewrite and --param, and completion of file names.
+// addFlags adds the flags, and completion of file names.
 func (in *input) addFlags(cmd *cobra.Command) {
 	cmd.Flags().VarP(&in.parallelism, "parallelism", "p", "run `N` tasks of each operator that states no parallelism")
 	cmd.Flags().BoolVar(&in.noRewrite, "no-rewrite", false, "keep the operators as they are written")
 	cmd.Flags().Var(&in.parameters, "param", "set a parameter, as `NAME=VALUE`, for $NAME in expressions and ${NAME} in paths")
+	in.sqlFlags.add(cmd)
 	cmd.ValidArgsFunction = completeFiles
 }
 
@@ -42,14 +46,32 @@ func (in *input) options() []optimizer.Option {
 	return nil
 }
 
-// plan compiles the program in a file, or for "-" on standard input, and prints the warnings.
-// The file may also be a saved plan, and the program is then nil.
-func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Option) (*physical.OptimizedPlan, *plan.Program, error) {
-	name, data, err := read(cmd, path)
+// argument is a program on the command line: the path of its file, "-" for standard input, or else the SQL of a -c.
+type argument struct{ path, sql string }
+
+// programs checks that a command has a program for each of some names, such as "PROGRAM".
+func (in *input) programs(names ...string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		return exactly(names...)(cmd, slices.Concat(args, in.scripts))
+	}
+}
+
+// argument returns one of the programs. Those of -c come after the files.
+func (in *input) argument(args []string, i int) argument {
+	if i < len(args) {
+		return argument{path: args[i]}
+	}
+	return argument{sql: in.scripts[i-len(args)]}
+}
+
+// plan compiles a program, and prints the warnings. A file may also be a saved plan, and the program is then nil.
+func (in *input) plan(cmd *cobra.Command, arg argument, options ...optimizer.Option) (*physical.OptimizedPlan, *plan.Program, error) {
+	path := arg.path
+	name, data, err := arg.read(cmd)
 	if err != nil {
 		return nil, nil, err
 	}
-	if physical.IsSaved(data) {
+	if physical.IsSaved(data) && path != "" {
 		if in.parallelism != 0 || in.noRewrite {
 			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
 		}
@@ -62,8 +84,7 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 		}
 		return saved, nil, in.guardFiles(cmd, path, saved, nil)
 	}
-	program, err := plan.Parse(name, data, plan.WithParallelism(int(in.parallelism)), plan.WithInspector(table.Inspector{}),
-		plan.WithParameters(in.parameters.values))
+	program, err := in.parse(arg, name, data)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -78,11 +99,24 @@ func (in *input) plan(cmd *cobra.Command, path string, options ...optimizer.Opti
 	return optimized, program, in.guardFiles(cmd, path, optimized, program)
 }
 
+// parse reads a program in SQL or in YAML.
+func (in *input) parse(arg argument, name string, data []byte) (*plan.Program, error) {
+	options := []plan.Option{plan.WithParallelism(int(in.parallelism)), plan.WithParameters(in.parameters.values)}
+	if arg.isSQL(data) {
+		return in.parseSQL(name, data, options)
+	}
+	return plan.Parse(name, data, append(options, plan.WithInspector(table.Inspector{}), plan.WithFrontEnd(sql.FrontEnd{}))...)
+}
+
 // guardFiles sets the guard, and has it check -o. The program is nil for a saved plan.
 func (in *input) guardFiles(cmd *cobra.Command, path string, p *physical.OptimizedPlan, program *plan.Program) error {
 	in.guard = func() *output.Guard {
 		guard := output.NewGuard(p)
-		guard.AddFile("the program", path)
+		for role, path := range map[string]string{"the program": path, "the catalog": in.catalogFile()} {
+			if path != "" {
+				guard.AddFile(role, path)
+			}
+		}
 		if program != nil {
 			guard.AddProgram(program)
 		}
@@ -92,7 +126,11 @@ func (in *input) guardFiles(cmd *cobra.Command, path string, p *physical.Optimiz
 }
 
 // read reads a program or a saved plan, each up to its own limit.
-func read(cmd *cobra.Command, path string) (name string, data []byte, err error) {
+func (arg argument) read(cmd *cobra.Command) (name string, data []byte, err error) {
+	path := arg.path
+	if path == "" {
+		return "query", []byte(arg.sql), nil
+	}
 	name, r := "stdin", cmd.InOrStdin()
 	if path != "-" {
 		file, err := os.Open(path)

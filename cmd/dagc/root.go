@@ -40,11 +40,12 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dagc",
 		Short: "Optimize, explain, schedule and run batch dataflow programs",
-		Long: `dagc turns a dataflow program, written in YAML, into a plan that ships as few bytes as it can.
+		Long: `dagc turns a dataflow program, written in SQL or YAML, into a plan that ships as few bytes as it can.
 
 Results go to standard output and all else to standard error. The exit code is 1 for bad input
 and 2 for bad usage.`,
-		Example: `  dagc explain pipeline.yaml
+		Example: `  dagc explain report.sql --tables data/
+  dagc run -c "SELECT count(*) FROM 'orders.csv'"
   dagc compile pipeline.yaml -o plan.json`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
@@ -127,5 +128,5 @@ func exactly(names ...string) cobra.PositionalArgs {
 
 // completeFiles offers the files that hold programs and saved plans.
 func completeFiles(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return []cobra.Completion{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
+	return []cobra.Completion{"sql", "yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
 }

@@ -40,8 +40,8 @@ and the worst misestimates first.`,
 		Example: `  dagc run pipeline.yaml
   dagc run pipeline.yaml --analyze
   dagc run pipeline.yaml --analyze --html -o run.html`,
-		Args: exactly("PROGRAM"),
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+		Args: flags.programs("PROGRAM"),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, flags.argument(args, 0)) },
 	}
 	flags.addFlags(cmd)
 	flags.addFlag(cmd)
@@ -58,11 +58,11 @@ and the worst misestimates first.`,
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, path string) error {
+func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 	if f.analyze = f.analyze || f.html || f.json; f.path != "" && !f.analyze {
 		return usageErrorf("--output is for --analyze; a sink's own path says where its rows go")
 	}
-	optimized, program, err := f.plan(cmd, path)
+	optimized, program, err := f.plan(cmd, arg)
 	if err != nil {
 		return err
 	}
@@ -147,4 +147,4 @@ func printsRows(n *physical.Node) bool { return n.Kind == plan.Sink && n.File.Pa
 func writesFile(n *physical.Node) bool { return n.Kind == plan.Sink && !printsRows(n) }
 
 // isQueryResult tells the last query of a SQL script from a sink that a program sends to standard output.
-func isQueryResult(n *physical.Node) bool { return printsRows(n) }
+func isQueryResult(n *physical.Node) bool { return printsRows(n) && n.ColumnNames != nil }

@@ -37,8 +37,8 @@ another cluster, change the program's "cluster".`,
 		Example: `  dagc schedule pipeline.yaml
   dagc schedule pipeline.yaml --policy phased --workers 4 --slots 8 --memory 32GiB
   dagc schedule pipeline.yaml --dot | dot -Tsvg > stages.svg`,
-		Args: exactly("PROGRAM"),
-		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, args[0]) },
+		Args: flags.programs("PROGRAM"),
+		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, flags.argument(args, 0)) },
 	}
 	flags.addFlags(cmd)
 	flags.addFlag(cmd)
@@ -53,8 +53,8 @@ another cluster, change the program's "cluster".`,
 	return cmd
 }
 
-func (f *scheduleFlags) run(cmd *cobra.Command, path string) error {
-	optimized, _, err := f.plan(cmd, path)
+func (f *scheduleFlags) run(cmd *cobra.Command, arg argument) error {
+	optimized, _, err := f.plan(cmd, arg)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,231 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
+	"github.com/dagc/dagc/sql/internal/algebra"
+)
+
+// grouping is the part of a scope that GROUP BY and aggregate functions use.
+type grouping struct {
+	keys []*expr.Expr
+	// keyIndex finds a key by its expression, and resultIndex an aggregate by its first argument.
+	keyIndex, resultIndex exprIndex
+	// sets lists the keys of each grouping set, by their index.
+	sets          [][]int
+	aggregates    []algebra.Result
+	groupingCalls []groupingCall
+	// mentions records where columns of FROM are named outside of aggregates, for the error if one is not grouped.
+	mentions []mention
+
+	// grouped is set once the scope's node has the groups. keyColumns then holds the column of each key, and
+	// ungrouped the columns that are gone.
+	grouped    bool
+	keyColumns []algebra.Column
+	ungrouped  map[algebra.Column]bool
+}
+
+type mention struct {
+	column algebra.Column
+	at     syntax.Span
+}
+
+// groupingCall is grouping(a, b): a bit for each key, which is 1 where the row's set lacks it.
+type groupingCall struct {
+	column algebra.Column
+	keys   []int
+}
+
+// exprIndex lists the positions of expressions by their hash.
+type exprIndex map[uint64][]int
+
+func (index *exprIndex) add(e *expr.Expr, position int) {
+	if *index == nil {
+		*index = exprIndex{}
+	}
+	(*index)[e.Hash()] = append((*index)[e.Hash()], position)
+}
+
+// keyOf returns the index of the key that e is, or -1.
+func (g *grouping) keyOf(e *expr.Expr) int {
+	for _, i := range g.keyIndex[e.Hash()] {
+		if g.keys[i].Equal(e) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *scope) isKey(c algebra.Column) bool { return s.keyOf(s.graph.Read(c)) >= 0 }
+
+func (g *grouping) addKey(e *expr.Expr) int {
+	if i := g.keyOf(e); i >= 0 {
+		return i
+	}
+	g.keyIndex.add(e, len(g.keys))
+	g.keys = append(g.keys, e)
+	return len(g.keys) - 1
+}
+
+func (s *scope) bindGroupBy(clause *syntax.GroupBy) {
+	s.sets = [][]int{nil}
+	switch {
+	case clause == nil:
+	case clause.All:
+		for i := range s.items {
+			if value := s.itemValue(i); value.Reads(0) && !s.summarizes(value) {
+				s.sets[0] = append(s.sets[0], s.addKey(value))
+			}
+		}
+	default:
+		for _, element := range clause.Elements {
+			s.sets = s.product(s.sets, s.setsOf(element, clause.Span), clause.Span)
+		}
+	}
+}
+
+// summarizes reports whether e holds an aggregate or a window function.
+func (s *scope) summarizes(e *expr.Expr) bool {
+	for c := range e.Columns() {
+		if d := s.deferred[c.Col]; d != nil && d.kind != subqueryValue {
+			return true
+		}
+	}
+	return false
+}
+
+// bindKey binds an entry of GROUP BY, which may be the position of an item.
+func (s *scope) bindKey(e *syntax.Expr) int {
+	if value := s.position(e); value != nil {
+		return s.addKey(value)
+	}
+	return s.addKey(s.bind(e))
+}
+
+// aggregateValue binds the call of an aggregate function. It belongs to the innermost query whose columns it reads.
+func (s *scope) aggregateValue(call *syntax.Expr) *expr.Expr {
+	var mentioned []int
+	for owner := s; owner != nil; owner = owner.around.outer {
+		mentioned = append(mentioned, len(owner.mentions), len(owner.readValues))
+	}
+	a := in(s, inAggregate, func() expr.Aggregate { return must(expr.BindAggregate(call, s)) })
+	owner, depth := s, 0
+	for newest := newestColumn(a); newest != field.None && newest < owner.first; depth++ {
+		owner = owner.around.outer
+	}
+	owner.checkAllowed(aggregateCall, call.Span)
+	owner.mentions, owner.readValues = owner.mentions[:mentioned[2*depth]], owner.readValues[:mentioned[2*depth+1]]
+	return s.graph.Read(owner.addAggregate(call.Text, a))
+}
+
+func newestColumn(a expr.Aggregate) algebra.Column {
+	newest := field.None
+	for e := range a.Exprs() {
+		for c := range e.Columns() {
+			newest = max(newest, c.Col)
+		}
+	}
+	return newest
+}
+
+// addAggregate returns the column of an aggregate. One that is written twice is computed once.
+func (s *scope) addAggregate(name string, a expr.Aggregate) algebra.Column {
+	key := expr.NewBool(true)
+	if len(a.Args) > 0 {
+		key = a.Args[0]
+	}
+	for _, i := range s.resultIndex[key.Hash()] {
+		if s.aggregates[i].Aggregate.Equal(a) {
+			return s.aggregates[i].Column
+		}
+	}
+	s.resultIndex.add(key, len(s.aggregates))
+	c := s.postpone(name, a.Type(), &deferred{kind: aggregateCall})
+	s.aggregates = append(s.aggregates, algebra.Result{Column: c, Aggregate: a})
+	return c
+}
+
+// group adds the aggregation to the scope's node. From then on, expressions read its keys and results.
+func (s *scope) group(sel *syntax.Select) {
+	s.at(sel.Span)
+	if sel.GroupBy != nil {
+		s.at(sel.GroupBy.Span)
+	}
+	for i := range s.aggregates {
+		a := &s.aggregates[i].Aggregate
+		*a = s.inInputOrder(a.Map(s.ready))
+	}
+	keys := s.readyAll(s.keys)
+	s.keyColumns = s.columnsFor(keys, s.keyNames())
+	s.ungrouped = make(map[algebra.Column]bool, len(s.mentions))
+	for _, m := range s.mentions {
+		s.ungrouped[m.column] = m.column >= s.first
+	}
+	for _, c := range s.keyColumns {
+		delete(s.ungrouped, c)
+	}
+	for _, d := range s.deferred {
+		if d.subquery != nil {
+			d.subquery.joined = false
+		}
+	}
+	s.node, s.order, s.grouped = s.aggregateSets(), nil, true
+}
+
+// inInputOrder gives an aggregate such as string_agg the order of a subquery that it reads, if it has none itself.
+func (s *scope) inInputOrder(a expr.Aggregate) expr.Aggregate {
+	if a.Order == nil && !a.Distinct && a.DependsOnOrder() {
+		a.Order = s.inputOrder()
+	}
+	return a
+}
+
+// keyNames names each key after the item that selects it.
+func (s *scope) keyNames() []string {
+	names := slices.Repeat([]string{"key"}, len(s.keys))
+	for _, item := range s.items {
+		if i := s.keyOf(item.value); i >= 0 && item.aliased {
+			names[i] = item.name
+		}
+	}
+	return names
+}
+
+// overGroups rewrites e to read the keys, and fails if it reads any other column of FROM.
+func (s *scope) overGroups(e *expr.Expr) *expr.Expr {
+	return e.Replace(func(part *expr.Expr) *expr.Expr {
+		if !part.Reads(0) {
+			return part // A constant stays one, even where a key equals it.
+		}
+		if i := s.keyOf(part); i >= 0 {
+			return s.graph.Read(s.keyColumns[i])
+		}
+		if part.Op == expr.Column && s.ungrouped[part.Col] {
+			s.failUngrouped(part.Col)
+		}
+		return nil
+	})
+}
+
+// output returns the value of an item of the select list. Unlike a constant within an expression, one that is a
+// whole item and a key is null where a grouping set lacks it.
+func (s *scope) output(value *expr.Expr) *expr.Expr {
+	if i := s.keyOf(value); s.grouped && i >= 0 {
+		return s.graph.Read(s.keyColumns[i])
+	}
+	return s.ready(value)
+}
+
+func (s *scope) failUngrouped(c algebra.Column) {
+	// The last mention is in none of WHERE and GROUP BY, which are bound first.
+	var at syntax.Span
+	for _, m := range s.mentions {
+		if m.column == c {
+			at = m.at
+		}
+	}
+	s.failWith(at, "add it to GROUP BY, or use it in an aggregate such as any_value", "column %q has several values in a group", s.graph.Field(c).Name)
+}

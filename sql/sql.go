@@ -1,0 +1,99 @@
+// Package sql turns SQL into programs, which are optimized, explained and run as those in YAML are.
+//
+// A script takes three steps. Package syntax parses it, with no knowledge of tables. This package binds it: it
+// resolves names in nested scopes, checks types, and builds relational operators, one file for each clause.
+// Package algebra, which holds those operators, removes correlated subqueries and hands the rest to a [plan.Builder].
+package sql
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/dagc/dagc/internal/document"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/syntax"
+	"github.com/dagc/dagc/sql/internal/algebra"
+	"github.com/dagc/dagc/table"
+)
+
+// Options say what a script's names mean. All are optional.
+type Options struct {
+	// Catalog has the tables and functions that the script may name. Many scripts can share one.
+	Catalog *plan.Catalog
+	// Folder, in the place of a Catalog, makes a table of each of its data files and subfolders.
+	Folder string
+	// OutDir is where CREATE TABLE writes, relative to the script's folder. The default is "out".
+	OutDir string
+	// Program holds options as for plan.Load, such as plan.WithParallelism and plan.WithParameters.
+	Program []plan.Option
+}
+
+// Load reads the script in a file. Where the script is at fault, the error is a diag.List.
+func Load(path string, options Options) (*plan.Program, error) {
+	data, err := document.ReadFile(path, plan.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, options)
+}
+
+// Parse is Load for a script in memory. Messages cite the name, and paths are relative to its folder.
+func Parse(name string, data []byte, options Options) (*plan.Program, error) {
+	file, err := document.Decode(name, data, plan.MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	b := &binder{text: file.Text, graph: &algebra.Graph{}, locate: locator(file)}
+	program, err := b.program(file, options)
+	if fault, located := errors.AsType[*syntax.Error](err); located {
+		return nil, diag.List{b.message(file, fault)}
+	}
+	if fault, located := errors.AsType[*plan.BuildError](err); located {
+		return nil, diag.List{{File: file, Span: fault.At, Text: fault.Text, Fix: fault.Fix}}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range b.warnings {
+		message := b.message(file, warning)
+		message.Warning = true
+		program.Warnings = append(program.Warnings, message)
+	}
+	return program, nil
+}
+
+func (b *binder) program(file *diag.File, options Options) (*plan.Program, error) {
+	script, err := syntax.ParseScript(file.Text)
+	if err != nil {
+		return nil, err
+	}
+	catalog, inspector := options.Catalog, table.Inspector{}
+	if catalog == nil {
+		// No other script will ask this catalog, so only the columns that this one names are worth a sample.
+		lower := syntax.KeyOf(file.Text)
+		inspector.Wanted = func(column string) bool { return strings.Contains(lower, syntax.KeyOf(column)) }
+		if catalog, err = folderCatalog(options.Folder); err != nil {
+			return nil, err
+		}
+	}
+	b.builder = plan.NewBuilder(filepath.Dir(file.Name), append([]plan.Option{plan.WithInspector(inspector)}, options.Program...)...)
+	b.builder.Declare(nil, catalog.Functions)
+	b.useCatalog(catalog, script.Tables)
+
+	outputs, err := b.script(script, cmp.Or(options.OutDir, "out"))
+	if err == nil {
+		err = b.addSinks(outputs)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.builder.Program(plan.Settings{Name: stem(file.Name), Parallelism: catalog.Parallelism, Cluster: catalog.Cluster, File: file})
+}
+
+func (b *binder) message(file *diag.File, fault *syntax.Error) diag.Message {
+	at := syntax.Span{Start: int32(fault.Offset), End: int32(fault.Offset + fault.Length)}
+	return diag.Message{File: file, Span: b.locate(at), Text: fault.Text, Fix: fault.Fix}
+}

@@ -1,0 +1,216 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/syntax"
+	"github.com/dagc/dagc/sql/internal/algebra"
+)
+
+// subquery is a query inside an expression, bound but not yet joined to the query around it.
+type subquery struct {
+	// kind is syntax.Subquery, Exists or Any.
+	kind syntax.Kind
+	at   syntax.Span
+	// Subquery and Right are its result for any kind.
+	algebra.AnyComparison
+	// reads holds the values of the outer query that it reads.
+	reads []*expr.Expr
+	// nullIsFalse marks a comparison whose reader cannot tell the two apart.
+	nullIsFalse bool
+	// joined reports that the scope's node has its value.
+	joined bool
+}
+
+// Subquery binds a scalar subquery, EXISTS, IN, ANY or ALL.
+func (s *scope) Subquery(e *syntax.Expr) (*expr.Expr, error) {
+	sub := &subquery{kind: e.Kind, at: e.Span}
+	known := len(s.readValues)
+	r := s.query(e.Query, context{s.around.ctes, s})
+	sub.reads, s.readValues = slices.Clone(s.readValues[known:]), s.readValues[:known]
+	sub.Subquery, sub.Right = r.node, r.ids()
+
+	name, t := "matched", field.Bool
+	switch e.Kind {
+	case syntax.Subquery:
+		s.checkWidth(r, 1, e)
+		name, t = r.columns[0].name, s.graph.Field(r.columns[0].id).Type
+	case syntax.Any, syntax.All:
+		s.bindComparison(sub, r, e)
+	}
+	value := s.graph.Read(s.postpone(name, t, &deferred{subqueryValue, sub}))
+	if e.Kind == syntax.All {
+		value = expr.NewNot(value)
+	}
+	return value, nil
+}
+
+func (s *scope) checkWidth(r relation, wanted int, e *syntax.Expr) {
+	if len(r.columns) != wanted {
+		s.fail(e.Query.Span, "this subquery has %s, but must have %d", display.Plural(len(r.columns), "column"), wanted)
+	}
+}
+
+// comparisons gives each comparison, and its opposite: x < ALL (…) is NOT x >= ANY (…).
+var comparisons = [...]struct{ same, opposite expr.Op }{
+	syntax.Equal: {expr.Equal, expr.NotEqual}, syntax.NotEqual: {expr.NotEqual, expr.Equal},
+	syntax.Less: {expr.Less, expr.GreaterEqual}, syntax.LessEqual: {expr.LessEqual, expr.Greater},
+	syntax.Greater: {expr.Greater, expr.LessEqual}, syntax.GreaterEqual: {expr.GreaterEqual, expr.Less},
+}
+
+// bindComparison binds the left side of IN, ANY or ALL, and gives both sides one type.
+func (s *scope) bindComparison(sub *subquery, r relation, e *syntax.Expr) {
+	sub.kind, sub.Op = syntax.Any, comparisons[e.Op].same
+	if e.Kind == syntax.All {
+		sub.Op = comparisons[e.Op].opposite
+	}
+	operands := e.Args
+	if operands[0].Kind == syntax.Row {
+		operands = operands[0].Args
+	}
+	if len(operands) > 1 && sub.Op != expr.Equal {
+		s.fail(e.Span, "a row of values can be tested against a subquery only with IN and NOT IN")
+	}
+	s.checkWidth(r, len(operands), e)
+	right := s.graph.ReadAll(sub.Right)
+	for i, operand := range operands {
+		compared := s.compare(expr.Equal, s.bind(operand), right[i], e.Span)
+		left := compared.Args[0]
+		t := s.commonType(left.Type, compared.Args[1].Type, r.columns[i].name, e.Span)
+		if t == field.Null {
+			t = field.Int
+		}
+		// An int and a long are equal keys as they are, and a cast would hide their statistics.
+		if right[i] = compared.Args[1]; !left.Type.Joins(right[i].Type) || left.Type == field.Null {
+			left, right[i] = s.convert(left, t, e.Span), s.convert(right[i], t, e.Span)
+		}
+		sub.Left = append(sub.Left, left)
+	}
+	sub.Subquery, sub.Right = s.graph.Columns(sub.Subquery, right, r.names())
+}
+
+// pendingSubquery returns the subquery whose value e is, unless the scope's node has that value already.
+func (s *scope) pendingSubquery(e *expr.Expr) *subquery {
+	if e.Op != expr.Column {
+		return nil
+	}
+	if d := s.deferred[e.Col]; d != nil && d.subquery != nil && !d.subquery.joined && !(s.grouped && s.isKey(e.Col)) {
+		return d.subquery
+	}
+	return nil
+}
+
+// prepare computes what a subquery reads from its outer query, and returns its comparison over the scope's node.
+func (s *scope) prepare(sub *subquery) algebra.AnyComparison {
+	for _, value := range sub.reads {
+		for c := range value.Columns() {
+			s.ready(c)
+		}
+	}
+	comparison := sub.AnyComparison
+	comparison.Left = s.readyAll(sub.Left)
+	s.at(sub.at)
+	return comparison
+}
+
+// joinSubquery adds a subquery's value to the scope's node, as the column that stands for it.
+func (s *scope) joinSubquery(c algebra.Column, sub *subquery) {
+	origin := s.graph.Origin
+	comparison := s.prepare(sub)
+	var value *expr.Expr
+	switch {
+	case sub.kind == syntax.Subquery:
+		s.node, value = s.graph.Scalar(s.node, sub.Subquery, sub.Right[0])
+	case sub.kind == syntax.Exists:
+		s.node, value = s.graph.Exists(s.node, sub.Subquery)
+	case sub.nullIsFalse:
+		s.node, value = s.graph.AnyIsTrue(s.node, comparison)
+	default:
+		s.node, value = s.graph.Any(s.node, comparison)
+	}
+	s.node, sub.joined = s.graph.Compute(s.node, []algebra.Definition{{Column: c, Value: value}}), true
+	s.graph.Origin = origin
+}
+
+// filter keeps the rows for which a condition is true. The conjuncts without subqueries go first, so that the
+// subqueries run for fewer rows.
+func (s *scope) filter(condition *expr.Expr) {
+	if s.grouped {
+		condition = s.overGroups(condition)
+	}
+	var plain, rest []*expr.Expr
+	for _, conjunct := range condition.Conjuncts() {
+		if s.hasPendingSubquery(conjunct) {
+			rest = append(rest, conjunct)
+		} else {
+			plain = append(plain, conjunct)
+		}
+	}
+	s.node = s.graph.Filter(s.node, expr.NewAnd(plain...))
+	for _, conjunct := range rest {
+		if !s.filterByJoin(conjunct) {
+			conjunct = s.ready(s.withNullAsFalse(conjunct))
+			s.node = s.graph.Filter(s.node, conjunct)
+		}
+	}
+}
+
+func (s *scope) hasPendingSubquery(e *expr.Expr) bool {
+	if len(s.deferred) > 0 {
+		for c := range e.Columns() {
+			if s.pendingSubquery(c) != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// filterByJoin applies a condition that is just [NOT] EXISTS or [NOT] IN, as a semi or anti join.
+func (s *scope) filterByJoin(condition *expr.Expr) bool {
+	negated := false
+	for condition.Op == expr.Not {
+		condition, negated = condition.Args[0], !negated
+	}
+	sub := s.pendingSubquery(condition)
+	if sub == nil || sub.kind == syntax.Subquery {
+		return false
+	}
+	origin := s.graph.Origin
+	comparison := s.prepare(sub)
+	switch {
+	case sub.kind == syntax.Exists && negated:
+		s.node = s.graph.Apply(plan.Anti, s.node, sub.Subquery, nil)
+	case sub.kind == syntax.Exists:
+		s.node = s.graph.Apply(plan.Semi, s.node, sub.Subquery, nil)
+	case negated:
+		s.node = s.graph.KeepNone(s.node, comparison)
+	default:
+		s.node = s.graph.KeepAny(s.node, comparison)
+	}
+	s.graph.Origin = origin
+	return true
+}
+
+// withNullAsFalse marks the comparisons with subqueries that reach a filter only through AND and OR.
+func (s *scope) withNullAsFalse(condition *expr.Expr) *expr.Expr {
+	if condition.Op == expr.And || condition.Op == expr.Or {
+		args := make([]*expr.Expr, len(condition.Args))
+		for i, arg := range condition.Args {
+			args[i] = s.withNullAsFalse(arg)
+		}
+		return condition.WithArgs(args)
+	}
+	sub := s.pendingSubquery(condition)
+	if sub == nil || sub.kind != syntax.Any {
+		return condition
+	}
+	// Through an alias the select list may have the same subquery, and needs its nulls.
+	own := *sub
+	own.nullIsFalse = true
+	return s.graph.Read(s.postpone("matched", field.Bool, &deferred{subqueryValue, &own}))
+}

@@ -1,0 +1,121 @@
+package sql
+
+import (
+	"slices"
+
+	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/syntax"
+	"github.com/dagc/dagc/sql/internal/algebra"
+)
+
+// windowGroup is the calls of a SELECT that have one PARTITION BY and one ORDER BY. They become one operator.
+type windowGroup struct {
+	partition []*expr.Expr
+	order     []orderKey
+	results   []algebra.WindowResult
+	at        syntax.Span
+}
+
+// windowValue binds a call with OVER.
+func (s *scope) windowValue(call *syntax.Expr) *expr.Expr {
+	if call.Window() == nil {
+		s.failWith(call.Span, "add OVER (…)", "%s is a window function", call.Text)
+	}
+	s.checkAllowed(windowFunction, call.Span)
+	outer := s.clause
+	s.clause = inWindow
+	window := s.completeWindow(call.Window(), len(s.windows))
+	group := s.windowGroupOf(window)
+	bound := must(expr.BindWindowCall(call, window.Frame, group.order, s))
+	s.clause = outer
+
+	i := slices.IndexFunc(group.results, func(other algebra.WindowResult) bool { return other.Call.Equal(bound) })
+	if i < 0 {
+		i = len(group.results)
+		c := s.postpone(call.Text, bound.Type(), &deferred{kind: windowFunction})
+		group.results = append(group.results, algebra.WindowResult{Column: c, Call: bound})
+	}
+	return s.graph.Read(group.results[i].Column)
+}
+
+// completeWindow adds what a window takes from a named one, which is among the first of the WINDOW clause.
+func (s *scope) completeWindow(own *syntax.Window, visible int) syntax.Window {
+	if own.Base.Text == "" {
+		return *own
+	}
+	i := slices.IndexFunc(s.windows[:visible], func(named syntax.NamedWindow) bool { return named.Name.Key == own.Base.Key })
+	if i < 0 {
+		var names []string
+		for _, named := range s.windows[:visible] {
+			names = append(names, named.Name.Text)
+		}
+		s.failWith(own.Base.Span, diag.Suggest(own.Base.Text, names), "there is no window %q", own.Base.Text)
+	}
+	window := s.completeWindow(s.windows[i].Window, i)
+	if (own.PartitionBy != nil && window.PartitionBy != nil) || (own.OrderBy != nil && window.OrderBy != nil) || (own.Frame != nil && window.Frame != nil) {
+		s.fail(own.Span, "this window repeats a clause that %q has", own.Base.Text)
+	}
+	window.PartitionBy, window.OrderBy = slices.Concat(window.PartitionBy, own.PartitionBy), slices.Concat(window.OrderBy, own.OrderBy)
+	if own.Frame != nil {
+		window.Frame = own.Frame
+	}
+	return window
+}
+
+func (s *scope) windowGroupOf(window syntax.Window) *windowGroup {
+	group := &windowGroup{partition: s.bindAll(window.PartitionBy), at: window.Span}
+	for _, item := range window.OrderBy {
+		group.order = append(group.order, orderKey{Expr: s.bind(item.Expr), Desc: item.Descending, NullsFirst: item.NullsFirst})
+	}
+	for _, other := range s.windowGroups {
+		if slices.EqualFunc(other.partition, group.partition, (*expr.Expr).Equal) && slices.EqualFunc(other.order, group.order, sameOrderKey) {
+			return other
+		}
+	}
+	s.windowGroups = append(s.windowGroups, group)
+	return group
+}
+
+func sameOrderKey(a, b orderKey) bool {
+	return a.Desc == b.Desc && a.NullsFirst == b.NullsFirst && a.Expr.Equal(b.Expr)
+}
+
+// addWindows adds the window operators to the scope's node. Those with one partitioning come together, so that
+// they can share a shuffle, and among them the longest order comes first, whose sort may serve the others.
+func (s *scope) addWindows() {
+	for rest := s.windowGroups; len(rest) > 0; {
+		partition := rest[0].partition
+		differs := func(group *windowGroup) bool { return !samePartition(group.partition, partition) }
+		alike := slices.DeleteFunc(slices.Clone(rest), differs)
+		rest = slices.DeleteFunc(rest, func(group *windowGroup) bool { return !differs(group) })
+		slices.SortStableFunc(alike, func(a, b *windowGroup) int { return len(b.order) - len(a.order) })
+
+		s.at(alike[0].at)
+		keys := s.columnsFor(slices.DeleteFunc(s.readyAll(partition), func(key *expr.Expr) bool { return key.Op == expr.Literal }), nil)
+		for _, group := range alike {
+			s.addWindow(group, keys)
+		}
+	}
+}
+
+func samePartition(a, b []*expr.Expr) bool {
+	lacks := func(keys []*expr.Expr) func(*expr.Expr) bool {
+		return func(key *expr.Expr) bool { return !slices.ContainsFunc(keys, key.Equal) }
+	}
+	return !slices.ContainsFunc(a, lacks(b)) && !slices.ContainsFunc(b, lacks(a))
+}
+
+func (s *scope) addWindow(group *windowGroup, partition []algebra.Column) {
+	s.at(group.at)
+	for i := range group.results {
+		group.results[i].Call = group.results[i].Call.Map(s.ready)
+	}
+	order := s.orderOf(group.order)
+	// row_number() OVER () numbers the rows of an ordered subquery in that order.
+	onlyNumbers := len(group.results) == 1 && group.results[0].Call.Func == expr.RowNumber
+	if group.order == nil && onlyNumbers {
+		order = s.order
+	}
+	s.node = s.graph.Window(s.node, partition, order, group.results)
+}
