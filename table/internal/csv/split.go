@@ -35,7 +35,7 @@ func (f *File) splits(fields field.Schema, size int64) ([]input.Split, error) {
 			if from, to, err := stretch(bounds[i:]); err != nil {
 				yield(nil, err)
 			} else if from != noRow {
-				f.text.Read(from, to, f.parser(fields, columns))(yield)
+				f.text.Read(from, to, len(fields), f.parser(fields, columns))(yield)
 			}
 		}
 		splits[i] = func(input.Selection) column.Stream { return rows }

@@ -28,3 +28,9 @@ type Condition struct {
 	// Optional lets rows that fail be read all the same, where testing them costs more than it saves.
 	Optional bool
 }
+
+// BatchRows is how many rows make a batch, where each has so many columns and so many bytes of text.
+func BatchRows(columns, text int) int {
+	const batchBytes, valueBytes = 2 << 20, 12
+	return min(max(batchBytes/max(valueBytes*columns+text, 1), 1), column.BatchRows)
+}

@@ -136,7 +136,8 @@ func (w *Window) Line() ([]byte, error) {
 type Parser func(w *Window, most int) (*column.Batch, error)
 
 // Read yields the rows between two offsets, each of which is where a row starts or the text ends.
-func (t *Text) Read(from, to int64, parse Parser) column.Stream {
+// A batch has no more text than the window, and fewer rows where it has very many columns.
+func (t *Text) Read(from, to int64, columns int, parse Parser) column.Stream {
 	return func(yield func(*column.Batch, error) bool) {
 		w, err := t.Window(from, to)
 		if err != nil {
@@ -150,7 +151,7 @@ func (t *Text) Read(from, to int64, parse Parser) column.Stream {
 			w.in.decoded = w.in.ahead
 		}
 		for !w.drained || w.Pos < len(w.Lines) {
-			batch, err := w.next(parse)
+			batch, err := w.next(parse, BatchRows(columns, 0))
 			if err != nil {
 				yield(nil, err)
 				return
@@ -162,11 +163,11 @@ func (t *Text) Read(from, to int64, parse Parser) column.Stream {
 	}
 }
 
-func (w *Window) next(parse Parser) (*column.Batch, error) {
+func (w *Window) next(parse Parser, most int) (*column.Batch, error) {
 	if err := w.Slide(); err != nil {
 		return nil, err
 	}
-	return parse(w, column.BatchRows)
+	return parse(w, most)
 }
 
 // SplitSize is the length of the splits of the text after an offset.

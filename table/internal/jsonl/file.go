@@ -53,7 +53,7 @@ func (f *File) splits(fields field.Schema, size int64) (splits []input.Split) {
 			if fromErr != nil || toErr != nil {
 				yield(nil, cmp.Or(fromErr, toErr))
 			} else if from < to {
-				f.text.Read(from, to, f.newReader(fields).parse)(yield)
+				f.text.Read(from, to, len(fields), f.newReader(fields).parse)(yield)
 			}
 		}
 		splits = append(splits, func(input.Selection) column.Stream { return rows })

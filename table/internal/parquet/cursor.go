@@ -20,23 +20,29 @@ type cursor struct {
 	page  pq.Page
 	// The page holds the rows from first up to end.
 	first, end int64
-	// picks has each row's index in from, or -1 for a null. It is nil where the indexes are 0, 1, 2 and so on.
-	from  *values
-	picks []int32
-
-	// own holds the values of a page that does not use the dictionary.
+	hasNulls   bool
+	// A page has either values of its own, or indexes into the dictionary.
 	own        values
-	dictionary *values
-	// badDictionary reports that an entry does not fit. Pages are then decoded one by one, to find its row.
-	badDictionary bool
+	indexes    []int32
+	dictionary *dictionary
+	// width is about how many bytes of text a row of the page has.
+	width int
 
 	*buffers
 }
 
+// dictionary holds the values that the pages of a chunk refer to.
+type dictionary struct {
+	values
+	// finished reports that all entries fit the field, and have its type. Otherwise each row that is read is checked.
+	finished bool
+	width    int
+}
+
 // buffers are reused from page to page, and from row group to row group.
 type buffers struct {
-	widened          []int64
-	spread, gathered []int32
+	presence presence
+	picks    []int32
 }
 
 // rowError is a fault in a row.
@@ -66,69 +72,40 @@ func (c *cursor) seek(row int64) error {
 		}
 		c.first, c.end = c.end, c.end+c.page.NumValues()
 		if row < c.end {
-			return c.decodePage()
+			c.enterPage()
 		}
 	}
 	return nil
 }
 
-func (c *cursor) decodePage() (err error) {
-	c.from, c.picks = &c.own, nil
-	var inBulk bool
-	switch dictionary := c.page.Dictionary(); {
-	case c.page.NumNulls() == c.page.NumValues():
-		c.own, inBulk = values{vector: column.Vector{Type: c.Type}}, true
-	case dictionary == nil:
-		c.own, inBulk = c.bulk(c.page, &c.widened)
-	case c.decodeDictionary(dictionary):
-		data := c.page.Data()
-		c.from, c.picks, inBulk = c.dictionary, data.Int32(), true
-	}
-	if inBulk {
-		c.spreadOverNulls()
-		return nil
-	}
-	c.own = values{}
-	c.own.vector, err = c.oneByOne(c.page)
-	return c.locate(err, func(index int) int64 { return c.first + int64(index) })
-}
-
-// decodeDictionary reports whether all entries fit.
-func (c *cursor) decodeDictionary(dictionary pq.Dictionary) bool {
-	if c.dictionary == nil && !c.badDictionary {
-		var entries column.Vector
-		var err error
-		if all, ok := c.bulk(dictionary.Page(), &c.widened); ok {
-			entries, err = all.slice(0, dictionary.Len())
-		} else {
-			entries, err = c.oneByOne(dictionary.Page())
+func (c *cursor) enterPage() {
+	nulls := c.page.NumNulls()
+	if c.hasNulls = nulls > 0; c.hasNulls {
+		levels := c.page.DefinitionLevels()
+		if allNull(c.stored) {
+			levels = make([]byte, nulls)
 		}
-		c.dictionary, c.badDictionary = &values{vector: entries}, err != nil
+		c.presence.reset(levels)
 	}
-	return !c.badDictionary
-}
-
-// spreadOverNulls gives picks an entry for each row. A page stores no value or index for a null.
-func (c *cursor) spreadOverNulls() {
-	if c.page.NumNulls() == 0 {
+	if c.page.Dictionary() == nil || nulls == c.page.NumValues() {
+		c.own, c.indexes = c.valuesOf(c.page), nil
+		c.width = len(c.own.bytes) / int(c.page.NumValues())
 		return
 	}
-	present, indexes := c.page.DefinitionLevels(), c.picks
-	c.spread = slices.Grow(c.spread[:0], len(present))[:len(present)]
-	c.picks = c.spread
-	next := int32(0)
-	for row, level := range present {
-		switch {
-		case level == 0:
-			c.picks[row] = -1
-			continue
-		case indexes != nil:
-			c.picks[row] = indexes[next]
-		default:
-			c.picks[row] = next
-		}
-		next++
+	if c.dictionary == nil {
+		c.dictionary = c.decodeDictionary(c.page.Dictionary())
 	}
+	data := c.page.Data()
+	c.indexes, c.width = data.Int32(), c.dictionary.width
+}
+
+func (c *cursor) decodeDictionary(stored pq.Dictionary) *dictionary {
+	d := &dictionary{values: c.valuesOf(stored.Page())}
+	d.width = d.longest()
+	if entries, err := c.finish(d.slice(0, stored.Len())); err == nil {
+		d.values, d.finished = values{vector: entries}, true
+	}
+	return d
 }
 
 // read returns some rows, given in order as distances from a start.
@@ -141,9 +118,9 @@ func (c *cursor) read(start int64, rows []int32) (v column.Vector, err error) {
 		if start+int64(rows[n-1]) >= c.end {
 			n, _ = slices.BinarySearch(rows, int32(c.end-start))
 		}
-		piece, err := c.readInPage(int(start-c.first), rows[:n])
-		if err != nil {
-			return v, c.locate(err, func(index int) int64 { return start + int64(rows[index]) })
+		piece, err := c.readInPage(start, rows[:n])
+		if m, ok := errors.AsType[*misfit](err); ok {
+			return v, &rowError{start + int64(rows[m.index]), c.Name, m}
 		}
 		if n == len(rows) && v.Len() == 0 {
 			return piece, nil
@@ -154,35 +131,54 @@ func (c *cursor) read(start int64, rows []int32) (v column.Vector, err error) {
 	return v, nil
 }
 
-// readInPage returns the page's rows at the given distances from shift.
-func (c *cursor) readInPage(shift int, rows []int32) (column.Vector, error) {
-	if from, to := shift+int(rows[0]), shift+int(rows[len(rows)-1])+1; to-from == len(rows) && c.picks == nil {
-		return c.from.slice(from, to)
-	} else if to-from == len(rows) {
-		return c.from.gather(c.picks[from:to])
+// readInPage is read for rows of the page. Its error is a *misfit.
+func (c *cursor) readInPage(start int64, rows []int32) (column.Vector, error) {
+	switch {
+	case c.indexes != nil && c.dictionary.finished:
+		return c.dictionary.gather(c.pick(start, rows), c.hasNulls)
+	case c.indexes != nil:
+		return c.finish(c.dictionary.gather(c.pick(start, rows), c.hasNulls))
+	case adjoin(rows) && !c.hasNulls:
+		from := int(start-c.first) + int(rows[0])
+		return c.finish(c.own.slice(from, from+len(rows)))
+	default:
+		return c.finish(c.own.gather(c.pick(start, rows), c.hasNulls))
 	}
-	c.gathered = slices.Grow(c.gathered[:0], len(rows))[:len(rows)]
-	for i, row := range rows {
-		c.gathered[i] = int32(shift) + row
-	}
-	if c.picks != nil {
-		for i, row := range c.gathered {
-			c.gathered[i] = c.picks[row]
-		}
-	}
-	return c.from.gather(c.gathered)
 }
 
-// locate gives an error the row that it is about.
-func (c *cursor) locate(err error, rowOf func(index int) int64) error {
-	if err == nil {
-		return nil
+func adjoin(rows []int32) bool { return int(rows[len(rows)-1]-rows[0]) == len(rows)-1 }
+
+// pick returns the index of each row's value, in the dictionary if the page uses it, or -1 for a null.
+// The result lasts until the next call.
+func (c *cursor) pick(start int64, rows []int32) []int32 {
+	shift, indexes := int32(start-c.first), c.indexes
+	if adjoin(rows) && !c.hasNulls && indexes != nil {
+		return indexes[shift+rows[0]:][:len(rows)]
 	}
-	row := c.first
-	if m, ok := errors.AsType[*misfit](err); ok {
-		row = rowOf(m.index)
+	c.picks = slices.Grow(c.picks[:0], len(rows))
+	picks := c.picks[:len(rows)]
+	switch {
+	case !c.hasNulls && indexes != nil:
+		for i, row := range rows {
+			picks[i] = indexes[shift+row]
+		}
+		return picks
+	case c.hasNulls && adjoin(rows):
+		c.presence.locateFrom(int(shift+rows[0]), picks)
+	default:
+		for i, row := range rows {
+			picks[i] = shift + row
+		}
+		if c.hasNulls {
+			c.presence.locate(picks)
+		}
 	}
-	return &rowError{row, c.Name, err}
+	if indexes != nil {
+		for i, position := range picks {
+			picks[i] = indexes[max(position, 0)] | position>>31
+		}
+	}
+	return picks
 }
 
 func (c *cursor) close() {
@@ -190,5 +186,8 @@ func (c *cursor) close() {
 		pq.Release(c.page)
 		c.pages.Close()
 		c.page, c.pages = nil, nil
+		if c.dictionary != nil && !c.dictionary.finished {
+			c.dictionary = nil // it shared the memory of the pages
+		}
 	}
 }

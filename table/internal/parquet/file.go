@@ -81,7 +81,7 @@ func (f *File) Fields(int) (field.Schema, error) {
 	fields := make(field.Schema, len(f.footer.Root().Columns()))
 	for i, stored := range f.footer.Root().Columns() {
 		fields[i].Name = stored.Name()
-		fields[i].Type, _ = decoderOf(stored)
+		fields[i].Type, _ = typeOf(stored)
 		if unreadable(stored) {
 			fields[i].Type = field.String
 		}
@@ -91,7 +91,7 @@ func (f *File) Fields(int) (field.Schema, error) {
 
 // unreadable reports a column that no field type holds.
 func unreadable(stored *pq.Column) bool {
-	t, _ := decoderOf(stored)
+	t, _ := typeOf(stored)
 	return t == field.Null && !allNull(stored)
 }
 
@@ -102,50 +102,6 @@ func (f *File) Match(fields field.Schema) ([]int, error) {
 		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
 	return places, nil
-}
-
-// leaf is a column of the file, as a field wants it.
-type leaf struct {
-	field.Field
-	stored *pq.Column
-	decode decoder
-	// verbatim reports that decode would only copy.
-	verbatim bool
-	// ordered reports that the least and greatest values as stored are so for the field too.
-	ordered bool
-}
-
-func (f *File) leaves(fields field.Schema) ([]*leaf, error) {
-	places, err := f.Match(fields)
-	leaves := make([]*leaf, len(places))
-	for i := 0; err == nil && i < len(places); i++ {
-		leaves[i], err = f.leaf(places[i], fields[i])
-	}
-	return leaves, err
-}
-
-func (f *File) leaf(place int, want field.Field) (*leaf, error) {
-	stored := f.footer.Root().Columns()[place]
-	if unreadable(stored) {
-		kind := "a list, map or struct"
-		if stored.Leaf() && !stored.Repeated() {
-			kind = stored.Type().String()
-		}
-		return nil, fmt.Errorf("%s: column %q is %s, which no field type holds; select the other columns", f.Path, stored.Name(), kind)
-	}
-	has, decode := decoderOf(stored)
-	if f.typesInferred {
-		decode = convertExactly(decode, has, want.Type)
-	} else {
-		decode = convert(decode, has, want.Type)
-	}
-	if decode == nil && !allNull(stored) {
-		return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.Path, stored.Name(), has, want.Type)
-	}
-	return &leaf{
-		Field: want, stored: stored, decode: decode, verbatim: verbatim(stored, want.Type),
-		ordered: has != field.Null && (has == field.String) == (want.Type == field.String) && stored.Type().Kind() != pq.Int96,
-	}, nil
 }
 
 // chunk returns a column's part of a row group.

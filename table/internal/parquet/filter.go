@@ -1,9 +1,11 @@
 package parquet
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/table/internal/input"
 )
 
@@ -12,50 +14,72 @@ type filter struct {
 	input.Condition
 	// verdicts is 1 for each entry of the column's dictionary that passes, after a first for null.
 	verdicts []uint8
-	// dropped reports that an optional filter lets most rows pass.
-	dropped bool
+	// cost is about the work of testing one row.
+	cost           float64
+	tested, passed int
 }
 
-// nextWindow returns which of up to so many rows may pass the filters, as distances from the start, and how many
-// rows it has dealt with.
-func (s *scan) nextWindow(start, most int64) (passed []int32, length int64, err error) {
-	defer damaged(s.file.Path, &err)
-	s.filters = slices.DeleteFunc(s.filters, func(f *filter) bool { return f.dropped })
-	length = most
-	for _, f := range s.filters {
-		for _, col := range f.Cols { // a window stays within their pages, so that they can be read twice
-			if err := s.cursors[col].seek(start); err != nil {
-				return nil, 0, err
-			}
-			length = min(length, s.cursors[col].end-start)
+func (s *scan) newFilter(condition input.Condition) *filter {
+	f := &filter{Condition: condition}
+	for _, col := range f.Cols {
+		switch c := &s.cursors[col]; {
+		case len(f.Cols) == 1 && hasDictionary(c.chunk.metadata):
+			f.cost++
+		case c.Type == field.String:
+			f.cost += 16
+		default:
+			f.cost += 3
 		}
 	}
-	passed = allRows()[:length]
+	return f
+}
+
+// rank is the work for each row that the filter rules out. The lowest goes first.
+func (f *filter) rank() float64 { return f.cost * float64(f.tested+2) / float64(f.tested-f.passed+1) }
+
+// useless reports an optional filter that lets most rows pass.
+func (f *filter) useless() bool {
+	return f.Optional && f.tested >= column.BatchRows && f.passed > f.tested*3/4
+}
+
+// nextWindow returns which of up to so many rows pass the filters, as distances from the start, and how many
+// rows it has dealt with. It reads no page for a filter that no row gets to.
+func (s *scan) nextWindow(start, most int64) (passed []int32, length int64, err error) {
+	defer damaged(s.file.Path, &err)
+	s.filters = slices.DeleteFunc(s.filters, (*filter).useless)
+	slices.SortStableFunc(s.filters, func(a, b *filter) int { return cmp.Compare(a.rank(), b.rank()) })
+	passed, length = allRows()[:most], most
 	for _, f := range s.filters {
-		tested := len(passed)
-		if passed, err = s.apply(f, start, passed); err != nil || len(passed) == 0 {
-			return nil, length, err
+		for _, col := range f.Cols { // a window stays within their pages, so that they can be read twice
+			c := &s.cursors[col]
+			if err := c.seek(start + int64(passed[0])); err != nil {
+				return nil, 0, err
+			}
+			length = min(length, c.end-start)
 		}
-		f.dropped = f.Optional && tested >= column.BatchRows && len(passed) > tested*3/4
+		within, _ := slices.BinarySearch(passed, int32(length))
+		if passed, err = s.apply(f, start, passed[:within]); err != nil {
+			return nil, 0, err
+		}
+		f.tested, f.passed = f.tested+within, f.passed+len(passed)
+		if len(passed) == 0 {
+			break
+		}
 	}
 	return passed, length, nil
 }
 
-// apply returns those of the rows that may pass a filter. It may overwrite what it returned before.
-func (s *scan) apply(f *filter, start int64, rows []int32) ([]int32, error) {
-	s.passed = slices.Grow(s.passed[:0], len(rows))
-	passed, count := s.passed[:len(rows)], 0
-	if c := &s.cursors[f.Cols[0]]; len(f.Cols) == 1 && c.from == c.dictionary && f.testDictionary(c.dictionary) {
-		picks := c.picks[start-c.first:]
-		for _, row := range rows {
-			passed[count] = row
-			count += int(f.verdicts[picks[row]+1])
+// apply returns those of the rows that pass a filter. It may overwrite what it returned before.
+func (s *scan) apply(f *filter, start int64, rows []int32) (passed []int32, err error) {
+	passed = s.passed[:0]
+	first := &s.cursors[f.Cols[0]]
+	byDictionary := len(f.Cols) == 1 && first.indexes != nil && f.testDictionary(first.dictionary, len(rows))
+	for some := range slices.Chunk(rows, s.batchRows(f.Cols)) {
+		if byDictionary {
+			passed = appendPassing(passed, some, first.pick(start, some), f.verdicts)
+			continue
 		}
-		return passed[:count], nil
-	}
-	for some := range slices.Chunk(rows, column.BatchRows) {
 		batch := &column.Batch{Rows: len(some), Columns: make([]column.Vector, len(f.Cols))}
-		var err error
 		for i, col := range f.Cols {
 			if batch.Columns[i], err = s.cursors[col].read(start, some); err != nil {
 				return nil, err
@@ -66,28 +90,39 @@ func (s *scan) apply(f *filter, start int64, rows []int32) ([]int32, error) {
 			return nil, err
 		}
 		for _, i := range kept {
-			passed[count] = some[i]
-			count++
+			passed = append(passed, some[i])
 		}
 	}
-	return passed[:count], nil
+	return passed, nil
 }
 
-// testDictionary tests each entry once, and reports whether that worked.
-func (f *filter) testDictionary(dictionary *values) bool {
-	if f.verdicts == nil {
-		picks := make([]int32, dictionary.vector.Len()+1)
-		for i := range picks {
-			picks[i] = int32(i) - 1
-		}
-		kept, err := f.Keep(&column.Batch{Rows: len(picks), Columns: []column.Vector{dictionary.vector.Gather(picks)}})
-		if err != nil {
-			return false
-		}
-		f.verdicts = make([]uint8, len(picks))
-		for _, i := range kept {
-			f.verdicts[i] = 1
-		}
+// appendPassing needs room for all rows. It writes each and then steps on or not, which needs no branch.
+func appendPassing(passed, rows, picks []int32, verdicts []uint8) []int32 {
+	count := len(passed)
+	passed, picks = passed[:count+len(rows)], picks[:len(rows)]
+	for i, row := range rows {
+		passed[count] = row
+		count += int(verdicts[picks[i]+1])
 	}
-	return true
+	return passed[:count]
+}
+
+// testDictionary tests each entry once, and reports whether it has. It does not for far fewer rows than entries.
+func (f *filter) testDictionary(d *dictionary, rows int) bool {
+	entries := d.vector.Len()
+	if f.verdicts != nil || !d.finished || entries > 4*(f.tested+rows) {
+		return f.verdicts != nil
+	}
+	verdicts := make([]uint8, 1+entries)
+	test := func(v column.Vector, verdicts []uint8) error {
+		kept, err := f.Keep(&column.Batch{Rows: v.Len(), Columns: []column.Vector{v}})
+		for _, i := range kept {
+			verdicts[i] = 1
+		}
+		return err
+	}
+	if cmp.Or(test(column.Repeat(field.Value{Type: d.vector.Type}, 1), verdicts), test(d.vector, verdicts[1:])) == nil {
+		f.verdicts = verdicts
+	}
+	return f.verdicts != nil
 }

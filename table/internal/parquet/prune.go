@@ -43,12 +43,10 @@ func (s *scan) possibleRows(rows span, conditions []input.Condition) (possible [
 // bounds decodes least or greatest values. They are null where they are unknown or say nothing sure, as for
 // doubles, whose statistics leave NaN out.
 func (l *leaf) bounds(stored []pq.Value) column.Vector {
-	if l.ordered && l.Type != field.Double {
-		if v, faulty := l.vector(stored); faulty < 0 {
-			return v
-		}
+	if l.has == field.Double {
+		return column.Repeat(field.Value{Type: l.Type}, len(stored))
 	}
-	return column.Repeat(field.Value{Type: l.Type}, len(stored))
+	return l.decodeBounds(stored)
 }
 
 // possiblePages returns the rows of the pages in which a condition may hold, if the file has statistics of its pages.

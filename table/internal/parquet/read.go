@@ -28,7 +28,10 @@ var allRows = sync.OnceValue(func() []int32 {
 	return rows
 })
 
-var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+var (
+	bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+	windowPool = sync.Pool{New: func() any { return new([windowRows]int32) }}
+)
 
 // span is the rows of a row group from one up to another.
 type span struct{ from, to int64 }
@@ -52,15 +55,17 @@ func (f *File) Splits(fields field.Schema) ([]input.Split, error) {
 	return splits, nil
 }
 
-// scan reads some rows of a row group.
+// scan reads some rows of a row group. It takes them a window at a time: first the filters narrow the window, each
+// reading only its own columns, and then the rows that are left are read in batches.
 type scan struct {
 	file    *File
 	group   int
 	cursors []cursor
 	filters []*filter
-	unused  []field.Col
+	// used are the fields that batches have.
+	used []field.Col
 	// passed holds the rows of a window that are left.
-	passed []int32
+	passed *[windowRows]int32
 }
 
 func (f *File) read(group int, rows span, leaves []*leaf, selection input.Selection) column.Stream {
@@ -71,14 +76,17 @@ func (f *File) read(group int, rows span, leaves []*leaf, selection input.Select
 			return
 		}
 		defer in.Close()
-		s := &scan{file: f, group: group, unused: selection.Unused, cursors: make([]cursor, len(leaves))}
+		s := &scan{file: f, group: group, cursors: make([]cursor, len(leaves)), passed: windowPool.Get().(*[windowRows]int32)}
 		for i := range leaves {
 			s.cursors[i] = cursor{leaf: leaves[i], chunk: f.chunkReader(group, leaves[i], in), buffers: bufferPool.Get().(*buffers)}
+			if !slices.Contains(selection.Unused, field.Col(i)) {
+				s.used = append(s.used, field.Col(i))
+			}
 		}
 		defer s.close()
 		for _, condition := range selection.Conditions {
 			if condition.Keep != nil {
-				s.filters = append(s.filters, &filter{Condition: condition})
+				s.filters = append(s.filters, s.newFilter(condition))
 			}
 		}
 		for _, rows := range s.possibleRows(rows, selection.Conditions) {
@@ -94,15 +102,19 @@ func (s *scan) close() {
 		s.cursors[i].close()
 		bufferPool.Put(s.cursors[i].buffers)
 	}
+	windowPool.Put(s.passed)
 }
 
 // readSpan reports whether to read on.
 func (s *scan) readSpan(rows span, yield func(*column.Batch, error) bool) bool {
 	for start := rows.from; start < rows.to; {
 		passed, length, err := s.nextWindow(start, min(rows.to-start, windowRows))
-		for ; err == nil && len(passed) > 0; passed = passed[min(len(passed), column.BatchRows):] {
+		for err == nil && len(passed) > 0 {
 			var batch *column.Batch
-			if batch, err = s.batch(start, passed[:min(len(passed), column.BatchRows)]); err == nil && !yield(batch, nil) {
+			if batch, err = s.batch(start, passed); err != nil {
+				break
+			}
+			if passed = passed[batch.Rows:]; !yield(batch, nil) {
 				return false
 			}
 		}
@@ -115,17 +127,36 @@ func (s *scan) readSpan(rows span, yield func(*column.Batch, error) bool) bool {
 	return true
 }
 
+// batch reads the first of some rows, as many as a batch takes.
 func (s *scan) batch(start int64, rows []int32) (_ *column.Batch, err error) {
 	defer damaged(s.file.Path, &err)
+	for _, col := range s.used {
+		if err := s.cursors[col].seek(start + int64(rows[0])); err != nil {
+			return nil, err
+		}
+	}
+	rows = rows[:min(len(rows), s.batchRows(s.used))]
 	batch := &column.Batch{Rows: len(rows), Columns: make([]column.Vector, len(s.cursors))}
 	for i := range s.cursors {
-		if slices.Contains(s.unused, field.Col(i)) {
-			batch.Columns[i].Type = s.cursors[i].Type
-		} else if batch.Columns[i], err = s.cursors[i].read(start, rows); err != nil {
+		batch.Columns[i].Type = s.cursors[i].Type
+	}
+	for _, col := range s.used {
+		if batch.Columns[col], err = s.cursors[col].read(start, rows); err != nil {
 			return nil, err
 		}
 	}
 	return batch, nil
+}
+
+// batchRows is how many rows of some columns a batch takes, by the widths in their current pages or whole chunks.
+func (s *scan) batchRows(cols []field.Col) int {
+	text := 0
+	for _, col := range cols {
+		if c := &s.cursors[col]; c.Type == field.String {
+			text += max(c.width, int(c.chunk.metadata.TotalUncompressedSize/max(c.chunk.metadata.NumValues, 1)))
+		}
+	}
+	return input.BatchRows(len(cols), text)
 }
 
 // explain names the file and its row in an error.

@@ -54,7 +54,7 @@ func (f *File) Summaries(fields field.Schema) (_ []*Summary, err error) {
 			s.Groups[g] = l.describe(f.metadata(g, l))
 			least[g], greatest[g], _ = f.chunk(g, l).Bounds()
 		}
-		s.Least, s.Greatest = l.estimatedBounds(least), l.estimatedBounds(greatest)
+		s.Least, s.Greatest = l.decodeBounds(least), l.decodeBounds(greatest)
 		summaries[i] = s
 	}
 	return summaries, nil
@@ -80,17 +80,6 @@ func (l *leaf) describe(chunk *format.ColumnMetaData) Group {
 
 // lengthPrefix is the number of bytes before each string in a plain page.
 const lengthPrefix = 4
-
-// estimatedBounds decodes least or greatest values for estimates, which need not be sure.
-func (l *leaf) estimatedBounds(stored []pq.Value) column.Vector {
-	v := column.Make(l.Type, len(stored))
-	for i := range stored {
-		if !l.ordered || stored[i].IsNull() || !l.decode(&v, i, &stored[i]) {
-			v.SetNull(i)
-		}
-	}
-	return v
-}
 
 // Dictionary describes a row group's dictionary from its header: its number of entries, their mean length if they are
 // strings, and whether it has all of the group's values. It has no entries where there is none.

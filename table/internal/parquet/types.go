@@ -3,21 +3,21 @@ package parquet
 import (
 	"encoding/hex"
 	"math"
-	"math/big"
-	"strconv"
 	"time"
-	"unicode/utf8"
-	"unsafe"
 
 	pq "github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding"
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 )
 
-// decoder stores a value that is not null in a row of a vector, and reports whether it fits.
-type decoder func(v *column.Vector, row int, value *pq.Value) bool
+// unpacker turns so many values of a page into those of a field type. One that the type cannot hold becomes a value
+// beyond the type's range, which is refused only if its row is read.
+type unpacker func(data *encoding.Values, count int) values
 
 func annotation(stored *pq.Column) format.LogicalTypeValue {
 	if logical := stored.Type().LogicalType(); logical != nil {
@@ -32,266 +32,184 @@ func allNull(stored *pq.Column) bool {
 	return null && stored.Leaf()
 }
 
-func unsigned(stored *pq.Column) bool {
-	integer, isInteger := annotation(stored).(*format.IntType)
-	return isInteger && !integer.IsSigned
-}
-
-// verbatim reports whether a column's values are stored as vectors of a type hold them, but perhaps in fewer bits.
-// Such pages are decoded in bulk.
-func verbatim(stored *pq.Column, t field.Type) bool {
-	kind := stored.Type().Kind()
-	integers := (kind == pq.Int32 && t.Integer()) || (kind == pq.Int64 && t == field.Long)
-	switch logical := annotation(stored).(type) {
-	case nil:
-		return integers || (kind == pq.Double && t == field.Double) || (kind == pq.ByteArray && t == field.String)
-	case *format.StringType, *format.EnumType, *format.JsonType:
-		return kind == pq.ByteArray && t == field.String
-	case *format.IntType:
-		return integers && logical.IsSigned
-	case *format.DateType:
-		return t == field.Date
-	case *format.TimestampType:
-		has, _ := decoderOf(stored)
-		return t == has && logical.Unit.Value.Duration() == time.Microsecond
-	case *format.DecimalType:
-		has, _ := decoderOf(stored)
-		return (kind == pq.Int32 || kind == pq.Int64) && t == has && t.Storage() == field.Ints && t.Scale() == int(logical.Scale)
-	default:
-		return false
-	}
-}
-
-// maxDays is how far from 1970 a date or a timestamp may lie: some 290,000 years, which microseconds can count.
-// Writers store infinity as a number beyond it.
-const maxDays = math.MaxInt64/column.MicrosPerDay - 1
-
-// limitOf returns the greatest magnitude that a value of a type may have, or 0 where any will do.
-func limitOf(t field.Type) int64 {
-	switch {
-	case t == field.Date:
-		return maxDays
-	case t.Temporal():
-		return maxDays * column.MicrosPerDay
-	default:
-		return 0
-	}
-}
-
-func within(n, limit int64) bool { return -limit <= n && n <= limit }
-
-// decoderOf returns the field type that holds a column's values, or field.Null where none does.
-func decoderOf(stored *pq.Column) (field.Type, decoder) {
+// typeOf returns the field type that holds a column's values, or field.Null where none does.
+func typeOf(stored *pq.Column) (field.Type, unpacker) {
 	if !stored.Leaf() || stored.Repeated() {
 		return field.Null, nil
 	}
 	kind := stored.Type().Kind()
 	switch logical := annotation(stored).(type) {
 	case nil, *format.StringType, *format.EnumType, *format.JsonType:
-		return plainDecoder(kind)
+		return plainType(kind)
 	case *format.IntType:
-		if logical.IsSigned || logical.BitWidth < 32 {
-			return plainDecoder(kind)
-		}
-		return field.Long, decodeUnsigned
+		return integerType(logical, kind)
 	case *format.DateType:
-		return field.Date, decodeDate
+		return field.Date, unpackInt32
 	case *format.TimestampType:
-		return field.Timestamp, timestampDecoder(logical.Unit.Value.Duration())
+		return timestampType(logical)
 	case *format.DecimalType:
-		return decimalDecoder(logical, kind)
+		return decimalType(logical, kind)
 	case *format.UUIDType:
-		return field.String, decodeUUID
+		return field.String, unpackUUID
 	default:
 		return field.Null, nil
 	}
 }
 
-func plainDecoder(kind pq.Kind) (field.Type, decoder) {
+func plainType(kind pq.Kind) (field.Type, unpacker) {
 	switch kind {
 	case pq.Boolean:
-		return field.Bool, decodeInt32
+		return field.Bool, unpackBool
 	case pq.Int32:
-		return field.Int, decodeInt32
+		return field.Int, unpackInt32
 	case pq.Int64:
-		return field.Long, decodeInt64
+		return field.Long, unpackInt64
 	case pq.Int96:
-		return field.Timestamp, decodeInt96
+		return field.Timestamp, toInts((*encoding.Values).Int96, int96Micros)
 	case pq.Float:
-		return field.Double, decodeFloat
+		return field.Double, func(data *encoding.Values, count int) values {
+			return values{vector: column.Vector{Doubles: each(data.Float()[:count], func(x float32) float64 { return float64(x) })}}
+		}
 	case pq.Double:
-		return field.Double, decodeDouble
+		return field.Double, func(data *encoding.Values, count int) values {
+			return values{vector: column.Vector{Doubles: data.Double()[:count]}}
+		}
 	default:
-		return field.String, decodeText
+		return field.String, unpackBytes
 	}
 }
 
-func decodeInt32(v *column.Vector, row int, value *pq.Value) bool {
-	v.Ints[row] = int64(value.Int32())
-	return true
-}
-
-func decodeDate(v *column.Vector, row int, value *pq.Value) bool {
-	return decodeInt32(v, row, value) && within(v.Ints[row], maxDays)
-}
-
-func decodeInt64(v *column.Vector, row int, value *pq.Value) bool {
-	v.Ints[row] = value.Int64()
-	return true
-}
-
-func decodeUnsigned(v *column.Vector, row int, value *pq.Value) bool {
-	v.Ints[row] = value.Int64()
-	if value.Kind() == pq.Int32 {
-		v.Ints[row] = int64(value.Uint32())
+func integerType(integer *format.IntType, kind pq.Kind) (field.Type, unpacker) {
+	const uint64Digits = 20
+	switch {
+	case integer.IsSigned || integer.BitWidth < 32:
+		return plainType(kind)
+	case kind == pq.Int32:
+		return field.Long, toInts((*encoding.Values).Uint32, func(n uint32) int64 { return int64(n) })
+	default:
+		return field.DecimalOf(uint64Digits, 0), toWides((*encoding.Values).Uint64, func(n uint64) decimal.Int128 { return decimal.Int128{Low: n} })
 	}
-	return v.Ints[row] >= 0
 }
 
-// decodeInt96 reads the timestamps of Hive and Spark: nanoseconds, then a Julian day.
-func decodeInt96(v *column.Vector, row int, value *pq.Value) bool {
+func timestampType(timestamp *format.TimestampType) (field.Type, unpacker) {
+	t := field.Timestamp
+	if timestamp.IsAdjustedToUTC {
+		t = field.TimestampTZ
+	}
+	switch timestamp.Unit.Value.Duration() {
+	case time.Millisecond:
+		return t, toInts((*encoding.Values).Int64, func(millis int64) int64 { return scaled(millis, 1000) })
+	case time.Nanosecond:
+		return t, toInts((*encoding.Values).Int64, func(nanos int64) int64 {
+			if !within(nanos, math.MaxInt64-1) {
+				return nanos // infinity
+			}
+			return time.Unix(0, nanos).UnixMicro()
+		})
+	default:
+		return t, unpackInt64
+	}
+}
+
+// scaled multiplies, and gives infinity for what would overflow.
+func scaled(n, factor int64) int64 {
+	if !within(n, math.MaxInt64/factor-1) {
+		return math.MaxInt64
+	}
+	return n * factor
+}
+
+// int96Micros reads the timestamps of Hive and Spark: nanoseconds, then a Julian day.
+func int96Micros(words deprecated.Int96) int64 {
 	const julian1970 = 2440588
-	words := value.Int96()
 	days := int64(int32(words[2])) - julian1970
-	v.Ints[row] = days*column.MicrosPerDay + (int64(words[1])<<32|int64(words[0]))/1000
-	return within(days, maxDays)
+	if !within(days, maxDays) {
+		return math.MaxInt64
+	}
+	return days*column.MicrosPerDay + (int64(words[1])<<32|int64(words[0]))/1000
 }
 
-func decodeFloat(v *column.Vector, row int, value *pq.Value) bool {
-	v.Doubles[row] = float64(value.Float())
-	return true
-}
-
-func decodeDouble(v *column.Vector, row int, value *pq.Value) bool {
-	v.Doubles[row] = value.Double()
-	return true
-}
-
-func decodeText(v *column.Vector, row int, value *pq.Value) bool {
-	bytes := value.ByteArray()
-	v.Texts[row] = unsafe.String(unsafe.SliceData(bytes), len(bytes)) // its vector copies it
-	return utf8.Valid(bytes)
-}
-
-func decodeUUID(v *column.Vector, row int, value *pq.Value) bool {
-	digits := hex.EncodeToString(value.ByteArray())
-	v.Texts[row] = digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
-	return true
-}
-
-func timestampDecoder(unit time.Duration) decoder {
-	return func(v *column.Vector, row int, value *pq.Value) bool {
-		n := value.Int64()
-		switch unit {
-		case time.Millisecond:
-			v.Ints[row] = n * 1000
-			return within(n, limitOf(field.Timestamp)/1000)
-		case time.Nanosecond:
-			v.Ints[row] = time.Unix(0, n).UnixMicro()
-			return within(n, math.MaxInt64-1)
-		default:
-			v.Ints[row] = n
-			return within(n, limitOf(field.Timestamp))
+// decimalType gives a column of more digits than any type has the widest one, which holds most of its values.
+func decimalType(stated *format.DecimalType, kind pq.Kind) (field.Type, unpacker) {
+	precision, scale := min(int(stated.Precision), field.MaxPrecision), int(stated.Scale)
+	if precision < 1 || scale < 0 || scale > precision {
+		return field.Null, nil
+	}
+	if kind == pq.Int32 || kind == pq.Int64 {
+		_, unpack := plainType(kind)
+		precision = min(precision, field.MaxNarrowPrecision)
+		return field.DecimalOf(precision, min(scale, precision)), unpack
+	}
+	t := field.DecimalOf(precision, scale)
+	return t, func(data *encoding.Values, count int) values {
+		stored, v := unpackBytes(data, count), column.Make(t, count)
+		for i := range count {
+			units, fits := decimal.FromBigEndian(stored.bytes[stored.offsets[i]:stored.offsets[i+1]])
+			if !fits || !units.Fits(precision) {
+				units = decimal.Pow10(precision)
+			}
+			if v.Wides != nil {
+				v.Wides[i] = units
+			} else {
+				v.Ints[i] = int64(units.Low)
+			}
 		}
+		return values{vector: v}
 	}
 }
 
-// decimalDecoder reads decimals without a fraction as longs, so that keys stay exact, and others as doubles.
-func decimalDecoder(decimal *format.DecimalType, kind pq.Kind) (field.Type, decoder) {
-	t, scale := field.Double, math.Pow10(int(decimal.Scale))
-	if decimal.Scale == 0 {
-		t = field.Long
+func unpackInt32(data *encoding.Values, count int) values {
+	return values{narrow: data.Int32()[:count]}
+}
+
+func unpackInt64(data *encoding.Values, count int) values {
+	return values{vector: column.Vector{Ints: data.Int64()[:count]}}
+}
+
+func unpackBool(data *encoding.Values, count int) values {
+	bits, narrow := data.Boolean(), make([]int32, count)
+	for i := range narrow {
+		narrow[i] = int32(bits[i/8] >> (i % 8) & 1)
 	}
-	return t, func(v *column.Vector, row int, value *pq.Value) bool {
-		n, wide := value.Int64(), (*big.Int)(nil)
-		if kind == pq.Int32 {
-			n = int64(value.Int32())
-		} else if kind != pq.Int64 {
-			n, wide = twosComplement(value.ByteArray())
-		}
-		switch {
-		case t == field.Long:
-			v.Ints[row] = n
-			return wide == nil
-		case wide == nil:
-			v.Doubles[row] = float64(n) / scale
-		default:
-			x, _ := wide.Float64()
-			v.Doubles[row] = x / scale
-		}
-		return true
+	return values{narrow: narrow}
+}
+
+func unpackBytes(data *encoding.Values, count int) values {
+	if data.Kind() == encoding.ByteArray {
+		bytes, offsets := data.ByteArray()
+		return values{bytes: bytes, offsets: offsets[:count+1]}
+	}
+	bytes, size := data.FixedLenByteArray()
+	offsets := make([]uint32, count+1)
+	for i := range offsets {
+		offsets[i] = uint32(i * size)
+	}
+	return values{bytes: bytes, offsets: offsets}
+}
+
+func unpackUUID(data *encoding.Values, count int) values {
+	return values{vector: column.Vector{Texts: each(data.Uint128()[:count], func(id [16]byte) string {
+		digits := hex.EncodeToString(id[:])
+		return digits[:8] + "-" + digits[8:12] + "-" + digits[12:16] + "-" + digits[16:20] + "-" + digits[20:]
+	})}}
+}
+
+func toInts[S any](view func(*encoding.Values) []S, convert func(S) int64) unpacker {
+	return func(data *encoding.Values, count int) values {
+		return values{vector: column.Vector{Ints: each(view(data)[:count], convert)}}
 	}
 }
 
-// twosComplement reads a big-endian integer, as a wide one only where it must.
-func twosComplement(bytes []byte) (n int64, wide *big.Int) {
-	sign := int64(int8(bytes[0]) >> 7)
-	n = sign
-	for _, b := range bytes {
-		if n>>55 != sign {
-			offset := new(big.Int).Lsh(big.NewInt(sign), uint(8*len(bytes)))
-			return 0, offset.Add(offset, new(big.Int).SetBytes(bytes))
-		}
-		n = n<<8 | int64(b)
-	}
-	return n, nil
-}
-
-// convert makes a decoder of one type fill vectors of another, where no value changes on the way. Else it returns nil.
-func convert(decode decoder, has, want field.Type) decoder {
-	switch {
-	case has == want || (has == field.Int && want == field.Long):
-		return decode
-	case has == field.Long && want == field.Int:
-		return func(v *column.Vector, row int, value *pq.Value) bool {
-			return decode(v, row, value) && v.Ints[row] == int64(int32(v.Ints[row]))
-		}
-	case has == field.Date && want == field.Timestamp:
-		return func(v *column.Vector, row int, value *pq.Value) bool {
-			v.Ints[row] = int64(value.Int32()) * column.MicrosPerDay
-			return within(int64(value.Int32()), maxDays)
-		}
-	case has == field.Timestamp && want == field.Date:
-		return func(v *column.Vector, row int, value *pq.Value) bool {
-			midnight := decode(v, row, value) && v.Ints[row]%column.MicrosPerDay == 0
-			v.Ints[row] /= column.MicrosPerDay
-			return midnight
-		}
-	case has == field.String || want == field.String || (has.Numeric() && want.Numeric()):
-		return throughText(decode, has, want)
-	default:
-		return nil
+func toWides[S any](view func(*encoding.Values) []S, convert func(S) decimal.Int128) unpacker {
+	return func(data *encoding.Values, count int) values {
+		return values{vector: column.Vector{Wides: each(view(data)[:count], convert)}}
 	}
 }
 
-// throughText converts as if the value had been saved as CSV.
-func throughText(decode decoder, has, want field.Type) decoder {
-	return func(v *column.Vector, row int, value *pq.Value) bool {
-		one := column.Make(has, 1)
-		if decode == nil || !decode(&one, 0, value) {
-			return false
-		}
-		converted, ok := column.Parse(want, column.Format(one.Value(0)))
-		v.Set(row, converted)
-		return ok
+func each[S, T any](from []S, convert func(S) T) []T {
+	to := make([]T, len(from))
+	for i, value := range from {
+		to[i] = convert(value)
 	}
-}
-
-// convertExactly is convert, but takes no text for a number or a date, and no number for a double that has fewer digits.
-func convertExactly(decode decoder, has, want field.Type) decoder {
-	converted := convert(decode, has, want)
-	switch {
-	case has == field.String && want != field.String:
-		return nil
-	case !has.Exact() || want != field.Double:
-		return converted
-	}
-	return func(v *column.Vector, row int, value *pq.Value) bool {
-		own := column.Make(has, 1)
-		if !decode(&own, 0, value) || !converted(v, row, value) {
-			return false
-		}
-		back, ok := column.Parse(has, strconv.FormatFloat(v.Doubles[row], 'f', -1, 64))
-		return ok && back == own.Value(0)
-	}
+	return to
 }
