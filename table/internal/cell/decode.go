@@ -99,6 +99,7 @@ func (n *Notation) decodeValues(v *column.Vector, g *Grid, c int) (faulty int, e
 	if slices.ContainsFunc(nulls, func(null string) bool { return !meansNull(null) && null != "" }) || (v.Type.Temporal() && !n.isoDates) {
 		usualType = field.Null // a usual spelling may mean something else, as -999 for null does
 	}
+	precision, scale := v.Type.Precision(), v.Type.Scale()
 	for row := range g.Rows {
 		text, usual := g.text(row, c), false
 		switch usualType {
@@ -110,6 +111,12 @@ func (n *Notation) decodeValues(v *column.Vector, g *Grid, c int) (faulty int, e
 		case field.Double:
 			v.Doubles[row], usual = plainDouble(text, n.mark)
 			usual = usual && !(n.typesInferred && zeroPadded(text))
+		case field.Decimal:
+			if v.Wides == nil {
+				v.Ints[row], usual = plainDecimal(text, n.mark, precision, scale)
+			}
+		case field.TimestampTZ:
+			v.Ints[row], usual = plainTimestamp(withoutUTC(text))
 		case field.Date:
 			v.Ints[row], usual = plainDate(text)
 		case field.Timestamp:

@@ -108,13 +108,15 @@ func (n *Notation) widen(t field.Type, text string) field.Type {
 		return field.Bool
 	case (t == field.Null || t == field.Date || t == field.Timestamp) && is(field.Timestamp):
 		return field.Timestamp
+	case (t == field.Null || t.Temporal()) && is(field.TimestampTZ):
+		return field.TimestampTZ
 	default:
 		return field.String
 	}
 }
 
 // preserves reports whether a cell that parses as a type also says no more than its value does. A code such as
-// 02134 or +4930 does, and so do an id that is too long for a double, a Y that may be no bool, and a time of day.
+// 02134 or +4930 does, and so do an id that is too long for a double, a Y that may be no bool, a time of day and a zone.
 func (n *Notation) preserves(t field.Type, text string) bool {
 	switch {
 	case t.Numeric():
@@ -124,6 +126,9 @@ func (n *Notation) preserves(t field.Type, text string) bool {
 		return len(text) >= len("true")
 	case t == field.Date:
 		return !strings.Contains(text, ":")
+	case t == field.Timestamp:
+		_, clock, _ := strings.Cut(text, ":")
+		return !strings.ContainsAny(clock, "+-ZU")
 	default:
 		return true
 	}

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
 )
 
 // digitWord loads one to eight bytes, which have room after them, as the digits of an eight-digit number.
@@ -43,37 +44,52 @@ func plainInteger(text []byte, maxDigits int) (int64, bool) {
 
 var powersOfTen = [16]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
-// plainDouble reads up to 15 digits with an optional minus and mark. Such a number and its power of ten are both
-// exact, so their quotient is rounded correctly.
-func plainDouble(text []byte, mark byte) (float64, bool) {
-	sign := 1.0
+// plainDigits reads up to 15 digits with an optional minus and mark, and counts those after the mark.
+func plainDigits(text []byte, mark byte) (n int64, decimals int, ok bool) {
+	sign := int64(1)
 	if len(text) > 0 && text[0] == '-' {
 		sign, text = -1, text[1:]
 	}
 	if uint(len(text)-1) < 8 {
 		digits, others := digitWord(text)
 		if others == 0 {
-			return sign * float64(wordValue(digits)), true
+			return sign * wordValue(digits), 0, true
 		}
 		at := uint(bits.TrailingZeros64(others)) & 56 // the first bit of the mark
 		usual := others&(others-1) == 0 && byte(digits>>at) == mark^'0' && at < 56
 		digits = digits&(0xffffffffffffff00<<at) | digits&(1<<at-1)<<8
-		return sign * float64(wordValue(digits)) / powersOfTen[7-at/8], usual
+		return sign * wordValue(digits), int(7 - at/8), usual
 	}
 	if len(text) == 0 || len(text) >= len(powersOfTen) {
-		return 0, false
+		return 0, 0, false
 	}
-	n, decimals := 0, 0
 	for i, b := range text {
 		if digit := b - '0'; digit <= 9 {
-			n = n*10 + int(digit)
+			n = n*10 + int64(digit)
 		} else if b == mark && decimals == 0 && i < len(text)-1 {
 			decimals = len(text) - 1 - i
 		} else {
-			return 0, false
+			return 0, 0, false
 		}
 	}
-	return sign * float64(n) / powersOfTen[decimals], true
+	return sign * n, decimals, true
+}
+
+// plainDouble reads what plainDigits does. Such a number and its power of ten are both exact, so their quotient is
+// rounded correctly.
+func plainDouble(text []byte, mark byte) (float64, bool) {
+	n, decimals, ok := plainDigits(text, mark)
+	return float64(n) / powersOfTen[decimals&15], ok && (n != 0 || text[0] != '-')
+}
+
+// plainDecimal reads what plainDigits does, where it needs no rounding to be a decimal of up to 18 digits.
+func plainDecimal(text []byte, mark byte, precision, scale int) (int64, bool) {
+	n, decimals, ok := plainDigits(text, mark)
+	missing := scale - decimals
+	if !ok || missing < 0 {
+		return 0, false
+	}
+	return n * int64(decimal.Pow10(missing).Low), uint64(max(n, -n)) < decimal.Pow10(precision-missing).Low
 }
 
 // plainDate reads YYYY-MM-DD.
@@ -111,6 +127,16 @@ func plainTimestamp(text []byte) (int64, bool) {
 	}
 	digits, others := digitWord(fraction)
 	return micros + wordValue(digits)*int64(powersOfTen[6-len(fraction)]), ok && others == 0
+}
+
+// withoutUTC drops the usual ways to end a timestamp in UTC.
+func withoutUTC(text []byte) []byte {
+	for _, zone := range [...]string{"Z", "+00", "+00:00"} {
+		if at := len(text) - len(zone); at >= 0 && string(text[at:]) == zone {
+			return text[:at]
+		}
+	}
+	return text
 }
 
 func plainBool(text []byte) (int64, bool) {

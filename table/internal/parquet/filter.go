@@ -48,7 +48,8 @@ func (s *scan) nextWindow(start, most int64) (passed []int32, length int64, err 
 	defer damaged(s.file.Path, &err)
 	s.filters = slices.DeleteFunc(s.filters, (*filter).useless)
 	slices.SortStableFunc(s.filters, func(a, b *filter) int { return cmp.Compare(a.rank(), b.rank()) })
-	passed, length = allRows()[:most], most
+	length = s.likelyWindow(start, most)
+	passed = allRows()[:length]
 	for _, f := range s.filters {
 		for _, col := range f.Cols { // a window stays within their pages, so that they can be read twice
 			c := &s.cursors[col]
@@ -67,6 +68,20 @@ func (s *scan) nextWindow(start, most int64) (passed []int32, length int64, err 
 		}
 	}
 	return passed, length, nil
+}
+
+// likelyWindow guesses how many rows the filters' pages have left, since rows beyond them would be tested twice.
+func (s *scan) likelyWindow(start, most int64) int64 {
+	for _, f := range s.filters {
+		for _, col := range f.Cols {
+			if c := &s.cursors[col]; c.end > start {
+				most = min(most, c.end-start)
+			} else if c.end > 0 {
+				most = min(most, max(c.end-c.first, column.BatchRows))
+			}
+		}
+	}
+	return most
 }
 
 // apply returns those of the rows that pass a filter. It may overwrite what it returned before.
