@@ -16,7 +16,7 @@ import (
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/table/internal/csv"
 	"github.com/dagc/dagc/table/internal/jsonl"
-	"github.com/dagc/dagc/table/internal/parquet"
+	"github.com/dagc/dagc/table/internal/parquet/write"
 )
 
 // textBlockBytes is the memory of the rows in a block of text. Compression starts afresh with each block.
@@ -26,7 +26,7 @@ const textBlockBytes = 1 << 20
 // Parquet row group. It depends on no other, so any number of goroutines can encode the blocks of one file.
 type Encoder struct {
 	// Either parquet or lines is set.
-	parquet     *parquet.Encoder
+	parquet     *write.Encoder
 	lines       lineEncoder
 	compression plan.Compression
 }
@@ -50,7 +50,7 @@ func NewEncoder(file *plan.File, fields field.Schema) *Encoder {
 	_, e.compression = plan.FormatOf(file.Path)
 	switch file.Format {
 	case plan.Parquet:
-		e.parquet = parquet.NewEncoder(fields)
+		e.parquet = write.NewEncoder(fields)
 	case plan.JSONLines:
 		e.lines = jsonl.NewEncoder(fields)
 	default:
@@ -70,7 +70,7 @@ func TabSeparated(path string) bool {
 // Full reports whether so many rows, of so much memory, are enough for a block.
 func (e *Encoder) Full(rows int, memory int64) bool {
 	if e.parquet != nil {
-		return rows >= parquet.GroupRows || memory >= parquet.GroupBytes
+		return rows >= write.GroupRows || memory >= write.GroupBytes
 	}
 	return memory >= textBlockBytes
 }
@@ -78,7 +78,7 @@ func (e *Encoder) Full(rows int, memory int64) bool {
 // texts holds buffers for text that is about to be compressed.
 var texts = sync.Pool{New: func() any { return new([]byte) }}
 
-// Encode appends the block of some rows to a buffer.
+// Encode makes the block of some rows, in the memory of an empty buffer.
 func (e *Encoder) Encode(buffer []byte, batches []*column.Batch) (block []byte, err error) {
 	switch {
 	case e.parquet != nil:

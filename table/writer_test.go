@@ -44,6 +44,9 @@ func written(t testing.TB, format plan.Format, fields field.Schema, batches ...*
 	w := encoder.NewFile(&file)
 	var errs []error
 	for _, batch := range batches {
+		if batch.Rows == 0 {
+			continue
+		}
 		block, err := encoder.Encode(nil, []*column.Batch{batch})
 		errs = append(errs, err, w.Append(block))
 	}

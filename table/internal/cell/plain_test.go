@@ -13,7 +13,7 @@ func TestPlainDoublesAreRoundedCorrectly(t *testing.T) {
 		point := random.IntN(len(digits))
 		text := "-" + digits[:point] + "." + digits[point:]
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, ok := plainDouble([]byte(text + "12345678")[:len(text)], '.'); !ok || got != want {
+		if got, ok := plainDouble([]byte(text + "12345678")[:len(text)], '.'); want != 0 && (!ok || got != want) { // -0 is left to strconv
 			t.Fatalf("%s: got %v", text, got)
 		}
 	}

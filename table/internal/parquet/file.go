@@ -1,4 +1,4 @@
-// Package parquet reads Parquet files by row group, and writes them.
+// Package parquet reads Parquet files by row group.
 package parquet
 
 import (
