@@ -74,7 +74,7 @@ func basisOf(stats *plan.Stats) physical.Basis {
 // override applies what the program states. Selectivity counts per row of the first input, or of all a union's.
 func (e *Estimate) override(op *plan.Operator, inputs []*Estimate) {
 	stats := op.Stats
-	width := stats.RowSize.Or(e.width() + e.statedWidths(op))
+	width := stats.RowSize.Or(max(e.width()+e.statedWidths(op), 0))
 	d, most := doubtOf(&e.Estimate), MaxRows
 	if op.Kind == plan.Filter || op.JoinType.Filters() {
 		most = inputs[0].High().Rows
@@ -117,10 +117,14 @@ func (e *Estimate) statedWidths(op *plan.Operator) float64 {
 
 // width is the mean size of a row.
 func (e *Estimate) width() float64 {
-	if e.Rows == 0 {
+	switch {
+	case e.Rows > 0:
+		return e.Bytes / e.Rows
+	case e.columns != nil:
+		return widthOf(e.columns)
+	default:
 		return e.op.Fields.Width()
 	}
-	return e.Bytes / e.Rows
 }
 
 // Distinct returns how many different values the columns hold together, where statistics tell.

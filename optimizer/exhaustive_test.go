@@ -95,7 +95,7 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 	}
 	if len(slots) == 0 {
 		e.checks++
-		if !repeatsWork(e.made[ref]) && !undoesArrangement(e.made[ref]) && e.plan.Verify() == nil {
+		if !repeatsWork(e.made[ref]) && !undoesArrangement(e.made[ref]) && e.plan.VerifyProperties() == nil {
 			e.extend(ref+1, shipped)
 		}
 		return

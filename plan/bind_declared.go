@@ -67,7 +67,8 @@ func (b *binding) badExpression(at document.Value, err error) {
 	}
 	m := at.Message(bad.Fix, "%s %q: %s", b.def.Kind, b.def.ID, bad.Text)
 	m.Span = at.SpanIn(bad.Offset, bad.Length)
-	if at.IsSingleQuoted() && m.Fix == "" && bad.Offset == 0 && !strings.ContainsAny(at.Raw(), `'"(`) {
+	// Only a lone word is likely to be meant as text. To quote a faulty expression would hide its fault.
+	if at.IsSingleQuoted() && m.Fix == "" && bad.Length == len(at.Raw()) && !strings.ContainsAny(at.Raw(), `'"($ `) {
 		m.Fix = `YAML removes the outer quotes; for a string, write "'` + at.Raw() + `'"`
 	}
 	b.report.Add(m)

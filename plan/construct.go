@@ -87,8 +87,10 @@ func (c *construction) allSteps() {
 	switch d := op.Kind.Descriptor(); {
 	case !op.Kind.Known():
 		c.refuse("", -1, "", "is of no known kind")
-	case len(inputs) < d.MinInputs || len(inputs) > d.MaxInputs:
+	case !d.Takes(len(inputs)):
 		c.refuse("", -1, "", "cannot have %d inputs", len(inputs))
+	case op.AnyExpression(func(e *expr.Expr) bool { return e.Depth() > expr.MaxDepth }):
+		c.refuse("", -1, "compute a part of it in a step before", "has an expression that nests more than %d levels deep", expr.MaxDepth)
 	case c.readsExistingColumns():
 		if d.construct != nil {
 			d.construct(c)

@@ -43,6 +43,9 @@ type Descriptor struct {
 	passesFilter func(op *Operator, side int, col field.Col) bool
 }
 
+// Takes reports whether an operator of the kind can have so many inputs.
+func (d *Descriptor) Takes(inputs int) bool { return d.MinInputs <= inputs && inputs <= d.MaxInputs }
+
 // anyNumber is the MaxInputs of a kind that has no limit.
 const anyNumber = math.MaxInt
 

@@ -20,7 +20,7 @@ func SavedKeys() []document.Key[Def] {
 		}
 		keys = append(keys, k.Key)
 	}
-	return keys
+	return append(keys, calledFunctionsKey())
 }
 
 // Def spells the operator out over its inputs' fields, with its own Fields and without its inputs' ids.
@@ -29,6 +29,7 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 		ID: op.ID, Kind: op.Kind, Fn: op.Fn, Fields: op.Fields, Method: op.Method, Partitioner: op.Partitioner,
 		Combinable: op.Combinable && op.Kind == GroupReduce, MaxIterations: op.MaxIterations,
 		ExpectedIterations: op.ExpectedIterations, Offset: op.Offset, ColumnNames: op.ColumnNames, Top: op.Top,
+		calls: op.UserFunctions(),
 	}
 	scope := expr.Over(op.Fields)
 	if op.Kind.Pairs() {
@@ -175,7 +176,7 @@ func NewRebinder(report *document.Report, dialect expr.Dialect) *Rebinder {
 // Bind is the inverse of Operator.Def. Only a union's definition has its inputs' ids, for messages.
 // A combine has nothing but its fields and keys until its target is known.
 func (r *Rebinder) Bind(d *Def, src document.Value, inputs []field.Schema) *Operator {
-	d.src, d.saved = src, true
+	d.src, d.saved, r.environment.Functions = src, true, d.calls
 	b := binding{binder: &r.binder, def: d, inputs: inputs, op: &Operator{ID: d.ID, Kind: d.Kind}}
 	fields := b.statedFields()
 	if fields == nil {

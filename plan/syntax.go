@@ -29,7 +29,7 @@ var programSyntax = sync.OnceValue(func() *grammar {
 	s.keys = append(wiringKeys(operators), ownKeys()...)
 	s.program = programRecord(operators)
 	s.program.Unknown = func(name string, v document.Value, _ *Definition) bool {
-		if v.IsAnchored() && !strings.HasPrefix(name, extensionPrefix) {
+		if v.IsAnchored() && !strings.HasPrefix(name, extensionPrefix) && diag.Suggest(name, s.program.Names()) == "" {
 			v.Key().Fail("to hold anchors, call it "+extensionPrefix+name, "unknown key %q", name)
 			return true
 		}
@@ -51,6 +51,11 @@ func (s *grammar) recordOf(kind Kind) *document.Record[Def] {
 	}
 	record.Unknown = func(name string, v document.Value, d *Def) bool {
 		elsewhere := slices.ContainsFunc(s.keys, func(k operatorKey) bool { return k.Name == name })
+		if kind == Source && slices.Contains([]string{"sort_by", "order_by", "group_by", "partition_by"}, name) {
+			// The keys of like names are promises about the file, which would do nothing of what is asked.
+			v.Key().Fail("a source only reads; let another operator do that after it", "source %q takes no %q", d.ID, name)
+			return true
+		}
 		if elsewhere {
 			v.Key().Fail(insteadOf(name, record), "%s %q takes no %q", kind, d.ID, name)
 		} else if ours := ourWord(name); record.Find(ours) >= 0 {

@@ -26,7 +26,8 @@ func (v Value) SpanIn(offset, length int) diag.Span {
 	source := v.doc.file.Text
 	start := v.textStart()
 	end := start
-	for seen := 0; end < len(source) && seen < min(max(last, first+1), inked(text)); {
+	all := inked(text)
+	for seen := 0; end < len(source) && seen < min(max(last, first+1), all); {
 		size, ink := v.unit(source[end:])
 		if ink && seen == first {
 			start = end
@@ -35,7 +36,7 @@ func (v Value) SpanIn(offset, length int) diag.Span {
 			seen++
 		}
 	}
-	if first == inked(text) { // the end of the text
+	if first == all { // the end of the text
 		start = end
 	}
 	marked, _, _ := strings.Cut(source[start:end], "\n")

@@ -16,6 +16,7 @@ type Writer struct {
 	buffer   []byte
 	open     []level
 	afterKey bool
+	flushed  int
 	err      error
 }
 
@@ -40,8 +41,11 @@ func (w *Writer) flush() {
 	if w.err == nil {
 		_, w.err = w.out.Write(w.buffer)
 	}
-	w.buffer = w.buffer[:0]
+	w.flushed, w.buffer = w.flushed+len(w.buffer), w.buffer[:0]
 }
+
+// Len is the number of bytes so far.
+func (w *Writer) Len() int { return w.flushed + len(w.buffer) }
 
 // BeginList opens a list.
 func (w *Writer) BeginList() { w.begin('[', ']') }

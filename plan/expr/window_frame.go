@@ -108,7 +108,7 @@ func (b binder) frame(written *syntax.Frame, order []OrderKey) Frame {
 			rows := min(constantOffset(b.wholeNumber(end.Offset, "ROWS"), end.Offset).Value.Int, maxRowsOffset)
 			return Bound{Kind: end.Kind, Rows: rows, Offset: strconv.FormatInt(rows, 10)}
 		case len(order) != 1:
-			panic(adviceAt(written.Span, "use ROWS", "RANGE with an offset needs an order of exactly one key"))
+			panic(adviceAt(written.Span, "order by the key that the offset is of, and no other", "RANGE with an offset needs an order of exactly one key"))
 		default:
 			return b.rangeBound(end, order[0])
 		}

@@ -65,7 +65,7 @@ func parse(file *diag.File, dir string, dialect expr.Dialect) (*OptimizedPlan, e
 		return parse(file, dir, expr.Format1) // the nodes were bound before the format was known
 	}
 	planRecord().Read(root, r.plan)
-	for _, check := range [...]func(document.Value){r.checkWhole, r.link, r.checkLoops, r.verify} {
+	for _, check := range [...]func(document.Value){r.checkWhole, r.link, r.verify} {
 		if r.report.Len() == 0 {
 			check(root)
 		}
@@ -105,7 +105,6 @@ type reader struct {
 type pending struct {
 	at            diag.Span
 	iteration, of string
-	read          bool
 }
 
 // need reports a fault of a node that is already read.
@@ -123,7 +122,8 @@ func (r *reader) node(v document.Value) {
 	v = v.NamedBy(v.Get("id"))
 	s := &r.saved
 	*s = savedNode{}
-	if nodeRecord().Read(v, s); r.report.Len() > 0 {
+	nodeRecord().Read(v, s)
+	if r.report.Len() > 0 {
 		return
 	}
 	n := &Node{
@@ -131,17 +131,18 @@ func (r *reader) node(v document.Value) {
 		Strategy: s.strategy, Cached: s.cached, Dynamic: s.dynamic, Estimate: s.estimate.value(), Memory: s.memory, Comparators: s.comparators,
 	}
 	r.pending = append(r.pending, pending{at: v.Key().Span(), iteration: s.iteration, of: s.of})
-	r.need(r.ids[n.ID] == nil, n, "has the id of an earlier node")
-	if r.connect(n, s, v); r.report.Len() > 0 || !r.checkInputCount(n) {
+	r.need(r.ids[n.ID] == nil, n, repeatedID)
+	r.connect(n, s, v)
+	if r.report.Len() > 0 || !r.need(n.Kind.Descriptor().Takes(len(n.Inputs)), n, wrongInputCount) {
 		return
 	}
 	for _, c := range s.inputs {
 		s.def.Inputs = append(s.def.Inputs, c.from)
 	}
-	if op := r.binder.Bind(&s.def, v, n.DefinedOver()); r.report.Len() == 0 {
+	op := r.binder.Bind(&s.def, v, n.DefinedOver())
+	if r.report.Len() == 0 {
 		n.Operator = op
 		deriveKeyFields(n)
-		r.checkNode(n)
 	}
 	r.plan.Nodes, r.ids[n.ID] = append(r.plan.Nodes, n), n
 }
@@ -196,7 +197,6 @@ func (r *reader) channel(n *Node, s *savedChannel, v document.Value) Channel {
 			refuse(key, "reads %q, which is not an earlier node", id)
 			return nil
 		}
-		r.pending[r.ids[id].Index].read = true
 		return r.ids[id]
 	}
 	c := Channel{

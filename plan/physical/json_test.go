@@ -2,12 +2,16 @@ package physical_test
 
 import (
 	"bytes"
+	"errors"
+	"flag"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"github.com/dagc/dagc/internal/generate/differential"
 	"github.com/dagc/dagc/internal/generate/random"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
@@ -63,6 +67,30 @@ func TestProgramsRoundTrip(t *testing.T) {
 
 func TestRandomPlansRoundTrip(t *testing.T) {
 	random.Check(t, 300, func(t *rapid.T) { checkRoundTrip(t, save(t, random.Plan(t, random.Options{Steps: 12}))) })
+}
+
+var programs = flag.Uint64("programs", 300, "how many random declared programs to save and read")
+
+func TestRandomDeclaredPlansRoundTrip(t *testing.T) {
+	for seed := range *programs {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			text := differential.Draw(seed)["program.yaml"]
+			program, err := plan.Parse("program.yaml", []byte(text))
+			if err != nil {
+				t.Skip(err) // rarely, a drawn loop does not read its head
+			}
+			for _, options := range [][]optimizer.Option{nil, {optimizer.WithoutRewrites()}} {
+				compiled, err := optimizer.Compile(program, options...)
+				if _, conflict := errors.AsType[*optimizer.Conflict](err); conflict {
+					t.Skip(err)
+				}
+				if err != nil {
+					t.Fatalf("%v\n%s", err, text)
+				}
+				checkRoundTrip(t, save(t, compiled))
+			}
+		})
+	}
 }
 
 // These files are never renewed: what a release has saved must open in every later one.

@@ -1,6 +1,7 @@
 package physical
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/dagc/dagc/internal/document"
@@ -26,6 +27,9 @@ func (p *OptimizedPlan) WriteJSON(out io.Writer) error {
 		w.Tall()
 		nodeRecord().WriteKeys(w, &saved)
 		w.End()
+		if w.Len() > MaxFileSize-TellingBytes {
+			return fmt.Errorf("the plan is over the limit of %d MiB for a saved one, and could not be read again", MaxFileSize>>20)
+		}
 	}
 	w.End()
 	w.End()
@@ -35,9 +39,14 @@ func (p *OptimizedPlan) WriteJSON(out io.Writer) error {
 // DefinedOver returns the fields of each input, as the node's definition names them: those that its
 // combines read, where it has any.
 func (n *Node) DefinedOver() []field.Schema {
-	inputs := make([]field.Schema, len(n.Inputs))
+	return n.definedOver(make([]field.Schema, 0, len(n.Inputs)))
+}
+
+// definedOver is DefinedOver in the memory of an earlier list.
+func (n *Node) definedOver(reused []field.Schema) []field.Schema {
+	inputs := reused[:0]
 	for i := range n.Inputs {
-		inputs[i] = n.Inputs[i].From.Fields
+		inputs = append(inputs, n.Inputs[i].From.Fields)
 	}
 	if n.Kind == plan.Aggregate && n.Inputs[0].From.Partial() {
 		from := n.Inputs[0].From

@@ -20,11 +20,23 @@ type Fault struct {
 func (f *Fault) Error() string { return fmt.Sprintf("%s %q %s", f.Node.Kind, f.Node.ID, f.Text) }
 
 // Verify derives every property afresh from the channels and strategies, and returns the first
-// *Fault: a node that lacks the partitioning or order it needs, a hint that is not honoured, a static
-// input that is not kept, or a cycle of waits.
+// *Fault: a node that is malformed or lacks the partitioning or order it needs, a hint that is not
+// honoured, a static input that is not kept, or a cycle of waits.
 func (p *OptimizedPlan) Verify() error {
 	v := verifiers.Get().(*verifier)
 	defer v.release()
+	v.checkShape(p)
+	return v.checkProperties(p)
+}
+
+// VerifyProperties is Verify for a plan in the making. It takes the nodes to be well formed, and they need not reach a sink.
+func (p *OptimizedPlan) VerifyProperties() error {
+	v := verifiers.Get().(*verifier)
+	defer v.release()
+	return v.checkProperties(p)
+}
+
+func (v *verifier) checkProperties(p *OptimizedPlan) error {
 	v.derive(p)
 	if v.fault != nil {
 		return v.fault
@@ -50,9 +62,10 @@ func (v *verifier) derive(p *OptimizedPlan) {
 	}
 }
 
-var verifiers = sync.Pool{New: func() any { return &verifier{assumed: map[*Node]*assumption{}} }}
+var verifiers = sync.Pool{New: func() any { return &verifier{shape: newShape(), assumed: map[*Node]*assumption{}} }}
 
 type verifier struct {
+	shape
 	table props.Table
 	lists slab.Slab[props.Partitioning]
 	known []known // by index
@@ -78,6 +91,11 @@ type known struct {
 }
 
 func (v *verifier) release() {
+	const mostKept = 1000
+	if len(v.ids) > mostKept { // a large map is slow to clear for every small plan after it
+		v.shape = newShape()
+	}
+	v.shape.reset()
 	v.table.Reset()
 	v.lists.Reset()
 	clear(v.known)
@@ -86,11 +104,12 @@ func (v *verifier) release() {
 	verifiers.Put(v)
 }
 
-// need records the first fault.
-func (v *verifier) need(holds bool, n *Node, fault string) {
+// need records the first fault, and returns holds.
+func (v *verifier) need(holds bool, n *Node, fault string) bool {
 	if !holds && v.fault == nil {
 		v.fault = &Fault{n, fault}
 	}
+	return holds
 }
 
 func (v *verifier) node(n *Node) {
@@ -121,8 +140,6 @@ func (v *verifier) deliver(n *Node, c *Channel, in *known) {
 		v.need(c.From.Parallelism == n.Parallelism, n, "has a forward channel from another number of tasks")
 	} else {
 		v.need(!in.replicated, n, "ships replicated rows, which duplicates them")
-		v.need(c.Ship.Keyed() == (len(c.Keys) > 0), n, "has a channel whose keys do not suit its ship strategy")
-		v.need((c.Ship == plan.Range) == (c.Boundaries != nil), n, "has a range channel without boundaries")
 		in.replicated, in.ordering, in.keyed = c.Ship == plan.Broadcast && n.Parallelism > 1, props.Ordering{}, nil
 		if c.Ship == plan.Range {
 			in.keyed = v.lists.Append(nil, v.table.Range(&in.facts, c.Keys, int32(n.Parallelism)))

@@ -8,7 +8,6 @@ import (
 
 // checkChoices checks a node against its own definition.
 func (v *verifier) checkChoices(n *Node) {
-	v.need(n.Kind.Known(), n, "is of no known kind")
 	probes := false
 	for i := range n.Inputs {
 		c := &n.Inputs[i]
@@ -22,7 +21,7 @@ func (v *verifier) checkChoices(n *Node) {
 	}
 	v.need(slices.Contains(n.Strategies(probes), n.Strategy), n, "cannot run its strategy")
 	v.need(n.Parallelism == 1 || !n.Gathers(), n, "must end in one task")
-	v.need(n.Kind != plan.Combine || n.Of.Combinable && len(n.Broadcast) == len(n.Of.Broadcast), n, "cannot combine for its target")
+	v.need(n.Kind != plan.Combine || len(n.Broadcast) == len(n.Of.Broadcast), n, "cannot combine for its target")
 	if n.Hints != nil {
 		v.checkHints(n, n.Hints)
 	}

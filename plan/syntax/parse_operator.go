@@ -146,7 +146,7 @@ func (p *parser) binary(start int32, left *Expr, binds precedence, op Operator) 
 	e.Op = op
 	if op.Compares() {
 		if next, _ := p.infix(); next == comparison {
-			p.failWith(p.token.Span, "join them with AND, or use BETWEEN", "comparisons cannot be chained")
+			p.failWith(p.token.Span, "join them with AND", "comparisons cannot be chained")
 		}
 	}
 	return e
@@ -216,7 +216,7 @@ func (p *parser) membership(start int32, left *Expr) *Expr {
 		p.expect("to")
 		return negated(p.node(SimilarTo, start, left, p.expressionAbove(membership)), not)
 	case p.at("glob"):
-		p.failWith(p.token.Span, "use LIKE or regexp_full_match", "GLOB is not supported")
+		p.failWith(p.token.Span, "use LIKE, with % in the place of * and _ in the place of ?", "GLOB is not supported")
 	case !p.accept("null"):
 		p.unexpected("IN, BETWEEN or LIKE")
 	}
