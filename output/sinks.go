@@ -65,7 +65,7 @@ func (s *Sinks) open(ctx context.Context, n *physical.Node, path string, stdout 
 		return nil, err
 	}
 	fields := make(field.Schema, len(n.Fields))
-	for i, name := range n.Fields.Names() {
+	for i, name := range n.OutputNames() {
 		fields[i] = field.Field{Name: name, Type: n.Fields[i].Type}
 	}
 	if len(n.File.PartitionBy) > 0 {

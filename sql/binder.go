@@ -20,6 +20,8 @@ type binder struct {
 	text    string
 	graph   *algebra.Graph
 	builder *plan.Builder
+	// environment is the builder's, with the habits of SQL.
+	environment *expr.Environment
 	// locate turns a stretch of the text into a place in the user's file.
 	locate   func(syntax.Span) diag.Span
 	warnings []*syntax.Error

@@ -27,7 +27,7 @@ func (b *binder) from(table syntax.Table, around context, hints hints) relation 
 		r = b.aliased(b.tableFunction(table), table.Name.Text, table.Alias)
 	case *syntax.DerivedTable:
 		r = b.named(table.Alias.Name.Text, func() relation { return b.query(table.Query, around) })
-		r = b.aliased(r.withUniqueNames(), "", table.Alias)
+		r = b.aliased(b.withOwnColumns(r).withUniqueNames(), "", table.Alias)
 	}
 	hints.apply(b, r)
 	return r

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/syntax"
 	"github.com/dagc/dagc/sql/internal/algebra"
 )
@@ -43,7 +44,7 @@ func (FrontEnd) Parse(text string) (plan.Query, error) {
 func (e *embedded) Tables() []string { return e.tables }
 
 func (e *embedded) Build(builder *plan.Builder, around plan.QueryContext) (ref plan.Ref, err error) {
-	b := &binder{text: e.text, graph: &algebra.Graph{}, builder: builder}
+	b := &binder{text: e.text, graph: &algebra.Graph{}, builder: builder, environment: builder.Environment().In(expr.SQL)}
 	b.locate = func(at syntax.Span) diag.Span { return around.Locate(int(at.Start), int(at.End-at.Start)) }
 	b.sources = map[string]plan.Ref{}
 	for i, name := range e.tables {

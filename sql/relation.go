@@ -64,6 +64,14 @@ func (b *binder) copyOf(r relation) relation {
 	return copied
 }
 
+// withOwnColumns tells apart the columns of a subquery that selects one value twice, as grouping sets must.
+func (b *binder) withOwnColumns(r relation) relation {
+	if ids := slices.Sorted(slices.Values(r.ids())); len(slices.Compact(ids)) < len(r.columns) {
+		return b.copyOf(r)
+	}
+	return r
+}
+
 // aliased makes a table of a relation: its columns are qualified by a name, and renamed where the alias says so.
 func (b *binder) aliased(r relation, table string, alias syntax.Alias) relation {
 	if alias.Name.Text != "" {

@@ -103,7 +103,7 @@ func (s *scope) Call(call *syntax.Expr) (*expr.Expr, error) {
 }
 
 // Environment returns the script's parameters and functions.
-func (s *scope) Environment() *expr.Environment { return s.builder.Environment() }
+func (s *scope) Environment() *expr.Environment { return s.environment }
 
 func (s *scope) bind(e *syntax.Expr) *expr.Expr { return must(expr.Bind(e, s)) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/syntax"
 	"github.com/dagc/dagc/sql/internal/algebra"
 	"github.com/dagc/dagc/table"
@@ -81,6 +82,7 @@ func (b *binder) program(file *diag.File, options Options) (*plan.Program, error
 	}
 	b.builder = plan.NewBuilder(filepath.Dir(file.Name), append([]plan.Option{plan.WithInspector(inspector)}, options.Program...)...)
 	b.builder.Declare(nil, catalog.Functions)
+	b.environment = b.builder.Environment().In(expr.SQL)
 	b.useCatalog(catalog, script.Tables)
 
 	outputs, err := b.script(script, cmp.Or(options.OutDir, "out"))

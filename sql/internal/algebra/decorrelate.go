@@ -72,7 +72,7 @@ func (d *decorrelation) find(n *Node) bool {
 	return depends
 }
 
-// learn is find for nodes that were made, or whose inputs became correlated, after the decorrelation began.
+// learn is find for nodes that were made after the decorrelation began.
 func (d *decorrelation) learn(n *Node) {
 	d.g.mark(d.columns)
 	d.find(n)

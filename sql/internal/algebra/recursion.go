@@ -1,7 +1,7 @@
 package algebra
 
 import (
-	"maps"
+	"errors"
 	"slices"
 
 	"github.com/dagc/dagc/plan"
@@ -49,9 +49,12 @@ func (op *workTable) decorrelate(d *decorrelation, n *Node) decorrelated {
 // decorrelate runs the recursion for all outer values at once, so the work table needs stand-ins even where only
 // the step is correlated.
 func (op *recursion) decorrelate(d *decorrelation, n *Node) decorrelated {
-	maps.DeleteFunc(d.depends, func(_ *Node, depends bool) bool { return !depends })
 	d.depends[op.workTable] = true
-	d.learn(n.inputs[1])
+	for _, later := range d.g.nodes[op.workTable.index+1 : n.index] {
+		if slices.ContainsFunc(later.inputs, func(input *Node) bool { return d.depends[input] }) {
+			d.depends[later] = true
+		}
+	}
 
 	table, step := d.rewrite(op.workTable), d.rewrite(n.inputs[1])
 	standIns := d.g.twins(table.standIns)
@@ -117,11 +120,16 @@ func (l *lowering) lowerAll(nodes []*Node) {
 			l.outputs[table.index] = table.op.lower(l, table)
 			l.lowerAll(body[1:])
 			l.outputs[n.index] = op.lower(l, n)
+			delete(waiting, table)
 		case ends:
 			waiting[table] = append(waiting[table], waiting[op.workTable]...)
+			delete(waiting, op.workTable)
 			fallthrough
 		default:
 			waitsFor[n], waiting[table] = table, append(waiting[table], n)
 		}
+	}
+	if len(waiting) > 0 {
+		l.check(errors.New("internal error: the step of a recursive CTE is read outside of it"))
 	}
 }

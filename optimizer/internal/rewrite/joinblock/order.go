@@ -81,7 +81,8 @@ func (p *planner) search(graph *joinGraph) (*candidate, float64) {
 			p.consider(pair[0], pair[1])
 		}
 	}
-	if !exact || graph.component(1) != p.all() {
+	// The graph may be in parts, or connected only by a condition that takes three relations at once.
+	if whole := p.sets[p.all()]; !exact || whole == nil || graph.component(1) != p.all() {
 		p.greedy(graph)
 	}
 	return p.cheapest()
