@@ -19,6 +19,8 @@ type File struct {
 	CSV      Dialect
 	// Inferred lists the keys that were worked out from a sample of the file, and not stated by the program.
 	Inferred []FileKey
+	// Partitions lists a source's name=value folders, where its files were looked at. It steers estimates, and is not saved.
+	Partitions *Partitions
 	// PartitionBy names the fields that a sink writes as name=value folders under its path, and not as columns.
 	PartitionBy []string
 	// Spreadsheet marks a sink's CSV as meant for a spreadsheet, which must not take text for a formula.

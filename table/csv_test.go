@@ -36,11 +36,15 @@ func spell(dir string, file *plan.File, fields field.Schema) string {
 	if err != nil {
 		return strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), "")
 	}
+	return strings.ReplaceAll(spellSplits(source.Splits, Selection{}), dir+string(filepath.Separator), "")
+}
+
+func spellSplits(splits []Split, selection Selection) string {
 	var rows []string
-	for _, split := range source.Splits {
-		for batch, err := range split.Batches() {
+	for _, split := range splits {
+		for batch, err := range split.Select(selection) {
 			if err != nil {
-				return strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), "")
+				return err.Error()
 			}
 			rows = append(rows, spellRows(batch)...)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -139,4 +140,17 @@ func (d *dataset) addFolderColumns(fields field.Schema) field.Schema {
 		fields[c].Type = cmp.Or(fields[c].Type, field.String)
 	}
 	return fields
+}
+
+// infersOnly returns a test of whether a sample of the files has no other columns than some. It is run at most once,
+// and only when a row turns out to have another.
+func (d *dataset) infersOnly(fields field.Schema) func() bool {
+	again, options := *d, *d.options
+	options.ReadsAll = nil
+	again.options, again.lenient = &options, true
+	return sync.OnceValue(func() bool {
+		again.pickSample(again.files)
+		inferred, err := again.inferFields()
+		return err == nil && !slices.Contains(again.ownFields(inferred).In(fields), field.None)
+	})
 }

@@ -102,6 +102,9 @@ func (d *dataset) describe(stated field.Schema, wanted func(string) bool) (field
 	for stated == nil && widen(fields, err) { // a type that holds each file's values may not hold them all
 		stats, err = d.estimate(fields, folders, wanted)
 	}
+	if len(folders.Fields) > 0 {
+		d.options.Partitions = &folders.Partitions
+	}
 	return fields, stats, err
 }
 

@@ -74,6 +74,9 @@ func (d *dataset) source(fields field.Schema, where *expr.Expr) (*Source, error)
 			d.chooseKeysFor(without(fields, fields.In(folders.Fields)))
 		}
 	}
+	if d.options.Infers(plan.FieldsKey) {
+		d.options.ReadsAll = d.infersOnly(fields)
+	}
 	readers := make([]reader, len(files))
 	err = inParallel(len(files), func(i int) (err error) {
 		readers[i], err = d.openFile(files[i])

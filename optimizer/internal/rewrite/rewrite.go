@@ -24,6 +24,7 @@ var passes = [...]pass{
 	{"push limits", pushLimits},
 	{"aggregate before expand", aggregateBeforeExpand},
 	{"plan join blocks", joinblock.Plan},
+	{"prune partitions", prunePartitions},
 	{"limit windows", limitWindows},
 	{"combine distinct aggregates", combineDistinctAggregates},
 }

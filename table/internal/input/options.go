@@ -12,9 +12,9 @@ type Options struct {
 	plan.File
 	// KeysAreFlags has messages name the flags of dagc stats in place of a source's keys.
 	KeysAreFlags bool
-	// Expected holds the columns that were inferred, where all of them are read. Any other column is then an error,
-	// since a copy would lose it.
-	Expected []string
+	// ReadsAll reports whether the fields were inferred, and all of them are read. A column that the sample lacked is
+	// then an error, since a copy would lose it. It may be nil.
+	ReadsAll func() bool
 }
 
 // Key spells a key for a message, with its value unless that is empty.

@@ -34,17 +34,6 @@ type member struct {
 	col     int
 }
 
-// NewMemberError reports a member that was not in the sample from which the fields were inferred.
-type NewMemberError struct {
-	Name    string
-	options *input.Options
-}
-
-func (e *NewMemberError) Error() string {
-	return fmt.Sprintf("the member %.60q was not in the sample that the fields came from; state the %s, with or without it",
-		e.Name, e.options.Key("fields", ""))
-}
-
 func (f *File) newReader(fields field.Schema) *reader {
 	r := &reader{
 		scanner: scanner{newline: f.text.Newline}, file: f, grid: cell.Grid{Fields: fields},
@@ -119,8 +108,9 @@ func (r *reader) lookUp(i int) error {
 		if c, found = r.loose[names.Fold(string(r.name))]; !found {
 			c = names.Missing
 		}
-		if options := r.file.text.Options; !found && options.Expected != nil && len(r.name) > 0 && !slices.Contains(options.Expected, string(r.name)) {
-			return &NewMemberError{Name: string(r.name), options: options}
+		if options := r.file.text.Options; !found && len(r.name) > 0 && options.ReadsAll != nil && options.ReadsAll() {
+			return fmt.Errorf("the member %.60q was not in the sample that the fields came from; state the %s, with or without it",
+				r.name, options.Key("fields", ""))
 		}
 		if len(r.exact) < maxColumns {
 			r.exact[string(r.name)] = c
