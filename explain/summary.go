@@ -150,7 +150,7 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 		section.Add("", "… "+display.Plural(more, "more tip"))
 	}
 	if slices.ContainsFunc(a.Tips, advice.Tip.NeedsChecking) {
-		section.Add("", "Check the function first: a `forwards` or `combinable` that is not true gives wrong results.")
+		section.Add("", "Check the function first: a false `forwards`, `reads` or `combinable` gives wrong results.")
 	}
 	if len(a.Tips) > 1 && a.Tips[1].Saving != (advice.Saving{}) {
 		section.Add("", "Each saving is for that change alone, so they may not add up.")

@@ -39,10 +39,10 @@ func (b *binding) declared() bool {
 
 func (b *binding) withoutPromises() bool {
 	d := b.def
-	stated := [...]bool{d.Fields != nil, d.Forwards != nil || d.ForwardsAll, len(d.Broadcast) > 0}
+	stated := [...]bool{d.Fields != nil, d.Forwards != nil || d.ForwardsAll, d.Reads != nil, len(d.Broadcast) > 0}
 	i := slices.Index(stated[:], true)
 	if i >= 0 && !d.misread {
-		key := [...]string{"fields", "forwards", "broadcast"}[i]
+		key := [...]string{"fields", "forwards", "reads", "broadcast"}[i]
 		b.refuseKey(key, `only an operator with an "fn" takes it`, "is declared, and so takes no %q", key)
 	}
 	return i < 0

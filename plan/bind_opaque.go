@@ -29,6 +29,9 @@ func (b *binding) opaque() {
 	if op.Fields == nil || !b.known() {
 		return
 	}
+	if d.Reads != nil {
+		b.reads(*d.Reads)
+	}
 	all := d.ForwardsAll || (d.Kind == Filter && d.Forwards == nil)
 	switch width := len(op.Fields); {
 	case len(b.inputs) == 1 && all && op.Fields.Equal(b.inputs[0]):
@@ -64,12 +67,35 @@ func (b *binding) owner(name string) int {
 	return Left
 }
 
+// inputField splits "x", "left.x" or "right.x" into a name and the input that it means.
+func (b *binding) inputField(text string) (name string, side int) {
+	prefix, rest, found := strings.Cut(text, ".")
+	if found && len(b.inputs) == 2 && slices.Contains(sideNames[:], prefix) {
+		return rest, slices.Index(sideNames[:], prefix)
+	}
+	return text, b.owner(text)
+}
+
+// reads binds `reads`. A bare name that both inputs have means both, since to read too much is safe.
+func (b *binding) reads(list []string) {
+	reads := make([][]field.Col, len(b.inputs))
+	for i, text := range list {
+		name, side := b.inputField(text)
+		reads[side] = append(reads[side], b.column(b.ofInput(side, "reads"), i, name))
+		if name == text && len(b.inputs) == 2 && b.find(b.inputs[1-side], name) != field.None {
+			reads[1-side] = append(reads[1-side], b.find(b.inputs[1-side], name))
+		}
+	}
+	for side := range reads {
+		slices.Sort(reads[side])
+		reads[side] = slices.Compact(reads[side])
+	}
+	b.op.ReadFields = reads
+}
+
 // forward binds item i of `forwards`.
 func (b *binding) forward(i int, item Item) {
-	name, side := item.Text, b.owner(item.Text)
-	if prefix, rest, found := strings.Cut(name, "."); found && len(b.inputs) == 2 && slices.Contains(sideNames[:], prefix) {
-		name, side = rest, slices.Index(sideNames[:], prefix)
-	}
+	name, side := b.inputField(item.Text)
 	col := b.column(b.ofInput(side, "forwards"), i, name)
 	if col == field.None || b.report.Full() {
 		return

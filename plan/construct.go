@@ -131,6 +131,11 @@ func (c *construction) readsExistingColumns() bool {
 			sound = sound && has(side, key.Col)
 		}
 	}
+	for side, cols := range op.ReadFields {
+		for _, col := range cols {
+			sound = sound && has(side, col)
+		}
+	}
 	sound = sound && !op.AnyExpression(func(e *expr.Expr) bool {
 		for column := range e.Columns() {
 			if !has(int(column.Side), column.Col) || c.inputs[column.Side][column.Col].Type != column.Type {

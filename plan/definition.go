@@ -36,6 +36,8 @@ type Def struct {
 	// Forwards gives input fields such as "x" or "left.x", each with its output's name where that differs.
 	Forwards    []Item
 	ForwardsAll bool
+	// Reads names the input fields that the function looks at. Nil is all of them.
+	Reads *[]string
 
 	Where string
 	// Select gives expressions. One without a name is an entry of SQL's select list, such as "*" or "a + 1 AS b".

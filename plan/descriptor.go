@@ -347,7 +347,12 @@ func (visit ColumnVisitor) columnsOf(e *expr.Expr) {
 }
 
 // ReadsAll reports whether the operator must get every column of its inputs, whichever of its own are wanted.
-func (op *Operator) ReadsAll() bool { return op.Opaque() || op.Kind.Descriptor().reads == nil }
+func (op *Operator) ReadsAll() bool {
+	if op.Opaque() {
+		return op.ReadFields == nil
+	}
+	return op.Kind.Descriptor().reads == nil
+}
 
 // Reads names the input columns that the operator needs in order to yield the wanted ones of its
 // own, some perhaps twice. It reports false, and names none, where the operator ReadsAll.
@@ -364,9 +369,18 @@ func (op *Operator) Reads(wanted []bool, read ColumnVisitor) bool {
 		}
 	}
 	read.columnsOf(op.Where)
+	for side, cols := range op.ReadFields {
+		for _, col := range cols {
+			read(side, col)
+		}
+	}
+	reads := op.Kind.Descriptor().reads
+	if op.Opaque() {
+		reads = readsForwarded
+	}
 	for out := range op.Fields {
 		if wanted[out] {
-			op.Kind.Descriptor().reads(op, out, read)
+			reads(op, out, read)
 		}
 	}
 	return true
@@ -374,7 +388,9 @@ func (op *Operator) Reads(wanted []bool, read ColumnVisitor) bool {
 
 func readsForwarded(op *Operator, out int, read ColumnVisitor) {
 	for side, forwards := range op.Forwards {
-		read(side, forwards[out])
+		if forwards[out] != field.None {
+			read(side, forwards[out])
+		}
 	}
 }
 

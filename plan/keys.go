@@ -163,6 +163,8 @@ var ownKeys = sync.OnceValue(func() []operatorKey {
 			"Lists of SQL expressions, with one for each field. Those of values are constants."),
 		key("forwards", opaque, 0, func(d *Def) *Def { return d }, forwardsCodec(),
 			"A promise: the fields that the function leaves unchanged. A list, a mapping from output to input, or all."),
+		key("reads", opaque, 0, func(d *Def) **[]string { return &d.Reads }, document.Pointer(names),
+			"A promise: the function looks at no other field of its inputs. The rest can then be dropped before a shuffle."),
 		key("stats", written, 0, func(d *Def) **StatsDef { return &d.Stats }, statsCodec(),
 			"Facts about the output, or the path of a YAML file that holds them."),
 		key("hints", written&^(1<<SQL), 0, func(d *Def) *HintsDef { return &d.Hints }, hintsCodec(), "Choices that bind the optimizer."),

@@ -41,6 +41,8 @@ type Operator struct {
 
 	// Fn names the user's function of an opaque operator.
 	Fn string
+	// ReadFields holds, for each input, the columns that the function looks at, in order. It is nil where that is not known.
+	ReadFields [][]field.Col
 	// Where is a declared filter's condition, or what a join or cross asks of a pair beyond equal keys.
 	Where *expr.Expr
 	// AnyOrder says that the operator's conditions may be tested before the joins that feed it, even those

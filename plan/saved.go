@@ -42,6 +42,9 @@ func (op *Operator) Def(inputs ...field.Schema) Def {
 	if op.Opaque() && op.Kind != Combine {
 		d.Forwards = op.spellForwards(inputs)
 	}
+	if op.ReadFields != nil {
+		d.Reads = new(op.spellReads(inputs))
+	}
 	if op.Limited {
 		d.Limit = new(min(op.Limit, MaxRows))
 	}
@@ -129,14 +132,26 @@ func (op *Operator) spellForwards(inputs []field.Schema) []Item {
 			if cols[out] == field.None {
 				continue
 			}
-			name := inputs[side][cols[out]].Name
-			if op.Kind.Pairs() {
-				name = sideNames[side] + "." + name
-			}
-			items = append(items, Item{f.Name, name})
+			items = append(items, Item{f.Name, op.spellInputField(inputs, side, cols[out])})
 		}
 	}
 	return items
+}
+
+func (op *Operator) spellReads(inputs []field.Schema) (names []string) {
+	for side, cols := range op.ReadFields {
+		for _, col := range cols {
+			names = append(names, op.spellInputField(inputs, side, col))
+		}
+	}
+	return names
+}
+
+func (op *Operator) spellInputField(inputs []field.Schema, side int, col field.Col) string {
+	if op.Kind.Pairs() {
+		return sideNames[side] + "." + inputs[side][col].Name
+	}
+	return inputs[side][col].Name
 }
 
 func (s *Stats) def(fields field.Schema) *StatsDef {

@@ -29,7 +29,9 @@ type Tip struct {
 }
 
 // NeedsChecking reports whether the tip rests on a fact about a function that only its author knows.
-func (t Tip) NeedsChecking() bool { return t.topic.key == "forwards" || t.topic.key == "combinable" }
+func (t Tip) NeedsChecking() bool {
+	return slices.Contains([]string{"forwards", "combinable", "reads"}, t.topic.key)
+}
 
 // Edit sets a key of an operator to some YAML, or without a value removes it.
 type Edit struct {
@@ -43,6 +45,8 @@ type candidate struct {
 	topic
 	// potential is a rough idea of the saving, by which the budget is spent.
 	potential float64
+	// leastGain is the share of the plan's bytes that it must save to be told.
+	leastGain float64
 	// hypothetical marks a change that only supposes a fact. It is worth a tip even untried.
 	hypothetical bool
 	// prepare spells the change out. Most candidates of a large program are never tried.
@@ -67,7 +71,7 @@ func (a *Advisor) Advice() *Advice {
 	if a.written == nil {
 		return nil
 	}
-	candidates := slices.Concat(a.missingForwards(), a.costlyHints(), a.missingCombiners(), a.guessedSources())
+	candidates := slices.Concat(a.missingForwards(), a.costlyHints(), a.missingCombiners(), a.missingReads(), a.guessedSources())
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.potential, a.potential) })
 	advice := &Advice{Tried: min(len(candidates), a.budget())}
 	advice.Untried = len(candidates) - advice.Tried
@@ -91,6 +95,8 @@ func (a *Advisor) try(c candidate) Tip {
 	switch {
 	case err != nil:
 		return c.tip(change, Saving{}) // it conflicts with a hint, and so is no advice
+	case c.leastGain > 0 && changed.Cost.Network > (1-c.leastGain)*a.plan.Cost.Network:
+		return Tip{}
 	case c.hypothetical:
 		return c.tip(change, knownSavingOf(a.plan, changed))
 	default:

@@ -169,7 +169,7 @@ func TestFollowingAdviceSavesWhatItSaid(t *testing.T) {
 	for _, shape := range generate.Shapes {
 		t.Run(shape.Name, func(t *testing.T) { check(t, shape.YAML(20, 1)) })
 	}
-	for _, key := range []string{"forwards", "hints", "combinable", "stats"} {
+	for _, key := range []string{"forwards", "hints", "combinable", "reads", "stats"} {
 		if counts[key] == 0 {
 			t.Errorf("no saving was promised for %s: %v", key, counts)
 		}

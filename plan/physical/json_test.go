@@ -66,7 +66,9 @@ func TestProgramsRoundTrip(t *testing.T) {
 }
 
 func TestRandomPlansRoundTrip(t *testing.T) {
-	random.Check(t, 300, func(t *rapid.T) { checkRoundTrip(t, save(t, random.Plan(t, random.Options{Steps: 12}))) })
+	random.Check(t, 300, func(t *rapid.T) {
+		checkRoundTrip(t, save(t, random.Plan(t, random.Options{Steps: 12, Reads: rapid.Bool().Draw(t, "reads")})))
+	})
 }
 
 var programs = flag.Uint64("programs", 300, "how many random declared programs to save and read")

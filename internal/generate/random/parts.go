@@ -187,6 +187,9 @@ func (g *generator) forwards(d draft, sides ...string) {
 	if forwards != nil {
 		d.set("forwards", mapping(forwards))
 	}
+	if g.Reads && g.chance(70) {
+		d.set("reads", "["+pick(g, "", pick(g, sides...)+pick(g, keyFields...))+"]")
+	}
 }
 
 // function makes an operator opaque, perhaps with fields of its own.

@@ -23,6 +23,8 @@ type Options struct {
 	Unlimited bool
 	NoLoops   bool
 	NoHints   bool
+	// Reads has most functions say what they read, so that the program is rewritten.
+	Reads bool
 }
 
 // Program is a drawn program.

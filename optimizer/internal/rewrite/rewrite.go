@@ -49,14 +49,14 @@ func Apply(p *plan.Program) Result {
 	return Result{Program: p, Rewrites: log.Rewrites, Bounded: log.Bounded}
 }
 
-// worthwhile reports whether a program has an expression, or nothing opaque.
+// worthwhile reports whether a program has an expression or a function that says what it reads, or nothing opaque.
 func worthwhile(p *plan.Program) bool {
 	opaque := false
 	for i := range p.Nodes {
 		op := p.Nodes[i].Operator
-		if op.Opaque() {
+		if op.Opaque() && op.ReadsAll() {
 			opaque = true
-		} else if op.Where != nil || op.Select != nil || op.Kind == plan.Aggregate {
+		} else if op.Opaque() || op.Where != nil || op.Select != nil || op.Kind == plan.Aggregate {
 			return true
 		}
 	}

@@ -150,20 +150,29 @@ func (r *rewriter) needOf(u *unit) []bool {
 	if u.Stats != nil && r.TrustsKeys(u.Operator) {
 		mark(need, slices.Concat(u.Stats.Unique...))
 	}
-	if len(need) > 0 && !slices.Contains(need, true) {
-		narrowest := 0
-		for c, f := range u.Fields {
-			if f.Type.Width() < u.Fields[narrowest].Type.Width() {
-				narrowest = c
-			}
-		}
-		need[narrowest] = true
-	}
+	markNarrowestAtLeast(need, u.Fields)
 	return need
+}
+
+// markNarrowestAtLeast marks the narrowest column where none is marked.
+func markNarrowestAtLeast(need []bool, fields field.Schema) {
+	if len(need) == 0 || slices.Contains(need, true) {
+		return
+	}
+	narrowest := 0
+	for c, f := range fields {
+		if f.Type.Width() < fields[narrowest].Type.Width() {
+			narrowest = c
+		}
+	}
+	need[narrowest] = true
 }
 
 // canPrune reports whether a kept operator can do without some of its columns.
 func canPrune(u *unit) bool {
+	if u.Opaque() {
+		return !u.ReadsAll()
+	}
 	switch u.Kind {
 	case plan.Source:
 		return true
@@ -198,6 +207,9 @@ func demandInputs(u *unit) {
 	case !u.prunable:
 		markAll(u.need)
 		return
+	case u.Opaque():
+		demandInputsOfFunction(u)
+		return
 	case u.isIdleWindow():
 		copy(u.inputs[0].need, u.need)
 		return
@@ -211,7 +223,36 @@ func demandInputs(u *unit) {
 	}
 	u.Reads(u.need, func(side int, col field.Col) { u.inputs[side].need[col] = true })
 	if u.Kind == plan.Window || (u.Select == nil && u.Kind != plan.Aggregate && u.onlyPicksRows()) {
+		markNarrowestAtLeast(u.inputs[0].need, u.inputs[0].from.Fields)
 		copy(u.need, u.inputs[0].need) // it yields all that it gets
+	}
+}
+
+// demandInputsOfFunction is demandInputs for a function that says what it reads. Of its output, only a forwarded
+// field can go. It makes each other one itself, perhaps by copying the input's field of that name.
+func demandInputsOfFunction(u *unit) {
+	first := u.inputs[0]
+	sameFields := len(u.Forwards) == 1 && u.Fields.Equal(first.from.Fields)
+	made := make([]bool, len(u.Fields))
+	for c := range made {
+		forwarded := slices.ContainsFunc(u.Forwards, func(from []field.Col) bool { return from[c] != field.None })
+		made[c] = !forwarded || sameFields && u.Forwards[0][c] != field.Col(c)
+		u.need[c] = u.need[c] || made[c]
+	}
+	u.Reads(u.need, func(side int, col field.Col) { u.inputs[side].need[col] = true })
+	for _, in := range u.inputs[:len(u.Forwards)] {
+		for c, namesake := range u.Fields.In(in.from.Fields) {
+			if made[c] && namesake != field.None {
+				in.need[namesake] = true
+			}
+		}
+		markNarrowestAtLeast(in.need, in.from.Fields)
+	}
+	for _, sideInput := range u.inputs[len(u.Forwards):] {
+		markAll(sideInput.need)
+	}
+	if sameFields { // a filter or a reduce must yield rows like those that it gets
+		copy(u.need, first.need)
 	}
 }
 

@@ -205,6 +205,10 @@ func (r *rewriter) narrowed(u *unit, cols, positions []field.Col, to [][]field.C
 			op.Keys[side], op.SortBy[side] = edit.Pick(to[side], u.Keys[side]), reordered(u.SortBy[side], to[side])
 		}
 	}
+	op.ReadFields = slices.Clone(u.ReadFields)
+	for side, read := range u.ReadFields {
+		op.ReadFields[side] = edit.Pick(to[side], read)
+	}
 	if l := u.Layout; l != nil {
 		op.Layout = &plan.Layout{
 			PartitionedBy: edit.Pick(positions, l.PartitionedBy), GroupedBy: edit.Pick(positions, l.GroupedBy),
