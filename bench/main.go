@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench times dagc beside Flink's optimizer, and says which targets are met.
+// Command bench times dagc beside Flink's optimizer and DuckDB's, and says which targets are met.
 // Run it from the repository's root, through `make bench`.
 package main
 
@@ -18,7 +18,8 @@ import (
 // bench holds the flags, and a folder for generated programs.
 type bench struct {
 	seed            uint64
-	dagc            string
+	dagc, duckdb    string
+	suite           string
 	withFlink       bool
 	budget, timeout time.Duration
 	dir             string
@@ -31,15 +32,18 @@ type section struct {
 
 var sections = []section{
 	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process},
-	{"scale", (*bench).scale}, {"bound", (*bench).bound},
+	{"scale", (*bench).scale}, {"bound", (*bench).bound}, {"views", (*bench).views},
+	{"sql", (*bench).sqlPlanning}, {"sql-process", (*bench).sqlProcess},
 }
 
 func main() {
 	var b bench
 	flags := flag.NewFlagSet("bench", flag.ExitOnError) // The default set holds rapid's flags.
-	only := flags.String("only", "shapes,declared,process,scale,bound", "the `sections` to run")
+	only := flags.String("only", "shapes,declared,process,scale,bound,views", "the `sections` to run; sql and sql-process need -suite")
 	flags.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
 	flags.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
+	flags.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `command`")
+	flags.StringVar(&b.suite, "suite", "", "a `folder` of Parquet tables, with queries/*.sql")
 	flags.BoolVar(&b.withFlink, "flink", true, "time Flink too, which needs Java 17")
 	flags.DurationVar(&b.budget, "budget", 2*time.Second, "how long each side compiles one program, of which the second half counts")
 	flags.DurationVar(&b.timeout, "timeout", 20*time.Second, "when to give up on one compile of Flink's")
@@ -84,4 +88,4 @@ func (b *bench) save(name string, text []byte) (string, error) {
 	return path, os.WriteFile(path, text, 0o666)
 }
 
-func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), ".yaml") }
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
