@@ -170,7 +170,7 @@ func basicFunctions() []function {
 		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor), onDecimals: rounding(decimal.Floor)},
 		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil), onDecimals: rounding(decimal.Ceiling)},
 		Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
-		Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(math.Pow)},
+		Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(power)},
 		Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
 		Ln:    {names: names{"ln"}, params: params{number}, result: number, fails: true, kernel: logarithm(math.Log)},
 		Log10: {

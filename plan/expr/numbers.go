@@ -62,6 +62,14 @@ func roundDouble(x float64, places int64) float64 {
 	return rounded
 }
 
+// power is quick on the powers of two, which a Bloom filter takes for each row.
+func power(base, exponent float64) float64 {
+	if bit := uint64(exponent) % 64; base == 2 && float64(bit) == exponent {
+		return float64(uint64(1) << bit)
+	}
+	return math.Pow(base, exponent)
+}
+
 func sqrt(x float64) float64 {
 	if x < 0 {
 		failf("%g has no square root", x)

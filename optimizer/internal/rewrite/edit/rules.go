@@ -20,6 +20,7 @@ var (
 	ComputeEarly    = Rule{"compute-early", "%s is computed early, in %s"}
 	OrderJoins      = Rule{"order-joins", "joins as %s, to ship about %s in place of %s"}
 	ReduceByKeys    = Rule{"reduce-by-keys", "%s is cut by the keys of %s before it is shipped, which should leave %s of its rows"}
+	ReduceByBloom   = Rule{"reduce-by-bloom-filter", "%s is cut by a Bloom filter of the keys of %s before it is shipped, which should leave %s of its rows"}
 	DistinctKeys    = Rule{"distinct-keys", "%s asks only whether a partner exists, so repeats in %s are dropped first"}
 	AggregateEarly  = Rule{"aggregate-early", "%s begins on %s, before a join, which leaves about %s rows"}
 	SplitDistinct   = Rule{"split-count-distinct", "%s first drops repeats, so that a combiner can help"}

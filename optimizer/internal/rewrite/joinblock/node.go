@@ -110,3 +110,11 @@ func (r *rewriter) addDistinct(id string, origin *plan.Operator, at placement, i
 	op.Keys[0], op.Forwards = all, [][]field.Col{all}
 	return r.add(op, origin, at, in)
 }
+
+// streamed counts the rows at the start of the chain of filters and maps that ends in the node.
+func (n *node) streamed() float64 {
+	for walked := 0; walked < maxWalk && n.Kind.RecordWise(); walked++ {
+		n = n.inputs[0]
+	}
+	return n.estimate.Rows
+}

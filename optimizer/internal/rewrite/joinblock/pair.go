@@ -145,5 +145,6 @@ func (p *planner) joined(j *joinPair) *joinSet {
 		return v.column
 	})
 	s.known, s.rounds = left.known && (right.known || j.join.Filters()), max(left.rounds, right.rounds)
+	s.streamed = max(left.streamed, right.streamed)
 	return s
 }

@@ -14,10 +14,16 @@ import (
 
 const (
 	// A reduction must save this much more than it ships, since it adds operators and rests on an estimate.
-	reducerMargin   = 1.1
-	reducerOverhead = 16e3
-	// leastHashed is the size of a broadcast from which integer keys travel as one int.
+	reducerMargin = 1.1
+	// These are the network bytes that some work on one row is worth: a look-up among the keys, the further
+	// arithmetic of a Bloom filter, and reading the row a second time.
+	probeCost, bloomProbeCost, recomputeCost = 0.05, 0.1, 0.2
+	// holdCost is what it is worth to hold a byte of the side that gives the keys, until the other side is reduced.
+	holdCost = 0.1
+	// leastHashed is the size of a broadcast from which integer keys travel as one int, or as a Bloom filter.
 	leastHashed = 128e3
+	// maxReducedShare is the most that a reducer may leave of its rows.
+	maxReducedShare = 0.95
 )
 
 // A semiJoinReducer is a semi join that cuts one side of a join by the other's keys before it is shipped.
@@ -26,11 +32,15 @@ type semiJoinReducer struct {
 	keys []int
 	// share is the part of the rows that pass, and price the bytes that the keys ship.
 	share, price float64
-	// values counts the different keys, and repeats reports that it pays to send each once.
+	// probes counts the rows that are tested. effort is the bytes that the added stages and work are worth.
+	probes, effort float64
+	// values counts the different keys, and distinct reports that it pays to send each once.
 	values   float64
 	distinct bool
 	// hashed reports that the keys are sent as one int that they hash to. The join drops what then passes by chance.
 	hashed bool
+	// bloom has no rows unless the keys are sent as a Bloom filter.
+	bloom bloomFilter
 	// nullSafe reports that a null equals a null on one of the keys. It then does on all, which only lets more rows pass.
 	nullSafe bool
 	// shippedEarlier holds the bytes that the side ships before the join, and that the reducer cuts too.
@@ -42,7 +52,7 @@ func (s *semiJoinReducer) saves(shipped float64) float64 {
 	if s.keys == nil {
 		return 0
 	}
-	return max(shipped*(1-s.share)-s.price*reducerMargin-reducerOverhead, 0)
+	return max(shipped*(1-s.share)-s.price*reducerMargin-s.effort, 0)
 }
 
 var firstKeys = [...]int{0, 1, 2, 3, 4, 5, 6, 7}
@@ -55,40 +65,40 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 		return best
 	}
 	try := func(from, to int) {
-		columns := [2][]cost.Column{j.columns[side][from:to], j.columns[1-side][from:to]}
-		s := semiJoinReducer{keys: firstKeys[from:to], share: cost.Matching([2]float64{large.rows, small.rows}, columns).Found[0]}
-		if s.share > 0.95 {
+		s := semiJoinReducer{keys: firstKeys[from:to], nullSafe: slices.Contains(j.nullSafe[from:to], true)}
+		s.shippedEarlier = p.shippedBy(t, j.keys[side], s.keys)
+		shipped := atJoin + s.shippedEarlier
+		s.probes = large.rows
+		s.effort = p.model.StageCost() + s.probes*probeCost
+		if p.model.RecomputesShared() {
+			s.effort += small.streamed * recomputeCost
+		} else {
+			s.effort += small.rows * small.width * holdCost
+		}
+		if shipped < s.effort {
 			return
 		}
-		s.nullSafe = slices.Contains(j.nullSafe[from:to], true)
-		width, integers := 0.0, true
-		for i := range columns[1] {
-			width, integers = width+columns[1][i].Width, integers && j.keys[1-side][from+i].Type.Integer()
+		columns := [2][]cost.Column{j.columns[side][from:to], j.columns[1-side][from:to]}
+		if s.share = cost.Matching([2]float64{large.rows, small.rows}, columns).Found[0]; s.share > maxReducedShare {
+			return
 		}
 		var known bool
 		if s.values, known = cost.Groups(columns[1], small.rows); !known {
 			s.values = small.rows
 		}
-		// price is what the keys ship, as they are or after a distinct.
-		price := func(distinct bool, width float64) float64 {
-			if !distinct {
-				return p.model.Broadcast(sizeOf(small.rows, width), p.root.Parallelism)
+		offer := func(s semiJoinReducer, fits bool) {
+			if fits && s.saves(shipped) > best.saves(atJoin+best.shippedEarlier) {
+				best = s
 			}
-			combined := min(small.rows, s.values*p.tasks)
-			return p.model.Shuffle(sizeOf(combined, width)) + p.model.Broadcast(sizeOf(s.values, width), p.root.Parallelism)
 		}
-		s.distinct = price(true, width)*reducerMargin < price(false, width)
-		s.hashed = integers && width > field.Int.Width() && price(s.distinct, width) >= leastHashed
-		if s.hashed {
-			width = field.Int.Width()
-		}
-		s.price, s.shippedEarlier = price(s.distinct, width), p.shippedBy(t, j.keys[side], s.keys)
-		held := small.rows
-		if s.distinct {
-			held = s.values
-		}
-		if p.model.Fits(sizeOf(held, width)) && s.saves(atJoin+s.shippedEarlier) > best.saves(atJoin+best.shippedEarlier) {
-			best = s
+		isOther := func(v *variable) bool { return !v.Type.Integer() }
+		integers := !slices.ContainsFunc(j.keys[0][from:to], isOther) && !slices.ContainsFunc(j.keys[1][from:to], isOther)
+		listed, fits := p.asList(s, columns[1], small.rows, integers)
+		offer(listed, fits)
+		if integers && !s.nullSafe && listed.price >= leastHashed {
+			for filter := range bloomFilters(s.values, columns) {
+				offer(p.asBloomFilter(s, filter, small.rows))
+			}
 		}
 	}
 	for i := range count {
@@ -98,6 +108,32 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 		try(0, count)
 	}
 	return best
+}
+
+// asList completes a reducer that broadcasts the keys of so many rows, and reports whether they fit a slot.
+func (p *planner) asList(s semiJoinReducer, keys []cost.Column, rows float64, integers bool) (_ semiJoinReducer, fits bool) {
+	width := 0.0
+	for i := range keys {
+		width += keys[i].Width
+	}
+	// price is what the keys ship, as they are or after a distinct.
+	price := func(distinct bool, width float64) float64 {
+		if !distinct {
+			return p.model.Broadcast(sizeOf(rows, width), p.root.Parallelism)
+		}
+		combined := min(rows, s.values*p.tasks)
+		return p.model.Shuffle(sizeOf(combined, width)) + p.model.Broadcast(sizeOf(s.values, width), p.root.Parallelism)
+	}
+	s.distinct = price(true, width)*reducerMargin < price(false, width)
+	s.hashed = integers && width > field.Int.Width() && price(s.distinct, width) >= leastHashed
+	if s.hashed {
+		width = field.Int.Width()
+	}
+	s.price = price(s.distinct, width)
+	if s.distinct {
+		rows, s.effort = s.values, s.effort+p.model.StageCost()
+	}
+	return s, p.model.Fits(sizeOf(rows, width))
 }
 
 // shippedBy returns what a table ships on its way that a reducer on some of a join's keys would cut.
@@ -182,27 +218,15 @@ func (p *planner) reduce(s *semiJoinReducer, origin *plan.Operator, large, small
 	}
 	small.shared = true
 	op := &plan.Operator{ID: p.NewID(origin, "reduced"), Kind: plan.Join, JoinType: plan.Semi}
-	p.Record(edit.ReduceByKeys, []string{origin.ID, op.ID}, in.ID, small.ID, display.Percent(s.share))
-
-	items, keys := p.itemsOf(in, edit.FirstCols(len(in.Fields))), p.itemsOf(small, smallCols)
+	edit.SetSelect(op, p.itemsOf(in, edit.FirstCols(len(in.Fields))), 2)
 	rows := in.estimate.Rows * s.share
-	if s.hashed {
-		tested := append(slices.Clip(items), hashKeys(edit.Pick(items, cols)))
-		in = p.addMap(p.NewID(origin, "hashed"), origin, placement{in.parallelism, at.within}, in, tested)
-		cols, keys = []field.Col{field.Col(len(items))}, []expr.Item{hashKeys(keys)}
+	rule, match := edit.ReduceByKeys, p.matchList
+	if s.bloom.rows > 0 {
+		rule, match = edit.ReduceByBloom, p.matchBloomFilter
 	}
-	op.Keys = [2][]field.Col{cols, edit.FirstCols(len(cols))}
-	if s.nullSafe {
-		op.NullSafe = slices.Repeat([]bool{true}, len(cols))
-	}
-	if s.hashed || !slices.Equal(smallCols, edit.FirstCols(len(small.Fields))) {
-		small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, at.within}, small, keys)
-	}
-	if s.distinct {
-		small = p.addDistinct(p.NewID(origin, "distinct"), origin, at, small)
-		small.stateRows(s.values)
-	}
-	edit.SetSelect(op, items, 2)
+	p.Record(rule, []string{origin.ID, op.ID}, in.ID, small.ID, display.Percent(s.share))
+	op.Keys = [2][]field.Col{cols, smallCols}
+	in, small = match(s, op, origin, in, small)
 	result := p.add(op, origin, at, in, small)
 	result.stateRows(rows)
 	result.broadcast = s.price
@@ -216,10 +240,38 @@ func (p *planner) reduce(s *semiJoinReducer, origin *plan.Operator, large, small
 	return result
 }
 
-// hashKeys hashes integer keys to an int, in a candidate that cannot overflow.
+// matchList prepares the inputs of a semi join for keys that travel as a list, and moves the join's keys to suit.
+func (p *planner) matchList(s *semiJoinReducer, op, origin *plan.Operator, large, small *node) (_, _ *node) {
+	keys, whole := p.itemsOf(small, op.Keys[1]), slices.Equal(op.Keys[1], edit.FirstCols(len(small.Fields)))
+	if s.hashed {
+		keys = []expr.Item{hashKeys(keys)}
+		large = p.withColumns(origin, large, hashKeys(p.itemsOf(large, op.Keys[0])))
+		op.Keys[0] = []field.Col{field.Col(len(op.Fields))}
+	}
+	op.Keys[1] = edit.FirstCols(len(keys))
+	if s.nullSafe {
+		op.NullSafe = slices.Repeat([]bool{true}, len(keys))
+	}
+	if s.hashed || !whole {
+		small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, p.root.Within}, small, keys)
+	}
+	if s.distinct {
+		small = p.addDistinct(p.NewID(origin, "distinct"), origin, p.root.placement(), small)
+		small.stateRows(s.values)
+	}
+	return large, small
+}
+
+// withColumns adds computed columns after those of the node that a reducer tests.
+func (p *planner) withColumns(origin *plan.Operator, in *node, computed ...expr.Item) *node {
+	items := append(p.itemsOf(in, edit.FirstCols(len(in.Fields))), computed...)
+	return p.addMap(p.NewID(origin, "hashed"), origin, placement{in.parallelism, p.root.Within}, in, items)
+}
+
+// hashKeys hashes integer keys to an int, in a way that cannot overflow.
 func hashKeys(keys []expr.Item) expr.Item {
 	const multiplier = 1_000_003
-	wrap := func(e *expr.Expr) *expr.Expr { return expr.New(expr.Modulo, e, integer(math.MaxInt32)) }
+	wrap := func(e *expr.Expr) *expr.Expr { return remainder(e, math.MaxInt32) }
 	hash := wrap(keys[0].Expr)
 	for _, key := range keys[1:] {
 		hash = wrap(expr.New(expr.Add, expr.New(expr.Multiply, expr.NewCast(hash, field.Long), integer(multiplier)), wrap(key.Expr)))

@@ -34,6 +34,8 @@ type joinSet struct {
 	width, partialWidth float64
 	known               bool
 	rounds              float64
+	// streamed counts the rows that are read again, if the set is computed again from the nearest exchanges.
+	streamed float64
 	// keys describes the variables that joins or the grouping are yet to compare, and layouts is their union.
 	keys       []liveKey
 	usefulKeys bitSet
@@ -184,7 +186,7 @@ func (p *planner) addRelation(rel *relation) {
 		}
 		return v.column
 	})
-	s.known, s.rounds = n.estimate.Known(), n.rounds
+	s.known, s.rounds, s.streamed = n.estimate.Known(), n.rounds, n.streamed()
 	if n != rel.from.out.node {
 		n.stateRows(s.rows)
 	}
