@@ -41,10 +41,20 @@ func Make(t field.Type, n int) Vector {
 // Repeat returns a vector that holds one value n times.
 func Repeat(value field.Value, n int) Vector {
 	v := Make(value.Type, n)
-	for row := range n {
-		v.Set(row, value)
+	fillWith(v.Ints, value.Int)
+	fillWith(v.Doubles, value.Double)
+	fillWith(v.Texts, value.Text)
+	fillWith(v.Wides, value.Units())
+	if !value.Valid && n > 0 {
+		v.Nulls = slices.Repeat([]bool{true}, n)
 	}
 	return v
+}
+
+func fillWith[T any](values []T, value T) {
+	for i := range values {
+		values[i] = value
+	}
 }
 
 // Len is the number of rows.

@@ -2,8 +2,8 @@ package expr
 
 import (
 	"math"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dagc/dagc/plan/field"
 )
@@ -299,13 +299,26 @@ func correlation(_ Aggregate, merged []*Expr) *Expr {
 // approxCountDistinct is computed exactly, as count(DISTINCT x).
 const approxCountDistinct = "approx_count_distinct"
 
+// aggregatesByName is built on first use.
+var aggregatesByName struct {
+	sync.Once
+	index map[string]AggregateFunc
+}
+
 func aggregateNamed(name string) (AggregateFunc, bool) {
-	for f := range aggregates {
-		if names := aggregates[f].names; aggregates[f].params != nil && strings.Contains(names, name) && slices.Contains(strings.Fields(names), name) {
-			return AggregateFunc(f), true
+	aggregatesByName.Do(func() {
+		index := map[string]AggregateFunc{approxCountDistinct: Count}
+		for f := range AggregateFunc(AggregateFuncs) {
+			for name := range strings.FieldsSeq(aggregates[f].names) {
+				if aggregates[f].params != nil {
+					index[name] = f
+				}
+			}
 		}
-	}
-	return Count, name == approxCountDistinct
+		aggregatesByName.index = index
+	})
+	f, ok := aggregatesByName.index[name]
+	return f, ok
 }
 
 // IsAggregate reports whether a name, in lower case, is that of an aggregate function.

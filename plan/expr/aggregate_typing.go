@@ -16,7 +16,14 @@ func BindAggregate(call *syntax.Expr, scope Resolver) (a Aggregate, err error) {
 	b := newBinder(scope)
 	if countsRows := call.Text == "count" && len(call.Args) == 1 && call.Args[0].Kind == syntax.Star; !countsRows {
 		a.Args = b.all(call.Args)
-		b.meetNumbers(call.Args, a.Args, func(int) bool { return true })
+		for i, node := range call.Args {
+			if i > 0 && node.Kind == syntax.Parameter && a.Args[0].Type.Numeric() {
+				a.Args[i] = b.asNumber(a.Args[i])
+			}
+		}
+	}
+	if len(a.Args) > 0 {
+		a.Args[0] = b.aggregated(call.Text, a.Args[0])
 	}
 	if c := call.Clauses; c != nil {
 		if c.IgnoreNulls {
@@ -33,9 +40,6 @@ func BindAggregate(call *syntax.Expr, scope Resolver) (a Aggregate, err error) {
 	a, fault := typedAggregate(call.Text, a)
 	switch {
 	case fault == nil:
-		if a.Func == Sum && a.Args[0].Type == field.Long && b.env.speaks(SQL) {
-			a.Args[0] = NewCast(a.Args[0], field.HugeInt)
-		}
 		return a, nil
 	case len(call.Args) == 1 && call.Clauses == nil:
 		return a, fault.At(call.Args[0].Span)

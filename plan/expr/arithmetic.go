@@ -10,7 +10,7 @@ import (
 
 func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector {
 	a, b := f.operand(left, operandType(op, t, left.Type)), f.operand(right, operandType(op, t, right.Type))
-	out := column.Make(t, f.n)
+	out := column.Make(t, len(f.rows))
 	out.Nulls = eitherNull(a.Nulls, b.Nulls)
 	switch t.Storage() {
 	case field.Doubles:

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"github.com/dagc/dagc/plan/field"
@@ -94,14 +95,14 @@ func (b binder) bindPositive(node *syntax.Expr) *Expr {
 		if node.Args[0].Kind == syntax.Row {
 			return b.compareRows(node, syntax.NotEqual)
 		}
-		return at.check(typedCall(IsDistinct, b.alike(node.Args)))
+		return at.check(typedCall(IsDistinct, b.compared(node.Args)))
 	case syntax.In:
 		if node.Args[0].Kind == syntax.Row {
 			return b.compareRows(node, syntax.Equal)
 		}
-		return at.check(typed(In, b.alike(node.Args)))
+		return at.check(typed(In, b.compared(node.Args)))
 	case syntax.Between:
-		return at.check(typedCall(Between, b.alike(node.Args)))
+		return at.check(typedCall(Between, b.compared(node.Args)))
 	case syntax.Like:
 		return at.check(typed(Like, b.all(node.Args)))
 	case syntax.ILike:
@@ -164,41 +165,6 @@ func (b binder) all(nodes []*syntax.Expr) []*Expr {
 	return args
 }
 
-// alike binds values that must have a common type.
-func (b binder) alike(nodes []*syntax.Expr) []*Expr {
-	args := b.all(nodes)
-	b.meetNumbers(nodes, args, func(int) bool { return true })
-	return args
-}
-
-// meetNumbers reads the parameters among some arguments as numbers, where another of them is one. As text, 0.5
-// would be rounded to the type of an integer that it meets.
-func (b binder) meetNumbers(nodes []*syntax.Expr, args []*Expr, among func(i int) bool) {
-	if !slices.ContainsFunc(nodes, func(node *syntax.Expr) bool { return node.Kind == syntax.Parameter }) {
-		return
-	}
-	numeric := false
-	for i, arg := range args {
-		numeric = numeric || (among(i) && arg.Type.Numeric())
-	}
-	for i, node := range nodes {
-		if numeric && among(i) && node.Kind == syntax.Parameter {
-			args[i] = b.asNumber(args[i])
-		}
-	}
-}
-
-func (b binder) condition(node *syntax.Expr) *Expr {
-	e := b.bind(node)
-	if node.Kind == syntax.Parameter {
-		return checker{node.Span}.check(castLiteral(e, field.Bool))
-	}
-	if !e.Type.Widens(field.Bool) {
-		panic(errorAt(node.Span, "expected a condition, but this is %s", aType(e.Type)))
-	}
-	return e
-}
-
 func (b binder) conditions(nodes []*syntax.Expr) []*Expr {
 	args := make([]*Expr, len(nodes))
 	for i, node := range nodes {
@@ -220,24 +186,13 @@ func (b binder) column(node *syntax.Expr) *Expr {
 	return at.resolved(e, err)
 }
 
-// operand binds an argument of arithmetic, where text stands for a number or a date.
-func (b binder) operand(node *syntax.Expr) *Expr {
-	e := b.bind(node)
-	if node.Kind != syntax.Parameter {
-		return e
-	}
-	if isText(e) && len(e.Value.Text) == len("YYYY-MM-DD") {
-		if date, err := castLiteral(e, field.Date); err == nil {
-			return date
-		}
-	}
-	return b.asNumber(e)
-}
-
 func (b binder) unary(node *syntax.Expr) *Expr {
 	at, arg := checker{node.Span}, b.operand(node.Args[0])
 	switch node.Op {
 	case syntax.Minus:
+		if node.Args[0].Kind == syntax.Number && node.Args[0].Text == "9223372036854775808" {
+			return newInteger(math.MinInt64)
+		}
 		return at.check(typed(Negate, []*Expr{arg}))
 	case syntax.BitNot:
 		return at.check(typedCall(BitNot, []*Expr{arg}))
@@ -257,18 +212,26 @@ func (b binder) binary(node *syntax.Expr) *Expr {
 	case node.Op.Compares() && left.Kind == syntax.Row:
 		return b.compareRows(node, node.Op)
 	case node.Op.Compares():
-		return at.check(typed(Comparison(node.Op), b.alike(node.Args)))
+		return at.check(typed(Comparison(node.Op), b.compared(node.Args)))
 	case node.Op == syntax.Concat:
 		return at.check(typed(Concat, b.all(node.Args)))
 	case (node.Op == syntax.Plus || node.Op == syntax.Minus) && isInterval(right):
-		return b.shift(node, left, right, node.Op == syntax.Minus)
+		return shift(node, b.bind(left), b.steps(right), node.Op == syntax.Minus)
 	case node.Op == syntax.Plus && isInterval(left):
-		return b.shift(node, right, left, false)
+		return shift(node, b.bind(right), b.steps(left), false)
 	}
-	args := []*Expr{b.operand(left), b.operand(right)}
+	return b.calculate(node, b.operand(left), b.operand(right))
+}
+
+// calculate binds an arithmetic operator, given its operands.
+func (b binder) calculate(node *syntax.Expr, args ...*Expr) *Expr {
+	at := checker{node.Span}
+	if shifts := node.Op == syntax.Plus || node.Op == syntax.Minus; shifts && inMicros(args[0].Type) && isText(args[1]) {
+		return shift(node, args[0], spelledInterval(node.Args[1].Span, args[1].Value.Text), node.Op == syntax.Minus)
+	}
 	for i, arg := range args {
-		if other := args[1-i].Type; isText(arg) && (other.Numeric() || (other == field.Date && node.Op == syntax.Minus)) {
-			args[i] = at.check(castLiteral(arg, other))
+		if t := textOperandType(node.Op, args[1-i].Type); isText(arg) && t != field.Null {
+			args[i] = at.check(castLiteral(arg, t))
 		}
 	}
 	how := arithmeticOperators[node.Op]
@@ -293,8 +256,10 @@ func (b binder) cases(node *syntax.Expr) *Expr {
 	if node.Kind == syntax.SimpleCase {
 		isResult := func(i int) bool { return i == last || (i > 0 && i%2 == 0) }
 		args := b.all(node.Args)
-		b.meetNumbers(node.Args, args, isResult)
-		b.meetNumbers(node.Args, args, func(i int) bool { return !isResult(i) })
+		isCompared := func(i int) bool { return !isResult(i) }
+		b.meet(node.Args, args, isResult)
+		b.meet(node.Args, args, isCompared)
+		b.readTexts(args, isCompared)
 		return at.check(typedCall(SimpleCase, args))
 	}
 	isResult := func(i int) bool { return i == last || i%2 == 1 }
@@ -306,7 +271,7 @@ func (b binder) cases(node *syntax.Expr) *Expr {
 			args[i] = b.condition(arg)
 		}
 	}
-	b.meetNumbers(node.Args, args, isResult)
+	b.meet(node.Args, args, isResult)
 	return at.check(typed(Case, args))
 }
 
@@ -319,15 +284,18 @@ func (b binder) cast(node *syntax.Expr) *Expr {
 	if err != nil {
 		panic(err)
 	}
-	isTypedLiteral := node.Type.Span.Start == node.Span.Start
-	switch {
+	convert := typedCast
+	switch isTypedLiteral := node.Type.Span.Start == node.Span.Start; {
 	case isTypedLiteral, node.Kind == syntax.Cast && node.Args[0].Kind == syntax.Parameter:
-		return at.check(castLiteral(arg, to))
+		convert = castLiteral
 	case node.Kind == syntax.TryCast:
-		return at.check(typedTryCast(arg, to))
-	default:
-		return at.check(typedCast(arg, to))
+		convert = typedTryCast
 	}
+	e := at.check(convert(arg, to))
+	if narrow, isNarrow := narrowIntegerNamed(node.Type.Name); isNarrow {
+		return narrow.check(e, node.Kind == syntax.TryCast)
+	}
+	return e
 }
 
 func (b binder) call(node *syntax.Expr) *Expr {
@@ -348,13 +316,19 @@ func (b binder) call(node *syntax.Expr) *Expr {
 	case isDeclared:
 		return newUserCall(declared, b.all(node.Args))
 	case name == "date_add" && len(node.Args) == 2 && isInterval(node.Args[1]):
-		return b.shift(node, node.Args[0], node.Args[1], false)
+		return shift(node, b.bind(node.Args[0]), b.steps(node.Args[1]), false)
+	case takesDuration(node):
+		return b.partOfDifference(node)
+	case (name == "array_extract" || name == "len" || name == "length" || name == "array_length") && len(node.Args) > 0 && splits(node.Args[0]):
+		return b.overSplit(node)
 	case name == "time_bucket":
 		return b.timeBucket(node)
 	case name == "if" && len(node.Args) == 3:
 		return b.cases(&syntax.Expr{Kind: syntax.Case, Span: node.Span, Args: node.Args})
 	}
 	args := b.all(node.Args)
-	b.meetNumbers(node.Args, args, func(int) bool { return takesAnyNumber(name) })
+	if takesAnyNumber(name) {
+		b.meet(node.Args, args, everywhere)
+	}
 	return at.check(callByName(name, args))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dagc/dagc/plan/syntax"
 )
 
-const misplacedInterval = "an interval can only be added to a date or timestamp, or taken from one"
+const misplacedInterval = "an interval can only be added to a date or timestamp, taken from one, or compared with the difference of two"
 
 // step is one part of an interval. No field has such a type, so it lives only until it is added to a time.
 type step struct {
@@ -52,8 +52,7 @@ func unitOfConstructor(call *syntax.Expr) (unit, bool) {
 }
 
 // shift binds a time plus or minus an interval. As in DuckDB, all of the months are added first, and at once.
-func (b binder) shift(whole, time, interval *syntax.Expr, back bool) *Expr {
-	e, steps := b.bind(time), b.steps(interval)
+func shift(whole *syntax.Expr, e *Expr, steps []step, back bool) *Expr {
 	if !e.Type.Temporal() && e.Type != field.Null && !isText(e) {
 		panic(errorAt(whole.Span, "an interval cannot be added to %s", aType(e.Type)))
 	}

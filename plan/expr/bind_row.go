@@ -17,7 +17,8 @@ func (b binder) compareRows(node *syntax.Expr, op syntax.Operator) *Expr {
 		pairs := make([][]*Expr, len(values))
 		for i, other := range right.Args {
 			pairs[i] = []*Expr{values[i], b.bind(other)}
-			b.meetNumbers([]*syntax.Expr{left.Args[i], other}, pairs[i], func(int) bool { return true })
+			b.meet([]*syntax.Expr{left.Args[i], other}, pairs[i], everywhere)
+			b.readTexts(pairs[i], everywhere)
 			checker{other.Span}.check(typed(Equal, pairs[i]))
 		}
 		alternatives = append(alternatives, compareInOrder(op, pairs))

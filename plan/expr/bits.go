@@ -7,9 +7,12 @@ import (
 
 func commonNumber(args []*Expr) field.Type { return numberType(args...) }
 
-// quotientType is an integer only where both operands are.
+// quotientType is an integer only where both operands are. A decimal counts as one if it has no fraction and
+// is as wide as those that stand for DuckDB's UBIGINT and HUGEINT.
 func quotientType(args []*Expr) field.Type {
-	whole := func(arg *Expr) bool { return arg.Type.Widens(field.Long) || arg.Type == field.HugeInt }
+	whole := func(arg *Expr) bool {
+		return arg.Type.Widens(field.Long) || (arg.Type.Scale() == 0 && arg.Type.Precision() >= unsignedDigits)
+	}
 	if whole(args[0]) && whole(args[1]) {
 		return numberType(args...)
 	}
@@ -22,7 +25,7 @@ func mayOverflowQuotient(args []*Expr) bool {
 
 // integerDivide rounds toward zero, but leaves a quotient of doubles as it is. Division by zero gives null.
 func integerDivide(out *column.Vector, args []column.Vector) {
-	if out.Type == field.HugeInt {
+	if out.Type.IsDecimal() {
 		divideHugeInts(out, args)
 		return
 	}

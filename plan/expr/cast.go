@@ -87,8 +87,8 @@ func parseAs(s string, to field.Type) (field.Value, bool) {
 	switch {
 	case ok:
 	case to.Integer() && strings.ContainsAny(s, ".eE"):
-		if v, ok = column.Parse(field.Double, s); ok {
-			return wholeValue(math.Round(v.Double), to)
+		if v, ok = column.Parse(field.HugeInt, s); ok {
+			return rescaled(v, to)
 		}
 	case to == field.Date:
 		if v, ok = column.Parse(field.Timestamp, s); ok {
@@ -105,9 +105,10 @@ func floorDiv(a, b int64) int64 {
 	return a / b
 }
 
+func inMicros(t field.Type) bool { return t == field.Timestamp || t == field.TimestampTZ }
+
 // convertAll casts a vector.
 func convertAll(v column.Vector, to field.Type) column.Vector {
-	inMicros := func(t field.Type) bool { return t == field.Timestamp || t == field.TimestampTZ }
 	if v.Type == to || (v.Type == field.Int && to == field.Long) || (inMicros(v.Type) && inMicros(to)) {
 		v.Type = to
 		return v

@@ -13,78 +13,48 @@ import (
 //
 // AND, OR, CASE and COALESCE go from left to right, and never look at a row that is already settled.
 func (e *Expr) Eval(inputs ...*column.Batch) (result column.Vector, err error) {
-	defer syntax.Catch(&err)
-	return frame{inputs: inputs, n: inputs[0].Rows}.eval(e), nil
-}
-
-// Filter returns the rows for which the condition e is true. Here a conjunct that is null settles its row too.
-func (e *Expr) Filter(inputs ...*column.Batch) (rows []int32, err error) {
-	defer syntax.Catch(&err)
-	f := frame{inputs: inputs, n: inputs[0].Rows}
-	for _, conjunct := range e.Conjuncts() {
-		v := f.eval(conjunct)
-		f = f.narrow(trueRows(&v))
+	if e.Op == Column && inputs[0].Rows > 0 {
+		return inputs[e.Side].Columns[e.Col], nil
 	}
-	return f.rows, nil
+	defer syntax.Catch(&err)
+	return frameOver(inputs).eval(e), nil
 }
 
 // frame is the rows that are being evaluated. Results have one entry for each of them.
 type frame struct {
 	inputs []*column.Batch
-	rows   []int32 // nil for all
-	n      int
-	// locals are values that were computed once, for all the rows of the inputs.
+	rows   []int32 // in ascending order
+	// locals are values that were computed once, with a place for each row of the inputs.
 	locals []column.Vector
 }
 
-// narrow keeps the rows at some positions. It takes the slice over.
-func (f frame) narrow(positions []int32) frame {
-	if f.rows != nil {
-		for i, at := range positions {
-			positions[i] = f.rows[at]
-		}
-	}
-	return frame{f.inputs, positions, len(positions), f.locals}
+func frameOver(inputs []*column.Batch) frame {
+	return frame{inputs: inputs, rows: allRows(inputs[0].Rows)}
 }
 
-func (f frame) at(positions []int32) frame {
-	if len(positions) == f.n {
-		return f
+// pick returns the frame's rows of a vector that has all of the inputs'.
+func (f frame) pick(v *column.Vector) column.Vector {
+	if len(f.rows) == v.Len() {
+		return *v
 	}
-	return f.narrow(slices.Clone(positions))
-}
-
-func trueRows(v *column.Vector) []int32 {
-	rows, n := make([]int32, len(v.Ints)), 0
-	for i, x := range v.Ints {
-		rows[n] = int32(i)
-		n += int(x & 1)
-	}
-	if v.Nulls != nil {
-		return slices.DeleteFunc(rows[:n], func(row int32) bool { return v.Nulls[row] })
-	}
-	return rows[:n]
+	return v.Gather(f.rows)
 }
 
 func (f frame) eval(e *Expr) column.Vector {
-	if f.n == 0 {
+	if len(f.rows) == 0 {
 		return column.Vector{Type: e.Type}
 	}
 	switch e.Op {
 	case Column:
-		v := f.column(e)
-		if f.n == v.Len() {
-			return *v
-		}
-		return v.Gather(f.rows)
+		return f.pick(f.column(e))
 	case Literal:
-		return column.Repeat(e.Value, f.n)
+		return column.Repeat(e.Value, len(f.rows))
 	case And, Or:
 		return f.connective(e)
 	case Not:
 		return f.apply(e, unary(func(b int64) int64 { return b ^ 1 }), field.Bool)
 	case IsNull:
-		out := column.Make(field.Bool, f.n)
+		out := column.Make(field.Bool, len(f.rows))
 		for i, null := range f.eval(e.Args[0]).Nulls {
 			out.Ints[i] = oneIf(null)
 		}
@@ -118,79 +88,6 @@ func (f frame) column(e *Expr) *column.Vector {
 }
 
 func (f frame) evalAs(e *Expr, t field.Type) column.Vector { return convertAll(f.eval(e), t) }
-
-func (f frame) positions() []int32 {
-	all := make([]int32, f.n)
-	for i := range all {
-		all[i] = int32(i)
-	}
-	return all
-}
-
-func (f frame) connective(e *Expr) column.Vector {
-	settling := oneIf(e.Op == Or)
-	out := column.Repeat(NewBool(e.Op == And).Value, f.n)
-	open := f.positions()
-	for _, arg := range e.Args {
-		v, still := f.at(open).eval(arg), open[:0]
-		for i, at := range open {
-			if v.IsNull(i) {
-				out.SetNull(int(at))
-			} else if v.Ints[i] == settling {
-				if out.Ints[at] = settling; out.Nulls != nil {
-					out.Nulls[at] = false
-				}
-				continue
-			}
-			still = append(still, at)
-		}
-		open = still
-	}
-	return out
-}
-
-func (f frame) cases(e *Expr) column.Vector {
-	out := column.Make(e.Type, f.n)
-	open, args := f.positions(), e.Args
-	for ; len(args) > 1 && len(open) > 0; args = args[2:] {
-		condition := f.at(open).eval(args[0])
-		var taken []int32
-		taken, open = divide(open, func(i int) bool { return !condition.IsNull(i) && condition.Ints[i] == 1 })
-		scatter(&out, taken, f.at(taken).evalAs(args[1], e.Type))
-	}
-	scatter(&out, open, f.at(open).evalAs(args[len(args)-1], e.Type))
-	return out
-}
-
-func (f frame) coalesce(e *Expr) column.Vector {
-	out := column.Make(e.Type, f.n)
-	open := f.positions()
-	for _, arg := range e.Args {
-		v := f.at(open).evalAs(arg, e.Type)
-		scatter(&out, open, v)
-		open, _ = divide(open, v.IsNull)
-	}
-	return out
-}
-
-// divide parts positions by a test of their index. It takes the slice over.
-func divide(positions []int32, test func(i int) bool) (yes, no []int32) {
-	yes, no = make([]int32, 0, len(positions)), positions[:0]
-	for i, at := range positions {
-		if test(i) {
-			yes = append(yes, at)
-		} else {
-			no = append(no, at)
-		}
-	}
-	return yes, no
-}
-
-func scatter(out *column.Vector, positions []int32, v column.Vector) {
-	for i, at := range positions {
-		out.Set(int(at), v.Value(i))
-	}
-}
 
 // Fold computes the constant parts of e, which may be nil, and drops the constants that leave an AND
 // or OR undecided. A part that fails stays as it is, since no row may ever reach it.

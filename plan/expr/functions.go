@@ -149,7 +149,7 @@ type (
 var functions []function
 
 func init() {
-	functions = slices.Concat(basicFunctions(), mathFunctions(), textFunctions(), timeFunctions())
+	functions = slices.Concat(basicFunctions(), mathFunctions(), textFunctions(), timeFunctions(), jsonFunctions())
 }
 
 // basicFunctions are those that have a constant.
@@ -163,10 +163,14 @@ func basicFunctions() []function {
 		Sign: {names: names{"sign"}, params: params{number}, result: field.Int, kernel: unary(sign)},
 		Round: {
 			names: names{"round"}, params: params{number, integer}, optional: 1,
-			kernel:     withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), binary(roundDouble))),
+			kernel:     withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(roundInteger), atPlaces(math.Round))),
 			onDecimals: rounding(decimal.Nearest),
 		},
-		Trunc: {names: names{"trunc"}, params: params{number}, kernel: byType(unary(same), unary(math.Trunc)), onDecimals: rounding(decimal.TowardZero)},
+		Trunc: {
+			names: names{"trunc"}, params: params{number, integer}, optional: 1,
+			kernel:     withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(truncateInteger), atPlaces(math.Trunc))),
+			onDecimals: rounding(decimal.TowardZero),
+		},
 		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor), onDecimals: rounding(decimal.Floor)},
 		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil), onDecimals: rounding(decimal.Ceiling)},
 		Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},

@@ -36,13 +36,13 @@ func (f frame) call(e *Expr) column.Vector {
 
 // apply runs a kernel on e's arguments, widened to the given types, if any, of which the last repeats.
 func (f frame) apply(e *Expr, run kernel, types ...field.Type) column.Vector {
-	out := column.Make(e.Type, f.n)
+	out := column.Make(e.Type, len(f.rows))
 	args := make([]column.Vector, len(e.Args))
 	for i, arg := range e.Args {
-		args[i] = f.eval(arg)
 		if len(types) > 0 {
-			args[i] = convertAll(args[i], types[min(i, len(types)-1)])
+			arg = NewCast(arg, types[min(i, len(types)-1)])
 		}
+		args[i] = f.eval(arg)
 		if args[i].Nulls != nil && e.Strict() {
 			out.Nulls = eitherNull(out.Nulls, args[i].Nulls)
 		}

@@ -14,7 +14,7 @@ func (f frame) like(e *Expr) column.Vector {
 	if len(e.Args) > 2 {
 		escape = e.Args[2].Value.Text
 	}
-	out := column.Make(field.Bool, f.n)
+	out := column.Make(field.Bool, len(f.rows))
 	out.Nulls = eitherNull(texts.Nulls, patterns.Nulls)
 	var compiled pattern
 	var source string
@@ -58,6 +58,22 @@ func compilePattern(source, escape string) pattern {
 	return append(p, append(current, plain.String()))
 }
 
+// where keeps the rows whose texts match, or those whose texts do not.
+func (p pattern) where(texts []string, want bool, rows, into []int32) []int32 {
+	switch {
+	case len(p) == 2 && len(p[0]) == 1 && p[1].empty():
+		prefix := p[0][0]
+		return keep(rows, into, func(row int32) bool { return strings.HasPrefix(texts[row], prefix) == want })
+	case len(p) == 3 && p[0].empty() && len(p[1]) == 1 && p[2].empty():
+		part := p[1][0]
+		return keep(rows, into, func(row int32) bool { return strings.Contains(texts[row], part) == want })
+	default:
+		return keep(rows, into, func(row int32) bool { return p.matches(texts[row]) == want })
+	}
+}
+
+func (g segment) empty() bool { return len(g) == 1 && g[0] == "" }
+
 // matches takes the first place that each segment fits, which is never worse than a later one.
 func (p pattern) matches(s string) bool {
 	s, ok := p[0].cutPrefix(s)
@@ -98,6 +114,9 @@ func (g segment) cutFirst(s string) (string, bool) {
 		at := strings.Index(s, g[0])
 		if at < 0 {
 			return "", false
+		}
+		if len(g) == 1 {
+			return s[at+len(g[0]):], true
 		}
 		if rest, ok := g.cutPrefix(s[at:]); ok || at == len(s) {
 			return rest, ok

@@ -30,6 +30,9 @@ func macros() []macro {
 		}},
 
 		{names{"mod"}, 2, 2, operation(Modulo)},
+		{names{"add"}, 2, 2, operation(Add)},
+		{names{"subtract"}, 2, 2, operation(Subtract)},
+		{names{"multiply"}, 2, 2, operation(Multiply)},
 		{names{"pi"}, 0, 0, func([]*Expr) (*Expr, *Error) {
 			return NewLiteral(field.Value{Type: field.Double, Valid: true, Double: math.Pi}), nil
 		}},
@@ -41,6 +44,15 @@ func macros() []macro {
 		}},
 
 		{names{"format"}, 1, unlimited, formatAsPrintf},
+		{names{"bit_length"}, 1, 1, scaled("strlen", 8)},
+		{names{"array_extract"}, 2, 2, func(args []*Expr) (*Expr, *Error) {
+			return typedCall(Substring, []*Expr{args[0], args[1], newInteger(1)})
+		}},
+		{append(names{"array_length"}, splitNames...), 0, unlimited, func([]*Expr) (*Expr, *Error) {
+			return nil, &Error{Text: "lists are not supported", Fix: "take one element, as in string_split(s, ',')[2], or their number with len"}
+		}},
+		{names{"json_extract"}, 2, 2, indexAsPath("json_extract")},
+		{names{"json_extract_string"}, 2, 2, indexAsPath("json_extract_string")},
 		{names{"hex", "to_hex"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
 			if args[0].Type.Integer() {
 				return callFunction("to_hex", args...)
@@ -48,6 +60,10 @@ func macros() []macro {
 			return callFunction("hex", args...)
 		}},
 
+		{names{"date"}, 1, 1, func(args []*Expr) (*Expr, *Error) { return typedCast(args[0], field.Date) }},
+		{names{"epoch_ns"}, 1, 1, scaled("epoch_us", 1000)},
+		{names{"make_timestamptz"}, 1, 7, makeTimestampTZ},
+		{names{"make_timestamp_ms"}, 1, 1, fromMillis},
 		{names{"date_part", "datepart"}, 2, 2, datePart},
 		{names{"date_add"}, 2, 2, operation(Add)},
 		{names{"dateadd"}, 3, 3, func(args []*Expr) (*Expr, *Error) { return typedCall(AddInterval, args) }},
@@ -60,7 +76,7 @@ func macros() []macro {
 		}},
 		{names{"epoch_ms"}, 1, 1, func(args []*Expr) (*Expr, *Error) {
 			if args[0].Type.Integer() {
-				return callFunction("make_timestamp", New(Multiply, NewCast(args[0], field.Long), newInteger(1000)))
+				return fromMillis(args)
 			}
 			return callFunction("epoch_ms", args...)
 		}},
@@ -80,6 +96,38 @@ func operation(op Op) func([]*Expr) (*Expr, *Error) {
 // callFunction calls the function that a macro hides.
 func callFunction(name string, args ...*Expr) (*Expr, *Error) {
 	return typedCall(functionsByName()[name].function, args)
+}
+
+// scaled multiplies the result of a function.
+func scaled(name string, factor int64) func([]*Expr) (*Expr, *Error) {
+	return func(args []*Expr) (*Expr, *Error) {
+		e, err := callFunction(name, args...)
+		if err != nil {
+			return nil, err
+		}
+		return New(Multiply, e, newInteger(factor)), nil
+	}
+}
+
+func fromMillis(args []*Expr) (*Expr, *Error) {
+	if !args[0].Type.Widens(field.Long) {
+		return nil, errorf("expected a whole number of milliseconds, but this is %s", aType(args[0].Type))
+	}
+	return callFunction("make_timestamp", New(Multiply, NewCast(args[0], field.Long), newInteger(1000)))
+}
+
+// makeTimestampTZ takes the arguments of make_timestamp, and then perhaps a zone.
+func makeTimestampTZ(args []*Expr) (*Expr, *Error) {
+	const parts = 6
+	local, err := callFunction("make_timestamp", args[:min(len(args), parts)]...)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(args) > parts:
+		return callFunction("timezone", args[parts], local)
+	default:
+		return NewCast(local, field.TimestampTZ), nil
+	}
 }
 
 func datePart(args []*Expr) (*Expr, *Error) {

@@ -31,7 +31,7 @@ func mathFunctions() []function {
 		within("sin", math.MaxFloat64, math.Sin),
 		within("cos", math.MaxFloat64, math.Cos),
 		within("tan", math.MaxFloat64, math.Tan),
-		within("cot", math.MaxFloat64, cotangent),
+		within("cot", math.MaxFloat64, notAtZero("cot", func(x float64) float64 { return 1 / math.Tan(x) })),
 		within("asin", 1, math.Asin),
 		within("acos", 1, math.Acos),
 		ofDouble("atan", math.Atan),
@@ -46,6 +46,11 @@ func mathFunctions() []function {
 		ofDouble("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
 		ofDouble("cbrt", math.Cbrt),
 		ofDouble("even", func(x float64) float64 { return math.Copysign(2*math.Ceil(math.Abs(x)/2), x) }),
+		{names: names{"round_even", "roundbankers"}, params: params{number, integer}, result: number, kernel: atPlaces(math.RoundToEven)},
+		failing(ofDouble("gamma", notAtZero("gamma", math.Gamma))),
+		failing(ofDouble("lgamma", notAtZero("lgamma", logGamma))),
+		{names: names{"nextafter"}, params: params{number, number}, result: number, kernel: binary(math.Nextafter)},
+		test("signbit", math.Signbit),
 		test("isnan", math.IsNaN),
 		test("isinf", func(x float64) bool { return math.IsInf(x, 0) }),
 		test("isfinite", func(x float64) bool { return !math.IsInf(x, 0) && !math.IsNaN(x) }),
@@ -62,11 +67,18 @@ func mathFunctions() []function {
 	}
 }
 
-func cotangent(x float64) float64 {
-	if x == 0 {
-		failf("cot is not defined for 0")
+func notAtZero(name string, f func(float64) float64) func(float64) float64 {
+	return func(x float64) float64 {
+		if x == 0 {
+			failf("%s is not defined for 0", name)
+		}
+		return f(x)
 	}
-	return 1 / math.Tan(x)
+}
+
+func logGamma(x float64) float64 {
+	log, _ := math.Lgamma(x)
+	return log
 }
 
 func logToBase(base, x float64) float64 {

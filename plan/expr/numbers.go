@@ -50,16 +50,26 @@ func roundInteger(n, places int64) int64 {
 	return rounded
 }
 
-func roundDouble(x float64, places int64) float64 {
-	scale := math.Pow(10, math.Abs(float64(places)))
-	rounded, fallback := math.Round(x*scale)/scale, x
-	if places < 0 {
-		rounded, fallback = math.Round(x/scale)*scale, 0
+func truncateInteger(n, places int64) int64 {
+	if places < -18 {
+		return 0
 	}
-	if math.IsInf(rounded, 0) || math.IsNaN(rounded) {
-		return fallback
-	}
-	return rounded
+	return n - n%int64(math.Pow10(int(max(-places, 0))))
+}
+
+// atPlaces rounds doubles to so many digits after the point.
+func atPlaces(round func(float64) float64) kernel {
+	return binary(func(x float64, places int64) float64 {
+		scale := math.Pow10(int(math.Min(math.Abs(float64(places)), math.MaxInt16)))
+		rounded, fallback := round(x*scale)/scale, x
+		if places < 0 {
+			rounded, fallback = round(x/scale)*scale, 0
+		}
+		if math.IsInf(rounded, 0) || math.IsNaN(rounded) {
+			return fallback
+		}
+		return rounded
+	})
 }
 
 // power is quick on the powers of two, which a Bloom filter takes for each row.

@@ -34,10 +34,13 @@ func eitherNull(a, b []bool) []bool {
 	return a
 }
 
-// comparedAs is the type in which values are compared. Among integers and decimals, literals take the type of
-// the rest where they can, so that no column is converted. It is Decimal itself where no one type holds them all.
+// comparedAs is the type in which values are compared. Literals take the type of the rest where they can, so
+// that no column is converted. It is Decimal itself for exact numbers that no one type holds.
 func comparedAs(args ...*Expr) field.Type {
 	common := commonType(args...)
+	if inMicros(common) && varyingType(args) == field.Date && !slices.ContainsFunc(args, hasTimeOfDay) {
+		return field.Date
+	}
 	if !common.IsDecimal() {
 		return common
 	}
@@ -48,6 +51,8 @@ func comparedAs(args ...*Expr) field.Type {
 	}
 	return field.Decimal
 }
+
+func hasTimeOfDay(e *Expr) bool { return inMicros(e.Type) && e.Value.Int%microsPerDay != 0 }
 
 // varyingType is the common type of the operands that are no literals.
 func varyingType(args []*Expr) field.Type {
@@ -77,7 +82,7 @@ func (f frame) compare(op Op, left, right *Expr) column.Vector {
 	} else {
 		a, b = f.operand(left, t), f.operand(right, t)
 	}
-	out := column.Make(field.Bool, f.n)
+	out := column.Make(field.Bool, len(f.rows))
 	out.Nulls = eitherNull(a.Nulls, b.Nulls)
 	// Bit 0 of accepts is the result for less, bit 1 for equal, and bit 2 for greater.
 	accepts := [...]int64{0b010, 0b101, 0b001, 0b011, 0b100, 0b110}[op-Equal]
@@ -112,74 +117,3 @@ func (f frame) compare(op Op, left, right *Expr) column.Vector {
 
 // rank is 0, 1 or 2 as a is less than, equal to or greater than b. It does not branch.
 func rank(a, b int64) uint8 { return uint8(oneIf(a >= b) + oneIf(a > b)) }
-
-// literalSet holds the list of an IN that is all literals, sorted and of the tested type.
-type literalSet struct {
-	numbers []int64
-	texts   []string
-	wides   []decimal.Int128
-	hasNull bool
-}
-
-func newLiteralSet(list []*Expr, t field.Type) *literalSet {
-	if t == field.Decimal {
-		return nil
-	}
-	set := &literalSet{}
-	for _, item := range list {
-		v, _ := convert(item.Value, t)
-		switch {
-		case item.Op != Literal:
-			return nil
-		case !v.Valid:
-			set.hasNull = true
-		case t == field.String:
-			set.texts = append(set.texts, v.Text)
-		case t.Storage() == field.Wides:
-			set.wides = append(set.wides, v.Units())
-		case t == field.Double:
-			set.numbers = append(set.numbers, column.Ordinal(v.Double))
-		default:
-			set.numbers = append(set.numbers, v.Int)
-		}
-	}
-	slices.Sort(set.numbers)
-	slices.Sort(set.texts)
-	slices.SortFunc(set.wides, decimal.Int128.Compare)
-	return set
-}
-
-func (f frame) in(e *Expr) column.Vector {
-	t := comparedAs(e.Args...)
-	if e.set == nil {
-		tested := e.Args[0]
-		if t != field.Decimal {
-			tested = NewCast(tested, t)
-		}
-		f, tested := f.withLocal(e.Args[0])
-		equalities := make([]*Expr, len(e.Args)-1)
-		for i, item := range e.Args[1:] {
-			equalities[i] = node(Equal, field.Bool, NewCast(tested, t), item)
-		}
-		return f.eval(NewOr(equalities...))
-	}
-	v, out := f.evalAs(e.Args[0], t), column.Make(field.Bool, f.n)
-	out.Nulls = slices.Clone(v.Nulls)
-	for i := range out.Ints {
-		var found bool
-		switch {
-		case t.Storage() == field.Wides:
-			_, found = slices.BinarySearchFunc(e.set.wides, v.Wides[i], decimal.Int128.Compare)
-		case t != field.String:
-			_, found = slices.BinarySearch(e.set.numbers, v.Ordinal(i))
-		case len(e.set.texts) <= 8:
-			found = slices.Contains(e.set.texts, v.Texts[i])
-		default:
-			_, found = slices.BinarySearch(e.set.texts, v.Texts[i])
-		}
-		if out.Ints[i] = oneIf(found); !found && e.set.hasNull {
-			out.SetNull(i)
-		}
-	}
-	return out
-}

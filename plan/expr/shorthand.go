@@ -91,9 +91,9 @@ func (f frame) withLocal(e *Expr) (frame, *Expr) {
 		return f, e
 	}
 	v := f.eval(e)
-	if rows := f.inputs[0].Rows; f.n < rows {
+	if rows := f.inputs[0].Rows; len(f.rows) < rows {
 		spread := column.Make(e.Type, rows)
-		scatter(&spread, f.rows, v)
+		scatter(&spread, f.rows, &v)
 		v = spread
 	}
 	f.locals = append(slices.Clip(f.locals), v)

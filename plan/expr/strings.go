@@ -21,6 +21,9 @@ func length(s string) int64 { return int64(utf8.RuneCountInString(s)) }
 
 // skip drops the first n characters.
 func skip(s string, n int64) string {
+	for ; n > 0 && s != "" && s[0] < utf8.RuneSelf; n-- {
+		s = s[1:]
+	}
 	for at := range s {
 		if n <= 0 {
 			return s[at:]
@@ -91,6 +94,13 @@ func reverse(s string) string {
 }
 
 func splitPart(s, separator string, n int64) string {
+	if n > 0 && separator != "" {
+		for ; n > 1 && s != ""; n-- {
+			_, s, _ = strings.Cut(s, separator)
+		}
+		part, _, _ := strings.Cut(s, separator)
+		return part
+	}
 	parts := strings.Split(s, separator)
 	if n < 0 {
 		n += int64(len(parts)) + 1

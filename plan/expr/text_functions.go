@@ -4,6 +4,7 @@ import (
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/hex"
 	"net/url"
 	"strconv"
@@ -36,6 +37,19 @@ func textFunctions() []function {
 			kernel: unary(func(s string) int64 { return int64(len(s)) }),
 		},
 		{names: names{"levenshtein", "editdist3"}, params: params{text, text}, result: integer, kernel: binary(editDistance)},
+		ofText("regexp_escape", escapePattern),
+		{
+			names: names{"to_base64", "base64"}, params: params{text}, result: text,
+			kernel: unary(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
+		},
+		{
+			names: names{"bin"}, params: params{integer}, result: text,
+			kernel: unary(func(n int64) string { return strconv.FormatUint(uint64(n), 2) }),
+		},
+		{
+			names: names{"split_count"}, params: params{text, text}, result: integer,
+			kernel: binary(func(s, separator string) int64 { return max(int64(len(strings.Split(s, separator))), 1) }),
+		},
 		ofText("strip_accents", stripAccents),
 		ofText("nfc_normalize", norm.NFC.String),
 		ofText("url_encode", func(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }),
@@ -70,6 +84,18 @@ func textFunctions() []function {
 			failsOn: patternVaries, prepare: prepareReplace,
 		},
 	}
+}
+
+// escapePattern puts a backslash before each ASCII character that is no part of a word.
+func escapePattern(s string) string {
+	var escaped strings.Builder
+	for _, r := range s {
+		if r < utf8.RuneSelf && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			escaped.WriteByte('\\')
+		}
+		escaped.WriteRune(r)
+	}
+	return escaped.String()
 }
 
 func hexOf(data []byte) string { return hex.EncodeToString(data) }

@@ -3,6 +3,7 @@ package expr
 import (
 	"cmp"
 	"math"
+	"strings"
 	"time"
 	_ "time/tzdata" // so that zones are known on a machine without them
 
@@ -173,11 +174,11 @@ func otherKindOfTimestamp(args []*Expr) field.Type {
 }
 
 func zoneNamed(name string) (*time.Location, *Error) {
+	if strings.EqualFold(name, "UTC") {
+		return time.UTC, nil
+	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" {
-		if name == "utc" {
-			return time.UTC, nil
-		}
 		return nil, &Error{Text: errorf("there is no time zone %.60q", name).Text, Fix: "name one such as 'UTC' or 'Europe/Berlin'"}
 	}
 	return zone, nil

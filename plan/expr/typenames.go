@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/syntax"
 )
@@ -11,21 +12,24 @@ import (
 // typeNames holds each type's names in SQL. The first is the one printed.
 var typeNames = [field.BaseTypes][]string{
 	field.Bool:        {"BOOLEAN", "BOOL", "LOGICAL"},
-	field.Int:         {"INTEGER", "INT", "INT4", "SIGNED", "SMALLINT", "INT2", "TINYINT"},
+	field.Int:         {"INTEGER", "INT", "INT4", "SIGNED"},
 	field.Long:        {"BIGINT", "LONG", "INT8"},
 	field.Double:      {"DOUBLE", "DOUBLE PRECISION", "FLOAT8", "FLOAT", "FLOAT4", "REAL"},
 	field.Date:        {"DATE"},
 	field.Timestamp:   {"TIMESTAMP", "DATETIME", "TIMESTAMP WITHOUT TIME ZONE"},
 	field.Decimal:     {"DECIMAL", "NUMERIC", "DEC"},
 	field.TimestampTZ: {"TIMESTAMPTZ", "TIMESTAMP WITH TIME ZONE"},
-	field.String:      {"VARCHAR", "STRING", "TEXT", "CHAR", "CHARACTER", "CHARACTER VARYING", "BPCHAR", "NVARCHAR"},
+	field.String:      {"VARCHAR", "STRING", "TEXT", "CHAR", "CHARACTER", "CHARACTER VARYING", "BPCHAR", "NVARCHAR", "JSON"},
 }
 
 // TypeNamed returns the type that SQL means by a name. As in DuckDB, a string's length is ignored.
 func TypeNamed(name *syntax.TypeName) (field.Type, error) {
 	spells := func(spelling string) bool { return strings.EqualFold(spelling, name.Name) }
 	i := slices.IndexFunc(typeNames[:], func(names []string) bool { return slices.ContainsFunc(names, spells) })
+	narrow, isNarrow := narrowIntegerNamed(name.Name)
 	switch t := field.Type(i); {
+	case isNarrow && len(name.Args) == 0:
+		return narrow.holder, nil
 	case spells(hugeInt) && len(name.Args) == 0:
 		return field.HugeInt, nil
 	case i < 0:
@@ -41,6 +45,55 @@ func TypeNamed(name *syntax.TypeName) (field.Type, error) {
 }
 
 const hugeInt = "HUGEINT"
+
+// narrowInteger is one of SQL's types that no field has. A wider one holds its values.
+type narrowInteger struct {
+	name   string
+	holder field.Type
+	bits   int
+	signed bool
+}
+
+func narrowIntegerNamed(name string) (narrowInteger, bool) {
+	switch name {
+	case "tinyint", "int1":
+		return narrowInteger{name, field.Int, 8, true}, true
+	case "smallint", "int2", "short":
+		return narrowInteger{name, field.Int, 16, true}, true
+	case "utinyint":
+		return narrowInteger{name, field.Int, 8, false}, true
+	case "usmallint":
+		return narrowInteger{name, field.Int, 16, false}, true
+	case "uinteger":
+		return narrowInteger{name, field.Long, 32, false}, true
+	case "ubigint":
+		return narrowInteger{name, field.DecimalOf(unsignedDigits, 0), 64, false}, true
+	default:
+		return narrowInteger{}, false
+	}
+}
+
+// unsignedDigits is the precision of the decimal that holds an unsigned 64-bit integer.
+const unsignedDigits = 20
+
+// check makes a value outside the type's range an error, or null.
+func (n narrowInteger) check(e *Expr, orNull bool) *Expr {
+	half := decimal.Int128{Low: 1 << (n.bits - 1)}
+	least := decimal.Int128{}
+	if n.signed {
+		least = half.Neg()
+	}
+	greatest := least.Add(half).Add(half).Sub(decimal.FromInt64(1))
+	bound := func(units decimal.Int128) *Expr { return NewLiteral(field.ExactValue(n.holder, units)) }
+	outside, otherwise := Fold(NewNot(NewCall(Between, e, bound(least), bound(greatest)))), newNull()
+	if outside.Op == Literal && outside.Value.Int == 0 {
+		return e
+	}
+	if !orNull {
+		otherwise = NewError("a value does not fit in a " + strings.ToUpper(n.name))
+	}
+	return New(Case, outside, otherwise, e)
+}
 
 func decimalNamed(name *syntax.TypeName) (field.Type, error) {
 	precision, scale := 18, 3 // DuckDB's default

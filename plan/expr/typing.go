@@ -94,7 +94,7 @@ func typedComparison(op Op, args []*Expr) (*Expr, *Error) {
 		return nil, err
 	}
 	args = mapped(args, uncastInt)
-	if t := comparedAs(args...); t.IsDecimal() || t == field.Double {
+	if t := comparedAs(args...); t.IsDecimal() || t == field.Double || t == field.Date {
 		args = mapped(args, func(arg *Expr) *Expr { return comparedLiteral(arg, t, args) })
 	}
 	e := node(op, field.Bool, args...)
@@ -179,13 +179,13 @@ func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
 		return node(op, numberType(a, b), a, b), nil
 	case (op == Add || op == Subtract) && a.Type == field.Date && isCount(b), op == Add && isCount(a) && b.Type == field.Date:
 		return node(op, field.Date, a, b), nil
-	case op == Subtract && a.Type == field.Date && b.Type == field.Date:
+	case op == Subtract && a.Type.Widens(field.Date) && b.Type == field.Date:
 		return node(op, field.Long, a, b), nil
 	}
 	err := errorf("%s does not apply to %s and %s", operators[op].symbol, aType(a.Type), aType(b.Type))
 	switch {
 	case op == Subtract && a.Type.Temporal() && b.Type.Temporal():
-		err.Fix = "use date_diff('second', earlier, later)"
+		err.Fix = "no field holds an interval, so use epoch(later - earlier) or date_diff('minute', earlier, later)"
 	case a.Type.Temporal():
 		err.Fix = "use an interval, such as INTERVAL 1 DAY"
 	case op == Add && a.Type == field.String && b.Type == field.String:
