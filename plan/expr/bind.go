@@ -295,6 +295,9 @@ func (b binder) cast(node *syntax.Expr) *Expr {
 	if narrow, isNarrow := narrowIntegerNamed(node.Type.Name); isNarrow {
 		return narrow.check(e, node.Kind == syntax.TryCast)
 	}
+	if node.Type.Name == "json" {
+		return at.check(asJSON(arg, node.Kind == syntax.TryCast))
+	}
 	return e
 }
 

@@ -7,13 +7,14 @@ import (
 
 func commonNumber(args []*Expr) field.Type { return numberType(args...) }
 
-// quotientType is an integer only where both operands are. A decimal counts as one if it has no fraction and
-// is as wide as those that stand for DuckDB's UBIGINT and HUGEINT.
+// isWhole reports whether a type is an integer, or a decimal such as those that stand for UBIGINT and HUGEINT.
+func isWhole(t field.Type) bool {
+	return t.Widens(field.Long) || (t.Scale() == 0 && t.Precision() >= unsignedDigits)
+}
+
+// quotientType is an integer only where both operands are.
 func quotientType(args []*Expr) field.Type {
-	whole := func(arg *Expr) bool {
-		return arg.Type.Widens(field.Long) || (arg.Type.Scale() == 0 && arg.Type.Precision() >= unsignedDigits)
-	}
-	if whole(args[0]) && whole(args[1]) {
+	if isWhole(args[0].Type) && isWhole(args[1].Type) {
 		return numberType(args...)
 	}
 	return field.Double

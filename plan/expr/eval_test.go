@@ -25,19 +25,21 @@ func spell(v column.Vector, err error) string {
 }
 
 func TestValuesAreDuckDBs(t *testing.T) {
-	for _, name := range []string{"values", "functions"} {
-		checkValues(t, "testdata/"+name+".tsv")
-	}
+	checkValues(t, "testdata/values.tsv", Program)
+	checkValues(t, "testdata/functions.tsv", Program)
+	checkValues(t, "testdata/sql.tsv", SQL)
 }
 
-func checkValues(t *testing.T, path string) {
+// checkValues also reads each expression back from its printed form, as a saved plan does.
+func checkValues(t *testing.T, path string, dialect Dialect) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, line := range strings.Split(strings.TrimSpace(string(data)), "\n")[1:] {
-		text, want, _ := strings.Cut(line, "\t")
-		e, err := Parse(text, Scope{})
+	for _, line := range strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")[1:] {
+		cells := strings.Split(line, "\t")
+		text, want := cells[0], cells[1]
+		e, err := Parse(text, Scope{Env: new(Environment).In(dialect)})
 		if err != nil {
 			if want != "error" {
 				t.Errorf("%s: %v", text, err)
@@ -45,8 +47,8 @@ func checkValues(t *testing.T, path string) {
 			continue
 		}
 		for _, form := range []*Expr{e, mustParse(t, e.Format(Scope{})), mustParse(t, Fold(e).Format(Scope{}))} {
-			if got := spell(form.Eval(&column.Batch{Rows: 1})); got != want {
-				t.Errorf("%s: got %s, want %s", form.Format(Scope{}), got, want)
+			if got := spell(form.Eval(&column.Batch{Rows: 1})); got != want || len(cells) > 2 && sqlName(form.Type) != cells[2] {
+				t.Errorf("%s: got the %s %s, want %s", form.Format(Scope{}), form.Type, got, cells[1:])
 				break
 			}
 		}
@@ -56,8 +58,8 @@ func checkValues(t *testing.T, path string) {
 // testRows has the rows (true, 1, '1'), (false, 2, 'x') and one of nulls in b, i and s.
 func testRows() *column.Batch {
 	rows := column.NewBatch(testFields)
-	for _, texts := range [][]string{{"true", "1", "-9223372036854775808", "-1.5", "2024-01-31", "1969-12-31 23:59", "1"}, {
-		"false", "2", "0", "nan", "9999-12-31", "0001-01-01", "x"}, nil} {
+	for _, texts := range [][]string{{"true", "1", "-9223372036854775808", "-1.5", "2024-01-31", "1969-12-31 23:59", "1", "0", "0", "-99999.99", "1.5"}, {
+		"false", "2", "0", "nan", "9999-12-31", "0001-01-01", "x", "0", "0", "0.05", "9999999999999999999999999999.9999999999"}, nil} {
 		values := make([]field.Value, len(testFields))
 		for c, text := range texts {
 			values[c], _ = column.Parse(testFields[c].Type, text)
@@ -87,7 +89,7 @@ func TestSettledRowsCannotFail(t *testing.T) {
 
 func TestFold(t *testing.T) {
 	for text, want := range map[string]string{
-		"d < DATE '1998-12-01' - INTERVAL 90 DAY": "d < TIMESTAMP '1998-09-02 00:00:00'",
+		"d < DATE '1998-12-01' - INTERVAL 90 DAY": "d < DATE '1998-09-02'",
 		"b AND 1 < 2":             "b",
 		"b OR 1 < 2":              "TRUE",
 		"i + 1 * 2 + 'x'::int":    "i + 2 + CAST('x' AS INTEGER)",

@@ -31,6 +31,18 @@ func jsonFunctions() []function {
 	}
 }
 
+// asJSON is a cast to the type JSON. Text that is none fails only in the function that reads it.
+func asJSON(e *Expr, orNull bool) (*Expr, *Error) {
+	switch {
+	case !e.Type.Widens(field.String):
+		return nil, errorf("only a string can be cast to JSON, but this is %s", aType(e.Type))
+	case orNull:
+		return New(Case, must(callFunction("json_valid", e)), e, newNull()), nil
+	default:
+		return NewCast(e, field.String), nil
+	}
+}
+
 // indexAsPath lets a function of JSON take a position in an array in the place of a path.
 func indexAsPath(name string) func([]*Expr) (*Expr, *Error) {
 	return func(args []*Expr) (*Expr, *Error) {

@@ -33,6 +33,7 @@ func macros() []macro {
 		{names{"add"}, 2, 2, operation(Add)},
 		{names{"subtract"}, 2, 2, operation(Subtract)},
 		{names{"multiply"}, 2, 2, operation(Multiply)},
+		{names{"round_even", "roundbankers"}, 2, 2, roundEven},
 		{names{"pi"}, 0, 0, func([]*Expr) (*Expr, *Error) {
 			return NewLiteral(field.Value{Type: field.Double, Valid: true, Double: math.Pi}), nil
 		}},
@@ -45,10 +46,7 @@ func macros() []macro {
 
 		{names{"format"}, 1, unlimited, formatAsPrintf},
 		{names{"bit_length"}, 1, 1, scaled("strlen", 8)},
-		{names{"array_extract"}, 2, 2, func(args []*Expr) (*Expr, *Error) {
-			return typedCall(Substring, []*Expr{args[0], args[1], newInteger(1)})
-		}},
-		{append(names{"array_length"}, splitNames...), 0, unlimited, func([]*Expr) (*Expr, *Error) {
+		{append(names{"array_extract", "array_length"}, splitNames...), 0, unlimited, func([]*Expr) (*Expr, *Error) {
 			return nil, &Error{Text: "lists are not supported", Fix: "take one element, as in string_split(s, ',')[2], or their number with len"}
 		}},
 		{names{"json_extract"}, 2, 2, indexAsPath("json_extract")},
@@ -107,6 +105,18 @@ func scaled(name string, factor int64) func([]*Expr) (*Expr, *Error) {
 		}
 		return New(Multiply, e, newInteger(factor)), nil
 	}
+}
+
+// roundEven takes a half to its even neighbour, which is twice the rounded half of it.
+func roundEven(args []*Expr) (*Expr, *Error) {
+	nearest, err := typedCall(Round, args)
+	if err != nil {
+		return nil, err
+	}
+	x, places := nearest.Args[0], nearest.Args[1]
+	shifted := New(Multiply, NewCall(Abs, x), NewCall(Power, newInteger(10), New(Add, places, newInteger(1))))
+	isHalf := New(Equal, New(Modulo, shifted, newInteger(10)), newInteger(5))
+	return typed(Case, []*Expr{isHalf, New(Multiply, NewCall(Round, New(Divide, x, newInteger(2)), places), newInteger(2)), nearest})
 }
 
 func fromMillis(args []*Expr) (*Expr, *Error) {

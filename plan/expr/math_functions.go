@@ -46,7 +46,6 @@ func mathFunctions() []function {
 		ofDouble("radians", func(x float64) float64 { return x * (math.Pi / 180) }),
 		ofDouble("cbrt", math.Cbrt),
 		ofDouble("even", func(x float64) float64 { return math.Copysign(2*math.Ceil(math.Abs(x)/2), x) }),
-		{names: names{"round_even", "roundbankers"}, params: params{number, integer}, result: number, kernel: atPlaces(math.RoundToEven)},
 		failing(ofDouble("gamma", notAtZero("gamma", math.Gamma))),
 		failing(ofDouble("lgamma", notAtZero("lgamma", logGamma))),
 		{names: names{"nextafter"}, params: params{number, number}, result: number, kernel: binary(math.Nextafter)},

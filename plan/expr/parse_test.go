@@ -13,6 +13,7 @@ var testFields = field.Schema{
 	{Name: "b", Type: field.Bool}, {Name: "i", Type: field.Int}, {Name: "n", Type: field.Long},
 	{Name: "x", Type: field.Double}, {Name: "d", Type: field.Date}, {Name: "t", Type: field.Timestamp},
 	{Name: "s", Type: field.String}, {Name: "unit price", Type: field.Double}, {Name: "from", Type: field.Long},
+	{Name: "p", Type: field.DecimalOf(7, 2)}, {Name: "w", Type: field.DecimalOf(38, 10)},
 }
 
 func mustParse(t testing.TB, text string) *Expr {
@@ -53,6 +54,11 @@ var printed = map[string]string{
 	"if(b, i + '1', error('no'))":              "int CASE WHEN b THEN i + 1 ELSE error('no') END",
 	"try_cast(s as int) + try_cast(i as long)": "long TRY_CAST(s AS INTEGER) + CAST(i AS BIGINT)",
 	"t - 2 * interval '1.5 hours'":             "timestamp t + INTERVAL (-(90 * 2)) MINUTE",
+	"p * (1 - 0.05) + w":                       "decimal(38,10) p * (1 - 0.05) + w",
+	"p in (1, 2.5) or p > 0.001 or x < 0.1":    "bool p IN (1.00, 2.50) OR p > 0.001 OR x < 0.1",
+	"x * 1e0 + 1.5::decimal(9,1)":              "double x * 1e0 + CAST(1.5 AS DECIMAL(9,1))",
+	"t - d > interval 1 second":                "bool date_diff('microsecond', d, t) > CAST(1000000 AS BIGINT)",
+	"s->'a'->>0":                               "string json_extract_string(json_extract(s, 'a'), '$[0]')",
 	"null":                                     "int CAST(NULL AS INTEGER)",
 }
 
@@ -191,7 +197,7 @@ func TestZerosOfOppositeSignsDiffer(t *testing.T) {
 func TestCanFail(t *testing.T) {
 	for text, want := range map[string]bool{
 		"i + 1": true, "-n": true, "abs(i)": true, "s::int": true, "n::int": true, "x::long": true, "sqrt(x)": true, "d + 1": true,
-		"i::long + 1": false, "year(d) * 100 + month(d)": false, "n % 7 + 1": false, "n / i": false, "x * x": false, "n::text": false,
+		"i::long + 1": false, "year(d) * 100 + month(d)": false, "n % 7 + 1": false, "n / i": false, "x * x": false, "p * p": false, "p * p * p": true, "w + 1": true, "n::text": false,
 	} {
 		if mustParse(t, text).CanFail() != want {
 			t.Errorf("%s: want %t", text, want)

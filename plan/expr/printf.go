@@ -32,7 +32,7 @@ func preparePrintf(args []*Expr) (kernel, *Error) {
 		switch {
 		case !strings.ContainsRune("sdxXofe", rune(letter)):
 			return nil, &Error{Text: "printf does not know " + verb, Fix: "use %s, %d, %f, %e, %x or %o"}
-		case letter != 's' && !t.Widens(field.Long) && !(t.Numeric() && (letter == 'f' || letter == 'e')):
+		case letter != 's' && !isWhole(t) && !(t.Numeric() && (letter == 'f' || letter == 'e')):
 			return nil, errorf("%s cannot write %s", verb, aType(t))
 		}
 	}
@@ -57,6 +57,9 @@ func preparePrintf(args []*Expr) (kernel, *Error) {
 func appendVerb(to []byte, verb string, v field.Value) []byte {
 	switch verb[len(verb)-1] {
 	case 's':
+		if v.Type.IsDecimal() && !isWhole(v.Type) { // DuckDB formats a decimal as a double
+			v, _ = convert(v, field.Double)
+		}
 		return fmt.Appendf(to, verb, column.Format(v))
 	case 'f', 'e':
 		x, _ := convert(v, field.Double)
@@ -65,6 +68,9 @@ func appendVerb(to []byte, verb string, v field.Value) []byte {
 		}
 		return fmt.Appendf(to, verb, x.Double)
 	default:
+		if v.Type.IsDecimal() {
+			return fmt.Appendf(to, verb, v.Units().Big())
+		}
 		return fmt.Appendf(to, verb, v.Int)
 	}
 }

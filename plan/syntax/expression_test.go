@@ -110,7 +110,7 @@ func TestExpressionErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"a + from":                      `from|expected a value, but found "from"`,
 		"a /* b":                        "/*|this comment is never closed",
-		"a[1]":                          "[|lists are not supported",
+		"[1]":                           "[|lists are not supported",
 		"a COLLATE nocase":              "COLLATE|COLLATE is not supported",
 		"f(a) OVER (ROWS 1 FOLLOWING)":  "ROWS 1 FOLLOWING|this frame ends before it starts",
 		strings.Repeat("(", 5000):       "(|this nests more than 1000 levels deep",

@@ -161,7 +161,10 @@ func (l *lexer) symbolLength(start int) int {
 	case "&&":
 		l.failWith(spanOf(start, 2), "write AND", `unexpected "&&"`)
 	case "->":
-		l.fail(spanOf(start, 2), "JSON operators and lambdas are not supported")
+		if strings.HasPrefix(rest, "->>") {
+			return 3
+		}
+		return 2
 	}
 	first, size := utf8.DecodeRuneInString(rest)
 	if !strings.ContainsRune("+-*/%<>=.;:&|^~[]", first) {

@@ -20,10 +20,21 @@ func (p *parser) operand() *Expr {
 		return p.unary(BitNot, otherOperator)
 	}
 	e := p.primary()
-	for p.accept("::") {
-		e = p.cast(Cast, start, e, p.typeName())
+	for {
+		switch {
+		case p.accept("::"):
+			e = p.cast(Cast, start, e, p.typeName())
+		case p.accept("["):
+			index := p.expression()
+			if p.at(":") {
+				p.failWith(p.token.Span, "use substring", "slices are not supported")
+			}
+			p.expect("]")
+			e = p.callOf("array_extract", start, e, index)
+		default:
+			return e
+		}
 	}
-	return e
 }
 
 func (p *parser) unary(op Operator, binds precedence) *Expr {

@@ -89,7 +89,7 @@ func (l *lexer) infix() (precedence, Operator) {
 		return otherOperator, ShiftLeft
 	case ">>":
 		return otherOperator, ShiftRight
-	case "~", "!~", "~~", "!~~", "~~*", "!~~*", "^@":
+	case "~", "!~", "~~", "!~~", "~~*", "!~~*", "^@", "->", "->>":
 		return otherOperator, noOperator
 	case "+":
 		return addition, Plus
@@ -260,6 +260,10 @@ func (p *parser) matchOperator(start int32, text *Expr) *Expr {
 	pattern := p.expressionAbove(otherOperator)
 	kind := SimilarTo
 	switch symbol {
+	case "->":
+		return p.callOf("json_extract", start, text, pattern)
+	case "->>":
+		return p.callOf("json_extract_string", start, text, pattern)
 	case "^@":
 		return p.callOf("starts_with", start, text, pattern)
 	case "~~", "!~~":
