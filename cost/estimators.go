@@ -99,6 +99,11 @@ func sameRows(_ *plan.Operator, inputs []*Estimate) Estimate {
 // acrossLoop carries an estimate into a loop or out of it.
 func acrossLoop(op *plan.Operator, inputs []*Estimate) Estimate {
 	e := *inputs[0]
+	if op.Stats != nil && op.Stats.Planned && op.Kind != plan.BulkIteration { // the loop grows, and so holds other values than at first
+		e.columns, e.origin = nil, op.Stats.Rows.Value
+		e.Rows, e.Bytes = e.origin, e.origin*op.Fields.Width()
+		setRange(&e.Estimate, offBy(100, 30), 0, MaxRows)
+	}
 	if e.columns != nil && !op.Fields.Equal(e.op.Fields) {
 		e.columns = nil // those of `next` may stand in another order
 	}

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
@@ -65,4 +66,18 @@ func (r Report) addRange(section *phrase.Section, estimate float64) {
 		text += "; most depends on " + phrase.Quoted(n.ID) + ", put at " + phrase.Rows(n.Estimate)
 	}
 	section.AddAbout(n, "Range", text)
+}
+
+// risks lists the shuffles that may give one task far more rows than the others, the largest first.
+func (r Report) risks() phrase.Section {
+	const shown = 5
+	section := phrase.Section{Title: "Risks of skew"}
+	arcs := slices.DeleteFunc(r.shippingArcs(), func(arc phrase.Arc) bool { return arc.Skew == nil })
+	for _, arc := range arcs[:min(len(arcs), shown)] {
+		section.AddAbout(arc.To, "", arc.Ends()+": "+arc.Risk())
+	}
+	if len(arcs) > shown {
+		section.Add("", "… "+display.Plural(len(arcs)-shown, "more channel"))
+	}
+	return section
 }

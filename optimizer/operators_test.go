@@ -96,18 +96,14 @@ var operatorPlans = []struct {
 func TestPlansOfOperators(t *testing.T) {
 	for _, c := range operatorPlans {
 		t.Run(c.name, func(t *testing.T) {
-			p, err := optimizer.Compile(flow(t, c.program), optimizer.WithoutRewrites())
-			if err != nil {
-				t.Fatal(err)
-			}
+			p := compiled(t, c.program, optimizer.WithoutRewrites())
 			if got := notable(p); c.ships != nil && !slices.Equal(got, c.ships) {
 				t.Errorf("it ships %q, want %q", got, c.ships)
 			}
 			if got := sorts(p); !slices.Equal(got, c.sorts) {
 				t.Errorf("it sorts %q, want %q", got, c.sorts)
 			}
-			x := p.Nodes[slices.IndexFunc(p.Nodes, func(n *physical.Node) bool { return n.ID == "x" })]
-			if got := x.Estimate.Rows; got < 0.99*c.rows || got > 1.01*c.rows {
+			if got := node(p, "x").Estimate.Rows; got < 0.99*c.rows || got > 1.01*c.rows {
 				t.Errorf("x has %g rows, want %g", got, c.rows)
 			}
 		})

@@ -3,11 +3,11 @@ package optimizer
 
 import (
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/dagc/dagc/internal/dag"
-	"github.com/dagc/dagc/optimizer/internal/rewrite"
 	"github.com/dagc/dagc/optimizer/internal/search"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -83,7 +83,7 @@ func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, er
 	if c.engine != nil {
 		c.program = program.ForEngine(*c.engine)
 	}
-	err := c.run()
+	err := c.run(passes[:])
 	compiled := c.plan
 	c.options, c.plan = options{}, nil
 	compilations.Put(c)
@@ -93,7 +93,7 @@ func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, er
 	return compiled, nil
 }
 
-func (c *compilation) run() error {
+func (c *compilation) run(passes []pass) error {
 	for i := range passes {
 		pass := &passes[i]
 		var start time.Time
@@ -111,4 +111,9 @@ func (c *compilation) run() error {
 }
 
 // Rewrite returns the program that Compile plans, after the logical rewrites.
-func Rewrite(program *plan.Program) *plan.Program { return rewrite.Apply(program).Program }
+func Rewrite(program *plan.Program) *plan.Program {
+	c := &compilation{program: program}
+	last := slices.IndexFunc(passes[:], func(p pass) bool { return p.name == "heavy keys" })
+	_ = c.run(passes[:last+1]) // a program that has no plan is rewritten all the same
+	return c.program
+}

@@ -17,12 +17,14 @@ type pass struct {
 }
 
 var passes = [...]pass{
+	{"loop sizes", sizeLoops, counted("operator")},
 	{"rewrite", rewriteProgram, counted("rewrite")},
 	{"create graph", createGraph, counted("operator")},
 	{"ids and estimates", estimate, counted("node")},
 	{"branches", findBranches, counted("fork")},
 	{"interesting properties", findInterests, wants},
 	{"ship strategies", chooseShipping, searched},
+	{"heavy keys", avoidSkew, counted("rewrite")}, // the last pass that changes the program
 	{"local strategies", chooseLocally, sorts},
 	{"replace unions", replaceUnions, counted("union")},
 	{"finalize", finalize, counted("node")},
@@ -31,6 +33,12 @@ var passes = [...]pass{
 	{"memory shares", shareMemory, counted("consumer")}, // breakers take memory too
 	{"post pass", runPostPass, postPassName},
 	{"verify", verify, shipped},
+}
+
+func sizeLoops(c *compilation) error {
+	c.program = rewrite.SizeLoops(c.program)
+	c.count = len(c.program.Nodes)
+	return nil
 }
 
 func rewriteProgram(c *compilation) error {

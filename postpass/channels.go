@@ -20,10 +20,19 @@ func (f *Finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 		onPartialRows(c, n.Op)
 	case n.Role != dag.Union:
 		nameOwnKeys(c, &edge.From.Out, n.Op.Keys[side])
+		f.noteSkew(c, n, side)
 	}
 	hashes := n.Strategy.HashJoins()
 	if hashes && node.Builds(side) && c.Temp == physical.Cache {
 		c.Temp, node.Cached = physical.NoTemp, true // the table is the cache
+	}
+}
+
+// noteSkew marks a channel whose hash may spread the rows unevenly.
+func (f *Finalizer) noteSkew(c *physical.Channel, reader *dag.Node, side int) {
+	if edge := &reader.Inputs[side]; c.Ship == plan.Hash {
+		keys := f.g.Table.Cols(edge.To.Keys)
+		c.Skew = edge.From.Estimate.Skew(keys, int(edge.To.Tasks), len(keys) < len(reader.Op.Keys[side]))
 	}
 }
 

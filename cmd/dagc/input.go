@@ -23,6 +23,7 @@ import (
 type input struct {
 	parallelism parallelismFlag
 	noRewrite   bool
+	engine      engineFlag
 	parameters  parameterFlags
 	sqlFlags
 	// guard knows all files that the latest plan was made from, and all that it reads.
@@ -34,16 +35,20 @@ func (in *input) addFlags(cmd *cobra.Command) {
 	cmd.Flags().VarP(&in.parallelism, "parallelism", "p", "run `N` tasks of each operator that states no parallelism")
 	cmd.Flags().BoolVar(&in.noRewrite, "no-rewrite", false, "keep the operators as they are written")
 	cmd.Flags().Var(&in.parameters, "param", "set a parameter, as `NAME=VALUE`, for $NAME in expressions and ${NAME} in paths")
+	cmd.Flags().Var(&in.engine, "engine", "plan for the costs of `ENGINE`: embedded, spark or flink")
 	in.sqlFlags.add(cmd)
 	cmd.ValidArgsFunction = completeFiles
 }
 
 // options are the optimizer's options that the flags ask for.
-func (in *input) options() []optimizer.Option {
+func (in *input) options() (options []optimizer.Option) {
 	if in.noRewrite {
-		return []optimizer.Option{optimizer.WithoutRewrites()}
+		options = append(options, optimizer.WithoutRewrites())
 	}
-	return nil
+	if in.engine.given {
+		options = append(options, optimizer.WithEngine(in.engine.engine))
+	}
+	return options
 }
 
 // argument is a program on the command line: the path of its file, "-" for standard input, or else the SQL of a -c.
@@ -74,6 +79,9 @@ func (in *input) plan(cmd *cobra.Command, arg argument, options ...optimizer.Opt
 	if physical.IsSaved(data) && path != "" {
 		if in.parallelism != 0 || in.noRewrite {
 			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--parallelism and --no-rewrite do not change a saved plan"}})
+		}
+		if in.engine.given {
+			warn(cmd, diag.List{{File: &diag.File{Name: name}, Warning: true, Text: "--engine does not change a saved plan"}})
 		}
 		if err := in.parameters.checkSaved(name); err != nil {
 			return nil, nil, err

@@ -44,6 +44,7 @@ func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
 // OfProgram advises on a program and the plan that it was compiled to, with rewrites or without.
 func OfProgram(program *plan.Program, optimized *physical.OptimizedPlan, rewrites bool) *Advisor {
 	a := OfPlan(optimized)
+	program = program.ForEngine(optimized.Cluster.Engine)
 	a.written = newVariants(program, rewrites)
 	a.rewritten = sync.OnceValue(func() *variants {
 		if !rewrites {

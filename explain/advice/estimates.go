@@ -51,6 +51,8 @@ func origin(n *physical.Node) string {
 		return "it has no `stats` and no file to sample, so it is taken to be large"
 	case basis == physical.Guessed:
 		return "it follows from an input of unknown size"
+	case n.Kind.Head() && n.Stats != nil, n.Kind.Iterates() && n.Stats != nil && n.Stats.Planned:
+		return "the loop grows, so its body was estimated round by round"
 	case n.Kind.Head():
 		return cost.Method(n.Kind)
 	case n.Kind == plan.Combine:

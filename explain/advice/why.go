@@ -89,6 +89,9 @@ func (a *Advisor) inputs(n *physical.Node) phrase.Section {
 		if reason := shipReason(arc, side); reason != "" {
 			text += " " + reason
 		}
+		if arc.Skew != nil {
+			text += " A risk: " + arc.Risk()
+		}
 		section.AddAbout(arc.From, cmp.Or(arc.Role, "input"), text)
 	}
 	return section

@@ -23,6 +23,16 @@ type Channel struct {
 	Boundaries *Node
 	// Name is what a side input is called.
 	Name string
+	// Skew is set where a Hash channel is likely to give some tasks far more rows than others.
+	Skew *Skew
+}
+
+// Skew names a key that a large share of a channel's rows hold. The zero Skew says that the channel hashes
+// only some of its reader's keys, and that nothing is known of how those spread.
+type Skew struct {
+	// Key is a literal as in SQL.
+	Key   string
+	Share float64
 }
 
 // Absorbs reports whether the channel takes all that it is sent, and so never stalls its producer.

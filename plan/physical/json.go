@@ -37,6 +37,7 @@ type savedChannel struct {
 	local       Local
 	exchange    Exchange
 	temp        Temp
+	skew        *Skew
 }
 
 // savedEstimate has null figures where they are a guess, and the guess beside them.
@@ -137,6 +138,10 @@ func channelCodec() document.Codec[savedChannel] {
 		key("order", func(c *savedChannel) *[]string { return &c.order }, document.List(text)),
 		key("exchange", func(c *savedChannel) *Exchange { return &c.exchange }, document.Always(document.Enum("exchange", Exchanges))).Needed(),
 		key("temp", func(c *savedChannel) *Temp { return &c.temp }, document.Enum("temp", Temps)),
+		key("skew", func(c *savedChannel) **Skew { return &c.skew }, document.Pointer(document.Keys(
+			key("key", func(s *Skew) *string { return &s.Key }, text),
+			key("share", func(s *Skew) *float64 { return &s.Share }, document.Number[float64](document.Range{Like: "a share from 0 to 1", Max: 1})),
+		).Codec())),
 	).Codec()
 }
 

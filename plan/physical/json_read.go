@@ -201,6 +201,7 @@ func (r *reader) channel(n *Node, s *savedChannel, v document.Value) Channel {
 	}
 	c := Channel{
 		From: earlier("from", s.from), Ship: s.ship, Local: s.local, Exchange: s.exchange, Temp: s.temp, Partitioner: s.partitioner, Name: s.name,
+		Skew: s.skew,
 	}
 	if s.boundaries != "" {
 		c.Boundaries = earlier("boundaries", s.boundaries)

@@ -107,7 +107,7 @@ func savedOrNil(c *Channel) *savedChannel {
 func (c *Channel) saved() savedChannel {
 	saved := savedChannel{
 		name: c.Name, from: c.From.ID, ship: c.Ship, partitioner: c.Partitioner, boundaries: idOf(c.Boundaries),
-		local: c.Local, order: c.Order.Spell(c.From.Fields), exchange: c.Exchange, temp: c.Temp,
+		local: c.Local, order: c.Order.Spell(c.From.Fields), exchange: c.Exchange, temp: c.Temp, skew: c.Skew,
 	}
 	if c.Ship == plan.Range {
 		saved.keys = c.Keys.Spell(c.From.Fields)

@@ -138,6 +138,22 @@ func (a Arc) String() string {
 	return strings.Join(append([]string{a.Route(), a.Load()}, a.Steps()...), ", ")
 }
 
+// Risk says why the channel may spread its rows unevenly. It is empty where nothing suggests that.
+func (a Arc) Risk() string {
+	keys := Names(a.Keys.Spell(a.From.Fields))
+	switch {
+	case a.Skew == nil:
+		return ""
+	case a.Skew.Share == 0:
+		return "it hashes only " + keys + ", so that a later operator needs no shuffle. If that has few or uneven values, " +
+			"some tasks get most rows. Statistics would tell."
+	default:
+		load := 1 + a.Skew.Share*float64(a.To.Parallelism-1)
+		return keys + " is " + Name(a.Skew.Key) + " in " + display.Percent(a.Skew.Share) + " of the rows, so one task gets " +
+			display.Times(load) + " its share."
+	}
+}
+
 // Rounds counts the rounds of a loop.
 func Rounds(rounds float64) string {
 	if rounds < 1e6 {

@@ -30,7 +30,7 @@ func (s *Search) improve() {
 			best.restore(s.g)
 		}
 	}
-	s.held, s.errors, s.Bounded = nil, nil, true
+	s.held, s.errors, s.Bounded, s.total = nil, nil, true, least
 }
 
 // choices is a copy of what a search chose.

@@ -114,6 +114,9 @@ func (s *Search) Ship(g *dag.Graph) error {
 	return nil
 }
 
+// Cost is about the network bytes of what Ship chose.
+func (s *Search) Cost() float64 { return s.total }
+
 // run plans every node once, with frontiers of at most width rows.
 func (s *Search) run(width int) {
 	s.width, s.Bounded, s.errors, s.inUse, s.total = width, false, nil, 0, 0
