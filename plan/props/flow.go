@@ -92,7 +92,18 @@ func (f *Flow) source(side int, class field.Col) field.Col {
 
 // mergesKeys reports whether a partitioning can only pass the operator by such merged keys.
 func (f *Flow) mergesKeys(p Partitioning) bool {
-	return f.Op.JoinType == plan.FullOuter && f.Op.Select != nil && p.Repeatable()
+	return f.Op.JoinType == plan.FullOuter && f.Op.Select != nil && p.Repeatable() && !f.repeatsKey(plan.Left) && !f.repeatsKey(plan.Right)
+}
+
+// repeatsKey reports whether two of a side's keys are equal, so that a class has no one counterpart on the other side.
+func (f *Flow) repeatsKey(side int) bool {
+	keys := f.Op.Keys[side]
+	for i, key := range keys {
+		if f.In[side].Index(keys, f.In[side].Class(key)) < i {
+			return true
+		}
+	}
+	return false
 }
 
 // mergedKey returns the place among the join's keys of the pair that an output column merges, or -1.
