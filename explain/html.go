@@ -26,7 +26,7 @@ func (r Report) HTML(w io.Writer) error {
 	tips, reasons := advisor.Advice(), advisor.Reasons()
 	parts.Wait()
 
-	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
+	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.risks(), r.adviceSection(tips), rewritesSection(r.Plan)))
 	if arcs := r.shippingArcs(); len(arcs) > 0 {
 		p.Focus = arcs[0].To.Index
 	}

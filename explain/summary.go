@@ -21,7 +21,7 @@ const (
 
 // overview returns the sections that come before the plan.
 func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Section {
-	return []phrase.Section{r.totals(s, tips), r.misestimates(), r.costliestChannels(), r.risks()}
+	return []phrase.Section{r.totals(s, tips), r.misestimates(), r.costliestChannels()}
 }
 
 func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {

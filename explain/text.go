@@ -17,7 +17,7 @@ func (r Report) Text(w io.Writer, color display.Color) error {
 	tips := r.advisor().Advice()
 	overview := r.overview(t.staging.Schedule, tips)
 	overview[0].Title = "Plan for " + phrase.Name(r.Plan.Name)
-	t.Sections(overview...)
+	t.Sections(append(overview, r.risks())...)
 	t.stages()
 	t.Sections(rewritesSection(r.Plan), r.adviceSection(tips))
 	t.Gap()
