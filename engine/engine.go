@@ -35,7 +35,7 @@ const maxTasks = 200_000
 // Options steer a run. A zero value stands for the default.
 type Options struct {
 	Policy schedule.Policy
-	// Memory bounds the bytes of the rows that are kept. The default is no bound.
+	// Memory bounds the bytes of the rows that are kept. What does not fit goes to disk. The default is no bound.
 	Memory int64
 	// TempDir is the folder that takes what does not fit. The default is the system's.
 	TempDir string
@@ -50,8 +50,9 @@ type Options struct {
 // job is one run of a plan.
 type job struct {
 	Options
-	plan *physical.OptimizedPlan
-	ctx  context.Context
+	plan  *physical.OptimizedPlan
+	start time.Time
+	ctx   context.Context
 	// stop ends the run. Only the first cause counts.
 	stop context.CancelCauseFunc
 	// cores holds a token for each task that is working.
@@ -62,7 +63,6 @@ type job struct {
 	// follow lists the nodes that run in each round of an iteration, and under nil those that run once.
 	follow      map[*physical.Node][]*node
 	mergeOrders map[*physical.Node][2]field.Order
-	memory      gauge
 	pool        *spill.Pool
 	progress    progress
 	sinks       *output.Sinks
@@ -88,7 +88,6 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	if err := runnable(p); err != nil {
 		return nil, err
 	}
-	start := time.Now()
 	j := newJob(ctx, p, options)
 	defer j.stop(nil)
 	defer j.pool.Close()
@@ -106,7 +105,7 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	if err := j.sinks.Commit(ctx); err != nil {
 		return nil, err
 	}
-	return j.actuals(time.Since(start)), nil
+	return j.actuals(time.Since(j.start)), nil
 }
 
 // runnable refuses what needs code that the plan does not hold.
@@ -149,7 +148,7 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 	options.Stdout = cmp.Or[io.Writer](options.Stdout, os.Stdout)
 	options.Buffer = cmp.Or(options.Buffer, 2)
 	j := &job{
-		Options: options, plan: p, cores: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		Options: options, plan: p, start: time.Now(), cores: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		nodes: make([]node, len(p.Nodes)), follow: map[*physical.Node][]*node{}, mergeOrders: p.MergeOrders(),
 	}
 	j.ctx, j.stop = context.WithCancelCause(ctx)
@@ -160,7 +159,8 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 	executors := executors()
 	for i, planned := range p.Nodes {
 		n := &j.nodes[i]
-		n.Node, n.execute, n.taskRows = planned, executors[planned.Kind], make([]counter, planned.Parallelism)
+		n.Node, n.execute = planned, executors[planned.Kind]
+		n.taskRows, n.taskBusy = make([]counter, planned.Parallelism), make([]counter, planned.Parallelism)
 		n.replicated = n.Layout != nil && n.Layout.Replicated || len(n.Inputs) > 0
 		for _, c := range n.Inputs {
 			n.replicated = n.replicated && (c.Ship == plan.Broadcast || j.nodes[c.From.Index].replicated)

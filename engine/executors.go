@@ -3,7 +3,6 @@ package engine
 import (
 	"iter"
 
-	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/executor"
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/engine/internal/spill"
@@ -42,7 +41,7 @@ func executors() map[plan.Kind]func(*task) {
 		plan.DeltaIteration:  (*task).iterate,
 		plan.PartialSolution: (*task).beginRound,
 		plan.Workset:         (*task).beginRound,
-		plan.SolutionSet:     func(*task) {}, // Its readers look rows up in it.
+		plan.SolutionSet:     (*task).countSolution,
 	}
 }
 
@@ -73,28 +72,11 @@ func (v taskView) BatchRows() int { return v.task.job.BatchRows }
 
 func (v taskView) Memory() *spill.Holder { return v.task.holder }
 
-func (v taskView) Hold(bytes int64) {
-	v.task.account.set(bytes)
-	v.task.check(nil)
-}
-
-func (v taskView) Build(side int, spec join.Spec) *join.Index {
+func (v taskView) Build(spec join.Spec) *join.Table {
 	t := v.task
-	p := t.round.pipe(t.in[side])
+	p := t.round.pipe(t.in[spec.Side])
 	queue := min(t.index, len(p.queues)-1)
-	return p.queues[queue].index.get(t, func() *join.Index {
-		var parts []*column.Batch
-		var held int64
-		for batch := range p.batches(t, queue) {
-			bytes := batches.Memory(batch)
-			parts, held = append(parts, batches.Owned(batch)), held+bytes
-			p.account.add(bytes)
-			t.check(nil)
-		}
-		index := join.NewIndex(spec, parts)
-		p.account.add(index.Memory() - held)
-		return index
-	})
+	return p.queues[queue].table.get(t, func() *join.Table { return join.Build(spec, p.batches(t, queue), p.holder) })
 }
 
 func (v taskView) Solution(side int) *join.Solution {

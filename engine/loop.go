@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -16,21 +16,21 @@ import (
 type loop struct {
 	*node
 	// current holds, by task, the partial solution or the workset, which has the given fields.
-	current [][]*column.Batch
+	current []*spill.Buffer
 	fields  field.Schema
 	// solution holds, by task, the solution set. It changes only between rounds.
 	solution []*join.Solution
 	// appended holds the last rows of an appending iteration, and passed counts those that it has handed on.
 	appended *column.Batch
 	passed   int
-	account  account
+	holder   *spill.Holder
 }
 
 // iterate has one of the iteration's tasks lead all rounds. Each then emits its part of the result, unless the
 // iteration appends: then the leader has emitted all of it, round by round, so that a limit can end the rounds.
 func (t *task) iterate() {
 	l := t.result.get(t, func() *loop {
-		l := &loop{node: t.node, account: account{job: t.job, node: t.node}}
+		l := &loop{node: t.node, holder: t.job.pool.NewHolder(&t.usage)}
 		l.lead(t)
 		if !t.Dynamic {
 			t.job.progress.round.Store(0)
@@ -40,7 +40,18 @@ func (t *task) iterate() {
 	if t.Kind == plan.BulkIteration {
 		l.emitCurrent(t)
 	} else if !l.Appends() {
-		t.emit(l.solution[t.index].Rows())
+		for batch := range l.solution[t.index].All() {
+			t.emit(batch)
+		}
+	}
+}
+
+// countSolution stands for a solution set, whose readers look rows up in it. It only records how many it has.
+func (t *task) countSolution() {
+	if solution := t.round.loop.solution; solution != nil {
+		rows, bytes := solution[t.index].Size()
+		t.emitted.add(rows, bytes)
+		t.taskRows[t.index].Add(int64(rows))
 	}
 }
 
@@ -49,7 +60,7 @@ func (t *task) beginRound() { t.round.loop.emitCurrent(t) }
 
 func (l *loop) emitCurrent(t *task) {
 	cols := t.Fields.In(l.fields)
-	for _, batch := range l.current[t.index] {
+	for batch := range l.current[t.index].All() {
 		t.emit(batch.Pick(cols))
 	}
 }
@@ -57,7 +68,7 @@ func (l *loop) emitCurrent(t *task) {
 func (l *loop) lead(t *task) {
 	if t.Kind == plan.DeltaIteration {
 		for i := 0; i < t.Parallelism && !l.Appends(); i++ {
-			l.solution = append(l.solution, join.NewSolution(t.Fields, t.Keys[0]))
+			l.solution = append(l.solution, join.NewSolution(t.Fields, t.Keys[0], t.job.BatchRows, l.holder))
 		}
 		l.appended = column.NewBatch(t.Fields)
 		l.update(t, t.round.pipe(t.in[0]))
@@ -89,7 +100,9 @@ func (l *loop) lead(t *task) {
 
 func emittedRows(nodes []*node) (rows int64) {
 	for _, n := range nodes {
-		rows += n.emitted.rows.Load()
+		if n.Kind != plan.SolutionSet {
+			rows += n.emitted.rows.Load()
+		}
 	}
 	return rows
 }
@@ -124,50 +137,53 @@ func (l *loop) runRound(t *task, inline bool) (more bool) {
 	}
 	more = l.advance(t, feedback(l.Feedback.Next)) || l.Kind == plan.BulkIteration
 	if until := feedback(l.Feedback.UntilEmpty); until != nil {
-		_, bytes := collect(t, until)
-		more = more && bytes > 0
+		more = more && until.hasRows(t)
 	}
 	for _, p := range r.pipes {
-		p.account.set(0)
+		p.holder.Release()
 	}
 	return more
 }
 
-// collect reads all queues of a pipe. They take some bytes if and only if there are rows.
-func collect(t *task, p *pipe) (parts [][]*column.Batch, bytes int64) {
-	parts = make([][]*column.Batch, len(p.queues))
-	for i := range parts {
-		for batch := range p.batches(t, i) {
-			parts[i], bytes = append(parts[i], batch), bytes+batches.Memory(batch)
+func (p *pipe) hasRows(t *task) bool {
+	for i := range p.queues {
+		for range p.batches(t, i) {
+			return true
 		}
 	}
-	return parts, bytes
+	return false
 }
 
 // advance takes the rows for the next round, and reports whether there are any.
-func (l *loop) advance(t *task, p *pipe) bool {
-	var bytes int64
-	l.current, bytes = collect(t, p)
-	l.fields = p.From.Fields
-	held := bytes
-	for _, part := range l.solution {
-		held += part.Memory()
+func (l *loop) advance(t *task, p *pipe) (more bool) {
+	for _, rows := range l.current {
+		rows.Release()
 	}
-	l.account.set(held)
-	return bytes > 0
+	l.current, l.fields = l.current[:0], p.From.Fields
+	for i := range p.queues {
+		rows := l.holder.NewBuffer()
+		for batch := range p.batches(t, i) {
+			rows.Add(batch)
+		}
+		l.current, more = append(l.current, rows), more || rows.Len() > 0
+	}
+	return more
 }
 
 // update puts rows into the solution set. Those that it begins with must not contradict each other.
 func (l *loop) update(t *task, p *pipe) {
 	cols := l.Fields.In(p.From.Fields)
 	for i := range p.queues {
-		for batch := range p.batches(t, i) {
-			batch = batch.Pick(cols)
-			if l.Appends() {
+		rows := func(yield func(*column.Batch) bool) {
+			p.batches(t, i)(func(batch *column.Batch) bool { return yield(batch.Pick(cols)) })
+		}
+		if l.Appends() {
+			for batch := range rows {
 				l.append(t, batch)
-			} else if row := l.solution[i].Put(batch); row >= 0 && !p.feedback {
-				t.check(fmt.Errorf("its solution has different rows with %s; keep one for each key", describeKey(l.Fields, l.Keys[0], batch, row)))
 			}
+		} else if changed := l.solution[i].Update(rows); changed != nil && !p.feedback {
+			t.check(fmt.Errorf("its solution has different rows with %s; keep one for each key",
+				describeKey(l.Fields, l.Keys[0], changed.Pick(l.Keys[0]), 0)))
 		}
 	}
 }

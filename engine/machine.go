@@ -9,9 +9,10 @@ import (
 	"github.com/pbnjay/memory"
 )
 
-// MachineMemory is the memory that this process may have: the machine's, or its container's if that is less.
+// MachineMemory is the memory that this process may have: the machine's, or less if its container, any control
+// group around it or its limit on address space says so.
 func MachineMemory() int64 {
-	total := int64(memory.TotalMemory())
+	total := min(int64(memory.TotalMemory()), addressSpace())
 	limits := []string{"/sys/fs/cgroup/memory/memory.limit_in_bytes"}
 	groups, _ := os.ReadFile("/proc/self/cgroup")
 	_, group, _ := strings.Cut(string(groups), "0::")
@@ -30,6 +31,10 @@ func MachineMemory() int64 {
 	return total
 }
 
-// ProcessMemory is what the collector should keep the process within, when the rows that are kept take at
-// most some bytes. The rest is for batches on their way, and for garbage.
-func ProcessMemory(rows int64) int64 { return rows + rows/4 + 256<<20 }
+// Budget divides the memory that a user grants a run. The collector should keep the heap within process, and the run
+// keep at most rows, as Options.Memory. The difference is for batches on their way and for garbage. With the program's
+// code, the process then stays within 200 MiB of the grant.
+func Budget(granted int64) (rows, process int64) {
+	process = granted + 150<<20
+	return min(granted, process/3*2), process
+}

@@ -27,12 +27,21 @@ func (f *flow) actual() physical.Flow {
 
 // meter adds up what a node does.
 type meter struct {
-	emitted      flow
-	taskRows     []counter
-	busy, rounds counter
-	memory       gauge
+	emitted flow
+	// taskRows and taskBusy are by task.
+	taskRows, taskBusy []counter
+	rounds             counter
+	// began and ended are the times since the start of the run at which it first and last worked.
+	began, ended counter
 	usage        spill.Usage
 	unsettled    atomic.Bool
+}
+
+// worked records a stretch of a task's work.
+func (m *meter) worked(task int, from, to time.Duration) {
+	m.taskBusy[task].Add(int64(to - from))
+	m.began.CompareAndSwap(0, int64(from))
+	m.ended.Store(int64(to))
 }
 
 // count records rows that a task yields, and returns their bytes.
@@ -44,15 +53,19 @@ func (m *meter) count(task int, batch *column.Batch) int64 {
 }
 
 func (j *job) actuals(elapsed time.Duration) *physical.Actuals {
-	a := &physical.Actuals{Elapsed: elapsed, Channels: map[*physical.Channel]physical.Flow{}}
+	_, peak := j.pool.Held()
+	a := &physical.Actuals{Elapsed: elapsed, Memory: float64(peak), Channels: map[*physical.Channel]physical.Flow{}}
 	for i := range j.nodes {
 		n := &j.nodes[i]
 		actual := physical.NodeActuals{
-			Flow: n.emitted.actual(), Busy: time.Duration(n.busy.Load()),
-			Memory: float64(n.memory.peak.Load()), Rounds: int(n.rounds.Load()), Unsettled: n.unsettled.Load(),
+			Flow: n.emitted.actual(), Began: time.Duration(n.began.Load()), Ended: time.Duration(n.ended.Load()),
+			Memory: float64(n.usage.Peak()), Spilled: float64(n.usage.Spilled()),
+			Rounds: int(n.rounds.Load()), Unsettled: n.unsettled.Load(),
 		}
 		for task := range n.taskRows {
 			actual.TaskRows = append(actual.TaskRows, float64(n.taskRows[task].Load()))
+			actual.TaskBusy = append(actual.TaskBusy, time.Duration(n.taskBusy[task].Load()))
+			actual.Busy += actual.TaskBusy[task]
 		}
 		if n.replicated { // An estimate is of one copy.
 			actual.Rows, actual.Bytes = actual.Rows/float64(n.Parallelism), actual.Bytes/float64(n.Parallelism)
@@ -104,9 +117,10 @@ func (j *job) reportProgress() (stop func()) {
 			case <-stopped:
 				return
 			case <-ticks:
+				held, _ := j.pool.Held()
 				j.Progress(Progress{
 					Elapsed: time.Since(start), Splits: p.splits, SplitsDone: int(p.splitsDone.Load()), Stages: p.stages,
-					StagesDone: int(p.stagesDone.Load()), Round: int(p.round.Load()), Memory: j.memory.now.Load(),
+					StagesDone: int(p.stagesDone.Load()), Round: int(p.round.Load()), Memory: held,
 				})
 			}
 		}

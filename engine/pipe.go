@@ -2,16 +2,14 @@ package engine
 
 import (
 	"iter"
-	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
-	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
-	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -60,8 +58,8 @@ type pipe struct {
 	inline bool
 	// senders counts the producer's tasks that have yet to end, and readers the queues that are not abandoned.
 	senders, readers atomic.Int32
-	// account holds the rows in the queues, and what is built of them.
-	account account
+	// holder has the rows in the queues, and what is built of them.
+	holder *spill.Holder
 }
 
 // queue holds the rows for one of the reader's tasks.
@@ -73,17 +71,18 @@ type queue struct {
 	gone      chan struct{}
 
 	mutex  sync.Mutex
-	stored []*column.Batch
-	bytes  int64
+	stored *spill.Buffer
 	sorted bool
-	index  shared[*join.Index]
+	table  shared[*join.Table]
 }
 
 // newPipe returns one whose tasks run at the same time.
 func (j *job) newPipe(l *link) *pipe {
 	p, buffer := j.newInlinePipe(l), j.Buffer
 	if l.Ship != plan.Forward {
-		buffer *= min(len(p.queues), 16) // since its batches are that much smaller
+		// Its batches are that much smaller, unless most of their memory is the headers of their columns.
+		const mostColumns = 512
+		buffer *= max(min(len(p.queues), 16, mostColumns/(len(l.From.Fields)+1)), 1)
 	}
 	p.inline = false
 	for i := range p.queues {
@@ -97,7 +96,10 @@ func (j *job) newInlinePipe(l *link) *pipe {
 	if l.single {
 		readers = 1
 	}
-	p := &pipe{link: l, queues: make([]queue, readers), inline: true, account: account{job: j, node: l.reader}}
+	p := &pipe{link: l, queues: make([]queue, readers), inline: true, holder: j.pool.NewHolder(&l.reader.usage)}
+	for i := range p.queues {
+		p.queues[i].stored = p.holder.NewBuffer()
+	}
 	p.senders.Store(int32(l.From.Parallelism))
 	p.readers.Store(int32(readers))
 	return p
@@ -114,15 +116,16 @@ func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
 	if !p.inline {
 		batch = batches.Owned(batch)
 	}
-	share := batches.Memory(batch) / int64(to-from)
 	for i := from; i < to; i++ {
-		q := &p.queues[i]
-		q.mutex.Lock()
-		if !q.abandoned.Load() {
-			q.stored, q.bytes = append(q.stored, batch), q.bytes+share
-			p.account.add(share)
-		}
-		q.mutex.Unlock()
+		p.queues[i].store(batch)
+	}
+}
+
+func (q *queue) store(batch *column.Batch) {
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if !q.abandoned.Load() {
+		q.stored.Add(batch)
 	}
 }
 
@@ -164,7 +167,7 @@ func (p *pipe) abandon(index int) {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	if !q.abandoned.Swap(true) {
-		q.stored = nil
+		q.stored.Release()
 		p.readers.Add(-1)
 		close(q.gone)
 	}
@@ -173,9 +176,9 @@ func (p *pipe) abandon(index int) {
 // release frees all that the pipe holds, once its reader is done with it.
 func (p *pipe) release() {
 	for i := range p.queues {
-		p.queues[i].index.value = nil
+		p.queues[i].table.value = nil
 	}
-	p.account.set(0)
+	p.holder.Release()
 }
 
 // batches yields the rows of a queue, after the channel's local step.
@@ -192,19 +195,26 @@ func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
 				return
 			}
 		}
+		rereads := p.cached && !p.builtOnce()
 		if p.Local != physical.NoLocal && !q.sorted {
-			q.stored, q.sorted = t.sort(q.stored, p.From.Fields, p.Order), true
-		}
-		if p.cached && !p.builtOnce() {
-			slices.Values(q.stored)(yield)
-			return
-		}
-		for i, batch := range q.stored {
-			p.account.add(-q.bytes / int64(len(q.stored)))
-			q.stored[i] = nil
-			if !yield(batch) {
+			sorter := p.holder.NewSorter(p.Order, t.job.BatchRows)
+			for batch := range q.stored.Drain() {
+				t.check(nil)
+				sorter.Add(batch)
+			}
+			if !rereads {
+				sorter.Sorted()(yield)
 				return
 			}
+			for batch := range sorter.Sorted() {
+				q.stored.Add(batches.Owned(batch))
+			}
+			q.sorted = true
+		}
+		if rereads {
+			q.stored.All()(yield)
+		} else {
+			q.stored.Drain()(yield)
 		}
 	}
 }
@@ -213,22 +223,4 @@ func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
 func (l *link) builtOnce() bool {
 	built, builds := l.reader.Strategy.BuildSide()
 	return builds && l.reader.in[built] == l
-}
-
-// sort returns the rows of some batches in an order. It empties the list that it is given.
-func (t *task) sort(parts []*column.Batch, fields field.Schema, order field.Order) []*column.Batch {
-	var scratch int64
-	for _, batch := range parts {
-		scratch += batch.Memory() + int64(keyed.SortMemory*batch.Rows)
-	}
-	t.account.add(scratch)
-	defer t.account.add(-scratch)
-	t.check(nil)
-	all := batches.Concat(parts, fields)
-	clear(parts)
-	var sorted []*column.Batch
-	for rows := range slices.Chunk(keyed.Sort(all, order), t.job.BatchRows) {
-		sorted = append(sorted, all.Gather(rows))
-	}
-	return sorted
 }

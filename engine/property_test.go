@@ -50,7 +50,7 @@ func reopened(optimized *physical.OptimizedPlan) (*physical.OptimizedPlan, error
 	return again, err
 }
 
-// agrees runs one of a program's plans, perhaps a saved one, with tiny buffers. It
+// agrees runs one of a program's plans, perhaps a saved one, with tiny buffers and perhaps almost no memory. It
 // compares each sink with the naive evaluation.
 func agrees(program *plan.Program, want differential.Results, variant uint64) error {
 	var options []optimizer.Option
@@ -70,6 +70,7 @@ func agrees(program *plan.Program, want differential.Results, variant uint64) er
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second) // A deadlock fails, and does not hang.
 	defer cancel()
 	run := engine.Options{BatchRows: []int{1, 2, 5, 64}[variant%4], Buffer: 1, Policy: schedule.Policy(variant / 3 % 3)}
+	run.Memory, run.TempDir = []int64{0, 1, 0, 5000, 1}[variant%5], program.Dir
 	if _, err := engine.Run(ctx, optimized, run); err != nil {
 		return err
 	}

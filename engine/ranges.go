@@ -42,11 +42,11 @@ func evenly(rows, count int) []int32 {
 
 // cutRanges picks the keys at which each of the reader's tasks but the first begins.
 func (t *task) cutRanges() {
-	var samples []*column.Batch
+	samples := []*column.Batch{column.NewBatch(t.Fields)}
 	for side := range t.Inputs {
 		samples = slices.AppendSeq(samples, t.input(side))
 	}
-	t.points = batches.Concat(samples, t.Fields)
+	t.points = batches.Concat(samples)
 	if t.points.Rows == 0 {
 		return
 	}

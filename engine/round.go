@@ -97,14 +97,14 @@ func (r *run) runInline() {
 // idle reports whether a task of an inline round is sure to yield no rows.
 func (r *run) idle(index int) bool {
 	if r.Kind.Head() {
-		return r.Kind == plan.SolutionSet || len(r.round.loop.current[index]) == 0
+		return r.Kind != plan.SolutionSet && r.round.loop.current[index].Len() == 0
 	}
 	for side, l := range r.in {
 		if l == nil || l.cached { // The rows of earlier rounds only matter to a join that needs a partner for them.
 			if !r.Kind.Pairs() || r.JoinType.Preserves(side) {
 				return false
 			}
-		} else if queues := r.round.pipes[l].queues; len(queues[min(index, len(queues)-1)].stored) > 0 {
+		} else if queues := r.round.pipes[l].queues; queues[min(index, len(queues)-1)].stored.Len() > 0 {
 			return false
 		}
 	}
@@ -119,10 +119,12 @@ func (r *run) finish() {
 		}
 	}
 	for _, check := range r.unique {
-		check.account.set(0)
+		if err := check.finish(); err != nil {
+			r.round.stop(blame(r.Node, err))
+		}
 	}
 	if r.result.value != nil {
-		r.result.value.account.set(0)
+		r.result.value.holder.Release()
 	}
 	r.unique, r.result.value = nil, nil
 }

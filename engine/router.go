@@ -5,6 +5,7 @@ import (
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 )
@@ -13,9 +14,9 @@ import (
 type router struct {
 	*pipe
 	// pending gathers small batches, which each shuffle would otherwise cut smaller still.
-	pending *column.Batch
+	pending batches.Pending
 	// early holds the rows of a materialized range channel until there are boundaries.
-	early []*column.Batch
+	early *spill.Buffer
 	// turn is the reader that a rebalance serves next.
 	turn int
 }
@@ -26,24 +27,17 @@ func (r *router) send(t *task, batch *column.Batch, bytes int64) {
 		copies = r.reader.Parallelism
 	}
 	r.shipped.add(batch.Rows*copies, bytes*int64(copies))
-	if r.pending == nil && (r.Ship == plan.Forward || r.inline || 2*batch.Rows >= t.job.BatchRows) {
+	if r.Ship != plan.Forward && !r.inline {
+		batch = r.pending.Add(batch, t.job.BatchRows)
+	}
+	if batch != nil {
 		r.route(t, batch)
-		return
-	}
-	if r.pending == nil {
-		r.pending = column.NewBatch(r.From.Fields)
-	}
-	r.pending.Append(batch)
-	if 2*r.pending.Rows >= t.job.BatchRows {
-		r.route(t, r.pending)
-		r.pending = nil
 	}
 }
 
 func (r *router) flush(t *task) {
-	if r.pending != nil {
-		r.route(t, r.pending)
-		r.pending = nil
+	if rest := r.pending.Flush(); rest != nil {
+		r.route(t, rest)
 	}
 	early := r.early
 	r.early = nil
@@ -54,10 +48,8 @@ func (r *router) flush(t *task) {
 	r.senders.Add(1)
 	t.job.spawn(func() {
 		t.work(t.index, func(t *task) {
-			for i, batch := range early {
+			for batch := range early.Drain() {
 				r.scatter(t, batch, r.byRange(t, batch))
-				r.account.add(-batch.Memory())
-				early[i] = nil
 			}
 			r.end(t)
 		})
@@ -77,21 +69,15 @@ func (r *router) route(t *task, batch *column.Batch) {
 			r.put(t, part, r.turn, r.turn+1)
 		}
 	case r.Ship == plan.Range && (r.Materialized() || r.cached):
-		r.early = append(r.early, batches.Owned(batch))
-		r.account.add(batch.Memory())
+		if r.early == nil {
+			r.early = t.job.pool.NewHolder(&r.reader.usage).NewBuffer()
+		}
+		r.early.Add(batches.Owned(batch))
 	case r.Ship == plan.Range:
 		r.scatter(t, batch, r.byRange(t, batch))
 	default:
-		r.scatter(t, batch, r.byHash(batch))
+		r.scatter(t, batch, keyed.Spread(batch.Pick(r.Keys.Cols()), readers, 0))
 	}
-}
-
-func (r *router) byHash(batch *column.Batch) []int32 {
-	targets, readers := make([]int32, batch.Rows), uint64(len(r.queues))
-	for row, hash := range keyed.Hash(batch.Pick(r.Keys.Cols())) {
-		targets[row] = int32(hash >> 32 * readers >> 32)
-	}
-	return targets
 }
 
 func (r *router) byRange(t *task, batch *column.Batch) []int32 {

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/dagc/dagc/engine/internal/batches"
-	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -159,19 +159,23 @@ func (t *task) scanSplit(split table.Split, use func(*column.Batch)) {
 
 // emitGrouped stops the job where the promised order keeps rows from being grouped as promised.
 func (t *task) emitGrouped(sorted iter.Seq[*column.Batch]) {
-	var seen keyed.Table
+	cols, seen := t.Layout.GroupedBy, t.holder.NewDistinct(t.job.BatchRows)
+	refuse := func(groups spill.Verdict) {
+		if groups.Repeat >= 0 {
+			t.check(fmt.Errorf("in the order of sorted_by, the rows with %s do not stand together as grouped_by promises",
+				describeKey(t.Fields, cols, groups.Rows, groups.Repeat)))
+		}
+	}
 	var before *column.Batch
 	for batch := range sorted {
-		if cols := t.Layout.GroupedBy; len(cols) > 0 && len(t.Layout.SortedBy) > 0 {
+		if len(cols) > 0 && len(t.Layout.SortedBy) > 0 {
 			keys := batch.Pick(cols)
-			starts := batches.RunStarts(keys, before)
-			if row := firstRepeat(&seen, keys.Gather(starts)); row >= 0 {
-				t.check(fmt.Errorf("in the order of sorted_by, the rows with %s do not stand together as grouped_by promises",
-					describeKey(t.Fields, cols, batch, int(starts[row]))))
-			}
+			refuse(seen.Add(keys.Gather(batches.RunStarts(keys, before))))
 			before = keys
-			t.account.set(seen.Memory())
 		}
 		t.emit(batch)
+	}
+	for groups := range seen.Finish() {
+		refuse(groups)
 	}
 }

@@ -17,10 +17,9 @@ type task struct {
 	*run
 	job   *job
 	index int
-	// since is when it got its core, or zero while it has none.
-	since time.Time
-	// account holds the rows that the operator keeps, until the task ends.
-	account account
+	// since is how long after the job's start it got its core, or zero while it has none.
+	since time.Duration
+	// holder has the rows that the operator keeps, until the task ends.
 	holder  *spill.Holder
 	routers []*router
 }
@@ -28,7 +27,6 @@ type task struct {
 // work runs a function as the task with an index. It panics with halt once the job has stopped.
 func (r *run) work(index int, do func(*task)) {
 	t := &task{run: r, job: r.round.job, index: index}
-	t.account = account{job: t.job, node: r.node}
 	t.holder = t.job.pool.NewHolder(&r.usage)
 	for _, l := range r.out {
 		t.routers = append(t.routers, &router{pipe: r.round.pipes[l], turn: index})
@@ -36,7 +34,6 @@ func (r *run) work(index int, do func(*task)) {
 	t.resume()
 	defer t.pause()
 	do(t)
-	t.account.set(0)
 	t.holder.Release()
 }
 
@@ -81,16 +78,16 @@ func (t *task) needed() bool {
 }
 
 func (t *task) pause() {
-	if !t.since.IsZero() {
-		t.busy.Add(int64(time.Since(t.since)))
-		t.since = time.Time{}
+	if t.since != 0 {
+		t.worked(t.index, t.since, time.Since(t.job.start))
+		t.since = 0
 		<-t.job.cores
 	}
 }
 
 func (t *task) resume() {
 	t.job.cores <- struct{}{}
-	t.since = time.Now()
+	t.since = max(time.Since(t.job.start), 1)
 	if t.job.ctx.Err() != nil {
 		t.pause()
 		panic(halt{})
@@ -157,15 +154,17 @@ func (t *task) emit(batch *column.Batch) {
 // send hands rows to every reader, and waits while one of them is full. Nobody may change them afterwards.
 func (t *task) send(batch *column.Batch) {
 	t.check(nil)
-	for part := range batches.Chunks(batch, t.job.BatchRows) {
-		if t.index == 0 || !t.replicated {
-			for _, unique := range t.unique {
-				t.check(unique.add(t.Fields, part))
+	for chunk := range batches.Chunks(batch, t.job.BatchRows) {
+		for part := range batches.Within(chunk, batches.MostBytes) {
+			if t.index == 0 || !t.replicated {
+				for _, unique := range t.unique {
+					t.check(unique.add(part))
+				}
 			}
-		}
-		bytes := t.count(t.index, part)
-		for _, r := range t.routers {
-			r.send(t, part, bytes)
+			bytes := t.count(t.index, part)
+			for _, r := range t.routers {
+				r.send(t, part, bytes)
+			}
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -13,12 +13,15 @@ import (
 
 // uniqueCheck holds a node to one of the keys in its stats.unique, over all of its tasks.
 type uniqueCheck struct {
-	key     []field.Col
-	mutex   sync.Mutex
-	account account
-	seen    keyed.Table
-	// words holds the usual key, one integer, as a sparse set of bits.
+	fields field.Schema
+	key    []field.Col
+	mutex  sync.Mutex
+	// words holds the usual key, one integer, as a sparse set of bits, for as long as held may grow.
 	words map[int64]uint64
+	held  *spill.Reservation
+	full  bool
+	// seen has all other keys.
+	seen *spill.Distinct
 }
 
 func uniqueChecks(j *job, n *node) (checks []*uniqueCheck) {
@@ -26,67 +29,89 @@ func uniqueChecks(j *job, n *node) (checks []*uniqueCheck) {
 		return nil
 	}
 	for _, key := range n.Stats.Unique {
-		checks = append(checks, &uniqueCheck{key: key, account: account{job: j, node: n}, words: map[int64]uint64{}})
+		holder := j.pool.NewHolder(&n.usage)
+		checks = append(checks, &uniqueCheck{
+			fields: n.Fields, key: key, words: map[int64]uint64{}, held: holder.NewReservation(), seen: holder.NewDistinct(j.BatchRows),
+		})
 	}
 	return checks
 }
 
-func (u *uniqueCheck) add(fields field.Schema, batch *column.Batch) error {
+func (u *uniqueCheck) add(batch *column.Batch) error {
 	u.mutex.Lock()
 	defer u.mutex.Unlock()
-	var row int
-	if keys := batch.Pick(u.key); len(u.key) == 1 && keys.Columns[0].Type.Integer() {
-		row = u.firstRepeatedInteger(keys)
-	} else {
-		row = firstRepeat(&u.seen, keys)
+	keys := batch.Pick(u.key)
+	if len(u.key) == 1 && keys.Columns[0].Type.Integer() {
+		const wordMemory = 32
+		u.full = u.full || !u.held.Resize(int64(wordMemory*(len(u.words)+keys.Rows)))
+		others, repeat := u.mark(&keys.Columns[0])
+		if repeat >= 0 || len(others) == 0 {
+			return u.judge(spill.Verdict{Rows: keys, Repeat: repeat})
+		}
+		keys = keys.Gather(others)
 	}
-	const wordMemory = 32
-	u.account.set(u.seen.Memory() + int64(wordMemory*len(u.words)))
-	if row < 0 {
+	return u.judge(u.seen.Add(keys))
+}
+
+// finish checks what memory did not allow to check at once.
+func (u *uniqueCheck) finish() error {
+	u.held.Release()
+	for verdict := range u.seen.Finish() {
+		if err := u.judge(verdict); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *uniqueCheck) judge(keys spill.Verdict) error {
+	if keys.Repeat < 0 {
 		return nil
 	}
 	return fmt.Errorf("two rows have %s, though stats.unique promises that none do; correct the data or drop the promise",
-		describeKey(fields, u.key, batch, row))
+		describeKey(u.fields, u.key, keys.Rows, keys.Repeat))
 }
 
-func (u *uniqueCheck) firstRepeatedInteger(keys *column.Batch) int {
-	at, word := int64(0), u.words[0]
-	defer func() { u.words[at] = word }()
-	for row, n := range keys.Columns[0].Ints {
-		if keys.Columns[0].IsNull(row) {
-			if firstRepeat(&u.seen, keys.Slice(row, row+1)) >= 0 {
-				return row
-			}
+// mark sets the bits of integers. It returns the rows for which it has no word, and one whose bit was set, or -1.
+func (u *uniqueCheck) mark(v *column.Vector) (others []int32, repeat int) {
+	var at int64
+	var word uint64
+	open := false
+	defer func() {
+		if open {
+			u.words[at] = word
+		}
+	}()
+	for row, n := range v.Ints {
+		if v.IsNull(row) {
+			others = append(others, int32(row))
 			continue
 		}
-		if n>>6 != at {
-			u.words[at] = word
-			at, word = n>>6, u.words[n>>6]
+		if !open || n>>6 != at {
+			if open {
+				u.words[at] = word
+			}
+			at = n >> 6
+			word, open = u.words[at]
+			open = open || !u.full
 		}
-		if word>>(n&63)&1 != 0 {
-			return row
-		}
-		word |= 1 << (n & 63)
-	}
-	return -1
-}
-
-// firstRepeat adds keys to a table, and returns the first row whose key it had seen, or -1.
-func firstRepeat(seen *keyed.Table, keys *column.Batch) int {
-	_, added := seen.Insert(keys)
-	for row := range keys.Rows {
-		if row == len(added) || int(added[row]) != row {
-			return row
+		switch {
+		case !open:
+			others = append(others, int32(row))
+		case word>>(n&63)&1 != 0:
+			return nil, row
+		default:
+			word |= 1 << (n & 63)
 		}
 	}
-	return -1
+	return others, -1
 }
 
-// describeKey writes a row's key as: id = 7, name = 'a'.
-func describeKey(fields field.Schema, key []field.Col, batch *column.Batch, row int) string {
+// describeKey writes a row of keys, which are some of the fields, as: id = 7, name = 'a'.
+func describeKey(fields field.Schema, key []field.Col, keys *column.Batch, row int) string {
 	parts := make([]string, len(key))
 	for i, col := range key {
-		switch value := batch.Columns[col].Value(row); {
+		switch value := keys.Columns[i].Value(row); {
 		case !value.Valid:
 			parts[i] = fields[col].Name + " = NULL"
 		case value.Type == field.String:

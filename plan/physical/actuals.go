@@ -6,6 +6,8 @@ import "time"
 type Actuals struct {
 	// Elapsed is the job's wall time.
 	Elapsed time.Duration
+	// Memory is the most bytes of rows that were held at once.
+	Memory float64
 	// Nodes has an entry for each of the plan's, by Index.
 	Nodes []NodeActuals
 	// Channels holds what each channel carried. It may leave out those that do not ship.
@@ -26,8 +28,14 @@ type NodeActuals struct {
 	TaskRows []float64
 	// Busy is the time that its tasks worked, added up.
 	Busy time.Duration
+	// TaskBusy holds the time that each task worked.
+	TaskBusy []time.Duration
+	// Began and Ended are how long after the start of the run it first and last worked.
+	Began, Ended time.Duration
 	// Memory is the most bytes that its tasks held together.
 	Memory float64
+	// Spilled is the bytes that they wrote to disk for want of memory.
+	Spilled float64
 	// Rounds is how often it ran. 0 counts as 1.
 	Rounds int
 	// Unsettled marks an iteration that reached MaxIterations while it still had work left.

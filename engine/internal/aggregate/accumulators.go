@@ -16,7 +16,7 @@ type accumulator interface {
 	memory() int64
 }
 
-// accumulators has an entry for each function that is among some Partials or Merge, or needs all rows.
+// accumulators has an entry for each function that is among some Partials or Merge.
 var accumulators = [expr.AggregateFuncs]func(call expr.Aggregate) accumulator{
 	expr.Count:     func(expr.Aggregate) accumulator { return &count{} },
 	expr.Sum:       newSum,
@@ -38,11 +38,6 @@ var accumulators = [expr.AggregateFuncs]func(call expr.Aggregate) accumulator{
 	expr.CoMoment:       newMoments,
 	expr.MergeMeans:     newMoments,
 	expr.MergeCoMoments: newMoments,
-
-	expr.Median:       newRanked,
-	expr.QuantileCont: newRanked,
-	expr.QuantileDisc: newRanked,
-	expr.Mode:         newRanked,
 }
 
 func newPlain(call expr.Aggregate) part {

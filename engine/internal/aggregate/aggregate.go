@@ -9,6 +9,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -31,6 +32,8 @@ type Set struct {
 	parts []part // one for each call
 	// outputs are over the results of the parts.
 	outputs []*expr.Expr
+	// memory is for the parts that keep rows, and so reserve and spill by themselves.
+	memory *spill.Holder
 }
 
 // A part computes one column from the rows of each group.
@@ -41,8 +44,8 @@ type part interface {
 }
 
 // New starts an aggregation. Where the step reads partial results, they begin at the column first.
-func New(aggregates []expr.Aggregate, step Step, first field.Col) *Set {
-	s := &Set{}
+func New(aggregates []expr.Aggregate, step Step, first field.Col, memory *spill.Holder) *Set {
+	s := &Set{memory: memory}
 	for _, a := range aggregates {
 		if a.Distinct || len(a.Order) > 0 {
 			s.outputs = append(s.outputs, s.compute(a))
@@ -78,7 +81,7 @@ func (s *Set) compute(call expr.Aggregate) *expr.Expr {
 	at := slices.IndexFunc(s.calls[:min(len(s.calls), mostCompared)], call.Equal)
 	if at < 0 {
 		at = len(s.calls)
-		s.calls, s.parts = append(s.calls, call), append(s.parts, newPart(call))
+		s.calls, s.parts = append(s.calls, call), append(s.parts, newPart(call, s.memory))
 	}
 	return expr.NewColumn(0, field.Col(at), call.Type())
 }
@@ -117,7 +120,7 @@ func (s *Set) Results(groups int) ([]column.Vector, error) {
 	return columns, nil
 }
 
-// Memory is about what the results take, in bytes.
+// Memory is about what the results take, in bytes, without the rows that parts keep.
 func (s *Set) Memory() (total int64) {
 	for _, p := range s.parts {
 		total += p.memory()

@@ -3,31 +3,33 @@ package aggregate
 import (
 	"slices"
 
-	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/batches"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
 // newPart deals with the clauses of a call one at a time: FILTER, then DISTINCT, then ORDER BY.
-func newPart(call expr.Aggregate) part {
+func newPart(call expr.Aggregate, memory *spill.Holder) part {
 	switch filter := call.Filter; {
 	case filter != nil:
 		call.Filter = nil
-		return &filtered{newPart(call), filter}
+		return &filtered{newPart(call, memory), filter}
 	case call.Distinct:
 		inputs, rest := overOwnColumns(call)
 		rest.Distinct = false
-		return &distinct{nested: nest(rest), inputs: inputs}
+		return &distinct{nest(rest, inputs, memory), memory.NewDistinct(column.BatchRows)}
 	case len(call.Order) > 0:
 		inputs, rest := overOwnColumns(call)
-		o := &ordered{inputs: inputs}
+		var order field.Order
 		for _, key := range rest.Order {
-			o.order = append(o.order, field.SortKey{Col: key.Expr.Col, Desc: key.Desc, NullsFirst: key.NullsFirst})
+			order = append(order, field.SortKey{Col: key.Expr.Col, Desc: key.Desc, NullsFirst: key.NullsFirst})
 		}
 		rest.Order = nil
-		o.nested = nest(rest)
-		return o
+		return &ordered{nest(rest, inputs, memory), memory.NewSorter(order, column.BatchRows)}
+	case !call.Combinable():
+		return newRanked(call, memory)
 	default:
 		return newPlain(call)
 	}
@@ -87,10 +89,33 @@ func (f *filtered) add(rows *column.Batch, ids []int32, groups int) error {
 	return f.part.add(rows, ids, groups)
 }
 
-// nested is a whole aggregate as a part of another Set.
-type nested struct{ set *Set }
+// withGroups returns rows with their groups' ids as a last column.
+func withGroups(rows *column.Batch, ids []int32) *column.Batch {
+	groups := column.Make(field.Long, len(ids))
+	for row, id := range ids {
+		groups.Ints[row] = int64(id)
+	}
+	return batches.With(rows, groups)
+}
 
-func nest(a expr.Aggregate) nested { return nested{New([]expr.Aggregate{a}, Whole, 0)} }
+// nested is a whole aggregate as a part of another Set. It reads the values of inputs.
+type nested struct {
+	set    *Set
+	inputs []*expr.Expr
+}
+
+func nest(a expr.Aggregate, inputs []*expr.Expr, memory *spill.Holder) nested {
+	return nested{New([]expr.Aggregate{a}, Whole, 0, memory), inputs}
+}
+
+// pass hands on rows as withGroups returns them.
+func (n nested) pass(rows *column.Batch, groups int) error {
+	ids := make([]int32, rows.Rows)
+	for row, id := range rows.Columns[len(n.inputs)].Ints {
+		ids[row] = int32(id)
+	}
+	return n.set.Add(rows, ids, groups)
+}
 
 func (n nested) result(groups int) (column.Vector, error) {
 	columns, err := n.set.Results(groups)
@@ -100,11 +125,12 @@ func (n nested) result(groups int) (column.Vector, error) {
 	return columns[0], nil
 }
 
+func (n nested) memory() int64 { return n.set.Memory() }
+
 // distinct passes on the first row of each group that has some values.
 type distinct struct {
 	nested
-	inputs []*expr.Expr
-	seen   keyed.Table
+	seen *spill.Distinct
 }
 
 func (d *distinct) add(rows *column.Batch, ids []int32, groups int) error {
@@ -112,64 +138,38 @@ func (d *distinct) add(rows *column.Batch, ids []int32, groups int) error {
 	if err != nil {
 		return err
 	}
-	group := column.Make(field.Long, len(ids))
-	for row, id := range ids {
-		group.Ints[row] = int64(id)
-	}
-	_, added := d.seen.Insert(&column.Batch{Rows: len(ids), Columns: append(slices.Clip(values.Columns), group)})
-	return d.set.Add(values.Gather(added), pickIDs(ids, added), groups)
+	verdict := d.seen.Add(withGroups(values, ids))
+	return d.pass(verdict.Rows.Gather(verdict.Firsts), groups)
 }
 
-func (d *distinct) memory() int64 { return d.set.Memory() + d.seen.Memory() }
+func (d *distinct) result(groups int) (column.Vector, error) {
+	for verdict := range d.seen.Finish() {
+		if err := d.pass(verdict.Rows.Gather(verdict.Firsts), groups); err != nil {
+			return column.Vector{}, err
+		}
+	}
+	return d.nested.result(groups)
+}
 
 // ordered holds all rows back, and passes them on sorted.
 type ordered struct {
 	nested
-	inputs []*expr.Expr
-	order  field.Order
-	held   heldRows
+	sorter *spill.Sorter
 }
 
 func (o *ordered) add(rows *column.Batch, ids []int32, _ int) error {
 	values, err := expr.Project(o.inputs, rows)
 	if err == nil {
-		o.held.add(values, ids)
+		o.sorter.Add(withGroups(batches.Owned(values), ids))
 	}
 	return err
 }
 
 func (o *ordered) result(groups int) (column.Vector, error) {
-	for rows := range slices.Chunk(o.held.sorted(o.order), column.BatchRows) {
-		if err := o.set.Add(o.held.values.Gather(rows), pickIDs(o.held.ids, rows), groups); err != nil {
+	for rows := range o.sorter.Sorted() {
+		if err := o.pass(rows, groups); err != nil {
 			return column.Vector{}, err
 		}
 	}
 	return o.nested.result(groups)
 }
-
-func (o *ordered) memory() int64 { return o.held.memory() }
-
-// heldRows keeps rows, each with the id of its group.
-type heldRows struct {
-	values *column.Batch
-	ids    []int32
-	bytes  int64
-}
-
-func (h *heldRows) add(values *column.Batch, ids []int32) {
-	if h.values == nil {
-		h.values = values.Gather(nil)
-	}
-	h.values.Append(values)
-	h.ids = append(h.ids, ids...)
-	h.bytes += values.Memory()
-}
-
-func (h *heldRows) sorted(order field.Order) []int32 {
-	if len(h.ids) == 0 {
-		return nil
-	}
-	return keyed.Sort(h.values, order)
-}
-
-func (h *heldRows) memory() int64 { return h.bytes + int64(len(h.ids))*(4+keyed.SortMemory) }

@@ -2,7 +2,10 @@ package aggregate
 
 import (
 	"math"
+	"strings"
 
+	"github.com/dagc/dagc/engine/internal/batches"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/expr"
@@ -11,67 +14,86 @@ import (
 
 // ranked keeps all values, for a function of a group's sorted values: a quantile or the mode.
 type ranked struct {
-	heldRows
-	call expr.Aggregate
+	call   expr.Aggregate
+	holder *spill.Holder
+	// sorter has each value that is not null with its group, and for a mode with its number.
+	sorter  *spill.Sorter
+	numbers batches.Numberer
+	counts  []int
 }
 
-func newRanked(call expr.Aggregate) accumulator { return &ranked{call: call} }
-
-func (r *ranked) accumulate(ids []int32, _ int, args []column.Vector) {
-	r.add(&column.Batch{Rows: len(ids), Columns: args[:1]}, ids)
+func newRanked(call expr.Aggregate, memory *spill.Holder) part {
+	order := field.Order{{Col: 1}, {Col: 0}}
+	if call.Func == expr.Mode {
+		order = append(order, field.SortKey{Col: 2})
+	}
+	return &ranked{call: call, holder: memory, sorter: memory.NewSorter(order, column.BatchRows)}
 }
+
+func (r *ranked) add(rows *column.Batch, ids []int32, groups int) error {
+	values, err := expr.Project(r.call.Args[:1], rows)
+	if err != nil {
+		return err
+	}
+	r.counts = grown(r.counts, groups)
+	present := make([]int32, 0, len(ids))
+	for row, id := range ids {
+		if !values.Columns[0].IsNull(row) {
+			present = append(present, int32(row))
+			r.counts[id]++
+		}
+	}
+	values = batches.Own(withGroups(values, ids).Gather(present))
+	if r.call.Func == expr.Mode {
+		values = r.numbers.Number(values)
+	}
+	r.sorter.Add(values)
+	return nil
+}
+
+func (r *ranked) memory() int64 { return int64(8 * cap(r.counts)) }
 
 func (r *ranked) result(groups int) (column.Vector, error) {
-	out := column.Make(r.call.Type(), groups)
-	rows, ends := r.byGroup(groups)
-	start := int32(0)
-	for id, end := range ends {
-		switch group := rows[start:end]; {
-		case len(group) == 0:
-			out.SetNull(id)
+	sorted := r.holder.NewSequence()
+	defer sorted.Release()
+	for batch := range r.sorter.Sorted() {
+		sorted.Append(batches.Owned(batch))
+	}
+	out, start := column.Make(r.call.Type(), groups), 0
+	for id, count := range grown(r.counts, groups) {
+		value := r.call.OverNoRows()
+		switch {
+		case count == 0:
 		case r.call.Func == expr.Mode:
-			out.Set(id, mostFrequent(&r.values.Columns[0], group))
+			value = mostFrequent(sorted, start, start+count)
 		default:
-			out.Set(id, Quantile(r.call, len(group), func(rank int) field.Value { return r.values.Columns[0].Value(int(group[rank])) }))
+			value = Quantile(r.call, count, func(rank int) field.Value {
+				batch, row := sorted.At(start + rank)
+				return batch.Columns[0].Value(row)
+			})
 		}
-		start = end
+		value.Text = strings.Clone(value.Text)
+		out.Set(id, value)
+		start += count
 	}
 	return out, nil
 }
 
-// byGroup returns the rows that are not null, by group and then by value, and where each group ends.
-func (r *ranked) byGroup(groups int) (rows, ends []int32) {
-	sorted := r.sorted(field.Order{{Col: 0}})
-	for len(sorted) > 0 && r.values.Columns[0].IsNull(int(sorted[len(sorted)-1])) {
-		sorted = sorted[:len(sorted)-1]
-	}
-	next := make([]int32, groups+1)
-	for _, row := range sorted {
-		next[r.ids[row]+1]++
-	}
-	for id := range groups {
-		next[id+1] += next[id]
-	}
-	rows = make([]int32, len(sorted))
-	for _, row := range sorted {
-		rows[next[r.ids[row]]] = row
-		next[r.ids[row]]++
-	}
-	return rows, next[:groups]
-}
-
-// mostFrequent returns the value of the longest run of sorted rows. Of several it takes the one that came first.
-func mostFrequent(values *column.Vector, rows []int32) field.Value {
-	best, longest := rows[0], 0
-	for start, end := 0, 0; start < len(rows); start = end {
-		for end < len(rows) && values.CompareRows(int(rows[end]), values, int(rows[start])) == 0 {
-			end++
+// mostFrequent returns the value of the longest run among some sorted rows. Of several it takes the one that came first.
+func mostFrequent(sorted *spill.Sequence, from, to int) (best field.Value) {
+	longest, earliest := 0, int64(0)
+	for start, end := from, from; start < to; start = end {
+		first, firstRow := sorted.At(start)
+		for ; end < to; end++ {
+			if batch, row := sorted.At(end); batch.Columns[0].CompareRows(row, &first.Columns[0], firstRow) != 0 {
+				break
+			}
 		}
-		if length := end - start; length > longest || (length == longest && rows[start] < best) {
-			best, longest = rows[start], length
+		if length, number := end-start, first.Columns[2].Ints[firstRow]; length > longest || (length == longest && number < earliest) {
+			best, longest, earliest = first.Columns[0].Value(firstRow), length, number
 		}
 	}
-	return values.Value(int(best))
+	return best
 }
 
 // Quantile returns the result of a median, quantile_cont or quantile_disc over count values, of which there

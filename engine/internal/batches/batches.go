@@ -24,15 +24,121 @@ func Chunks(b *column.Batch, size int) iter.Seq[*column.Batch] {
 	}
 }
 
+// MostBytes is the memory that a batch on its way should take at most, unless it has only one row.
+const MostBytes = 2 << 20
+
+// Within cuts a batch into parts of at most some bytes, or of one row. None of them is empty.
+func Within(b *column.Batch, bytes int64) iter.Seq[*column.Batch] {
+	return func(yield func(*column.Batch) bool) { within(b, bytes, yield) }
+}
+
+func within(b *column.Batch, bytes int64, yield func(*column.Batch) bool) bool {
+	if b.Rows <= 1 {
+		return b.Rows == 0 || yield(b)
+	}
+	count := int((b.Memory() + bytes - 1) / bytes)
+	if count <= 1 {
+		return yield(b)
+	}
+	for part := range Chunks(b, (b.Rows+count-1)/count) {
+		if !within(part, bytes, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Coalesced joins small batches into ones of about some rows.
+func Coalesced(input iter.Seq[*column.Batch], rows int) iter.Seq[*column.Batch] {
+	return func(yield func(*column.Batch) bool) {
+		var pending Pending
+		for batch := range input {
+			if full := pending.Add(batch, rows); full != nil && !yield(full) {
+				return
+			}
+		}
+		if rest := pending.Flush(); rest != nil {
+			yield(rest)
+		}
+	}
+}
+
+// Pending gathers small batches.
+type Pending struct {
+	parts []*column.Batch
+	rows  int
+	bytes int64
+}
+
+// Add returns all that it has once that is at least half of a batch of some rows, and otherwise nil.
+func (p *Pending) Add(b *column.Batch, rows int) *column.Batch {
+	p.parts, p.rows = append(p.parts, Detached(b)), p.rows+b.Rows
+	if 2*p.rows < rows {
+		if p.bytes += Memory(b); 2*p.bytes < MostBytes {
+			return nil
+		}
+	}
+	return p.Flush()
+}
+
+// Flush returns all that it has, or nil.
+func (p *Pending) Flush() *column.Batch {
+	if len(p.parts) == 0 {
+		return nil
+	}
+	all := Concat(p.parts)
+	clear(p.parts)
+	*p = Pending{parts: p.parts[:0]}
+	return all
+}
+
 // Owned returns the same rows, holding on to no text but their own.
 func Owned(b *column.Batch) *column.Batch {
 	b = b.Slice(0, b.Rows)
 	for c := range b.Columns {
-		v := &b.Columns[c]
-		v.Texts = slices.Clone(v.Texts)
-		column.Own(v.Texts)
+		b.Columns[c].Texts = slices.Clone(b.Columns[c].Texts)
+	}
+	return Own(b)
+}
+
+// Detached is Owned for a batch of few rows, which may well keep far more text alive than it has.
+func Detached(b *column.Batch) *column.Batch {
+	const few = 256
+	if b.Rows >= few {
+		return b
+	}
+	return Owned(b)
+}
+
+// Own is Owned in place, for a batch that nobody else has.
+func Own(b *column.Batch) *column.Batch {
+	for c := range b.Columns {
+		column.Own(b.Columns[c].Texts)
 	}
 	return b
+}
+
+// Numberer counts rows.
+type Numberer struct{ next int64 }
+
+// Number returns a batch with one more column, which has the count of rows before each.
+func (n *Numberer) Number(b *column.Batch) *column.Batch {
+	numbers := column.Make(field.Long, b.Rows)
+	for row := range numbers.Ints {
+		numbers.Ints[row] = n.next + int64(row)
+	}
+	n.next += int64(b.Rows)
+	return With(b, numbers)
+}
+
+// Unnumbered returns a batch without its last column.
+func Unnumbered(b *column.Batch) *column.Batch {
+	return &column.Batch{Rows: b.Rows, Columns: slices.Clip(b.Columns[:len(b.Columns)-1])}
+}
+
+// With returns a batch with one more column.
+func With(b *column.Batch, v column.Vector) *column.Batch {
+	return &column.Batch{Rows: b.Rows, Columns: append(slices.Clip(b.Columns), v)}
 }
 
 // Memory is what a batch takes with its headers, which matter where a shuffle has left few rows in each.
@@ -40,14 +146,17 @@ func Memory(b *column.Batch) int64 {
 	return b.Memory() + int64(unsafe.Sizeof(*b)) + int64(len(b.Columns))*int64(unsafe.Sizeof(column.Vector{}))
 }
 
-// Concat joins batches into one that shares their text.
-func Concat(parts []*column.Batch, fields field.Schema) *column.Batch {
-	all := &column.Batch{Columns: make([]column.Vector, len(fields))}
+// Concat joins one or more batches into one that shares their text.
+func Concat(parts []*column.Batch) *column.Batch {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	all := &column.Batch{Columns: make([]column.Vector, len(parts[0].Columns))}
 	for _, batch := range parts {
 		all.Rows += batch.Rows
 	}
-	for c, f := range fields {
-		v, at := column.Make(f.Type, all.Rows), 0
+	for c := range all.Columns {
+		v, at := column.Make(parts[len(parts)-1].Columns[c].Type, all.Rows), 0
 		for _, batch := range parts {
 			part, into := &batch.Columns[c], v.Slice(at, all.Rows)
 			copy(into.Ints, part.Ints)

@@ -17,8 +17,6 @@ type Task interface {
 	Input(side int) iter.Seq[*column.Batch]
 	// Emit hands on rows, which may be none or more than BatchRows. Nobody may change them afterwards.
 	Emit(batch *column.Batch)
-	// Hold states the memory that the executor keeps from now on, in bytes.
-	Hold(bytes int64)
 	// Memory is where the executor reserves memory and keeps rows. What is left there is freed when the task ends.
 	Memory() *spill.Holder
 	// BatchRows is how many rows a batch should have.

@@ -1,9 +1,13 @@
 package executor
 
 import (
+	"cmp"
+	"iter"
+
 	"github.com/dagc/dagc/engine/internal/aggregate"
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -42,11 +46,12 @@ type groups struct {
 	first   *column.Batch
 	texts   int64 // bytes in first
 	results *aggregate.Set
+	held    *spill.Reservation
 }
 
 // Group yields a row for each group of an aggregate or a distinct.
 func Group(t Task, n *physical.Node) error {
-	g := &groups{Task: t, node: n, keys: n.InputKeys(0)}
+	g := &groups{Task: t, node: n, keys: n.InputKeys(0), held: t.Memory().NewReservation()}
 	g.shown = g.keys
 	target := n
 	if n.Kind == plan.Combine {
@@ -58,31 +63,40 @@ func Group(t Task, n *physical.Node) error {
 		g.shown = n.Fields.In(n.Inputs[0].From.Fields)
 	}
 	g.reset()
-	read := g.asOneGroup
-	switch n.Strategy {
-	case plan.HashGroup:
-		read = g.byHash
-	case plan.SortedGroup:
-		read = g.byRuns
+	switch {
+	case n.Strategy == plan.HashGroup && n.Kind == plan.Combine:
+		return g.combineByHash()
+	case n.Strategy == plan.HashGroup:
+		return g.byHash(t.Input(0), 0)
+	case n.Strategy == plan.SortedGroup:
+		return g.byRuns()
+	default:
+		return g.asOneGroup()
 	}
-	if err := read(); err != nil {
-		return err
-	}
-	return g.close()
 }
 
 func (g *groups) reset() {
 	g.first, g.texts = column.NewBatch(g.node.Fields[:len(g.shown)]), 0
-	g.results = aggregate.New(g.node.Aggregates, g.step, field.Col(len(g.keys)))
+	g.results = aggregate.New(g.node.Aggregates, g.step, field.Col(len(g.keys)), g.Memory())
 }
 
 // add folds rows into the groups with their ids. opening lists the rows that begin a group.
-func (g *groups) add(batch *column.Batch, ids, opening []int32, tableBytes int64) error {
+func (g *groups) add(batch *column.Batch, ids, opening []int32) error {
 	g.first.AppendRows(batch.Pick(g.shown), opening)
 	g.texts += keyed.TextBytes(g.first.Slice(g.first.Rows-len(opening), g.first.Rows))
-	err := g.results.Add(batch, ids, g.first.Rows)
-	g.Hold(tableBytes + keyed.Capacity(g.first) + g.texts + g.results.Memory())
-	return err
+	return g.results.Add(batch, ids, g.first.Rows)
+}
+
+func (g *groups) bytes() int64 { return keyed.Capacity(g.first) + g.texts + g.results.Memory() }
+
+// mayGrow asks for room for more groups.
+func (g *groups) mayGrow(table *keyed.Table) bool {
+	return g.held.Resize(keyed.Growth * (table.Memory() + g.bytes()))
+}
+
+// holdOpen holds the groups that are open. They cannot spill, but only a string_agg makes them grow.
+func (g *groups) holdOpen(tableBytes int64) error {
+	return g.held.Insist(tableBytes+g.bytes(), "the results of its open groups")
 }
 
 // close emits the open groups.
@@ -94,20 +108,67 @@ func (g *groups) close() error {
 	g.first.Columns = append(g.first.Columns, columns...)
 	g.Emit(g.first)
 	g.reset()
+	g.held.Release()
 	return nil
 }
 
 func (g *groups) asOneGroup() error {
 	g.first.Rows = 1
 	for batch := range g.Input(0) {
-		if err := g.add(batch, make([]int32, batch.Rows), nil, 0); err != nil {
+		if err := cmp.Or(g.add(batch, make([]int32, batch.Rows), nil), g.holdOpen(0)); err != nil {
+			return err
+		}
+	}
+	return g.close()
+}
+
+// byHash opens groups for as long as it is granted memory. From then on it only adds to those that are open, and puts
+// the other rows into partitions, each of which it then groups in the same way.
+func (g *groups) byHash(input iter.Seq[*column.Batch], level int) error {
+	var table keyed.Table
+	var putOff *spill.Partitions
+	for batch := range input {
+		if putOff == nil && table.Len() > 0 && !g.mayGrow(&table) {
+			putOff = g.Memory().NewPartitions(g.keys, level)
+		}
+		var err error
+		if putOff == nil {
+			ids, opening := table.Insert(batch.Pick(g.keys))
+			err = g.add(batch, ids, opening)
+		} else {
+			err = g.addToOpen(batch, &table, putOff)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	table = keyed.Table{}
+	if err := g.close(); err != nil || putOff == nil {
+		return err
+	}
+	for _, part := range putOff.Finish(nil) {
+		if err := g.byHash(batches.Coalesced(part.Drain(), g.BatchRows()), level+1); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (g *groups) byHash() error {
+func (g *groups) addToOpen(batch *column.Batch, table *keyed.Table, putOff *spill.Partitions) error {
+	var ids, known, unknown []int32
+	for row, id := range table.Find(batch.Pick(g.keys)) {
+		if id < 0 {
+			unknown = append(unknown, int32(row))
+		} else {
+			ids, known = append(ids, id), append(known, int32(row))
+		}
+	}
+	putOff.Add(batch.Gather(unknown))
+	return cmp.Or(g.add(batch.Gather(known), ids, nil), g.holdOpen(table.Memory()))
+}
+
+// combineByHash never spills: when its table is full, it emits it and begins anew.
+func (g *groups) combineByHash() error {
 	var table keyed.Table
 	rows, futile := 0, false
 	for batch := range g.Input(0) {
@@ -118,11 +179,11 @@ func (g *groups) byHash() error {
 		} else {
 			ids, opening = table.Insert(batch.Pick(g.keys))
 		}
-		if err := g.add(batch, ids, opening, table.Memory()); err != nil {
+		if err := g.add(batch, ids, opening); err != nil {
 			return err
 		}
 		rows += batch.Rows
-		if full := table.Len() >= combinerBatches*g.BatchRows(); g.node.Kind == plan.Combine && (full || futile) {
+		if full := !futile && (table.Len() >= combinerBatches*g.BatchRows() || !g.mayGrow(&table)); full || futile {
 			if err := g.close(); err != nil {
 				return err
 			}
@@ -134,7 +195,7 @@ func (g *groups) byHash() error {
 			}
 		}
 	}
-	return nil
+	return g.close()
 }
 
 // byRuns trusts that rows with equal keys stand together.
@@ -159,7 +220,7 @@ func (g *groups) byRuns() error {
 			return err
 		}
 	}
-	return nil
+	return g.close()
 }
 
 func (g *groups) addRuns(batch *column.Batch, opening []int32) error {
@@ -170,5 +231,5 @@ func (g *groups) addRuns(batch *column.Batch, opening []int32) error {
 		}
 		ids[row] = id
 	}
-	return g.add(batch, ids, opening, 0)
+	return cmp.Or(g.add(batch, ids, opening), g.holdOpen(0))
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
@@ -15,8 +14,8 @@ import (
 // JoinTask is a Task that also keeps what outlasts one task of a join.
 type JoinTask interface {
 	Task
-	// Build returns an input as an index. It makes a new one only if no other task or earlier round has.
-	Build(side int, spec join.Spec) *join.Index
+	// Build returns an input as a table. It makes a new one only if no other task or earlier round has.
+	Build(spec join.Spec) *join.Table
 	// Solution returns this task's part of the solution set that is the input on a side.
 	Solution(side int) *join.Solution
 	// MergeOrder is the order of an input that a merge relies on.
@@ -25,16 +24,54 @@ type JoinTask interface {
 
 // Join runs a join or a cross, by the node's strategy.
 func Join(t JoinTask, n *physical.Node) error {
+	j := join.Joiner{Spec: SpecOf(n, t.BatchRows()), Op: n.Operator, BatchRows: t.BatchRows(), Memory: t.Memory(), Emit: t.Emit}
 	switch n.Strategy {
 	case plan.Merge:
-		return merge(t, n)
+		return merge(t, n, j)
 	case plan.ProbeSolutionSet:
-		return probeSolutionSet(t, n)
-	case plan.HashBuildLeft, plan.HashBuildRight:
-		return buildAndProbe(t, n, n.Keys, n.Where)
+		return j.ProbeSolution(t.Solution(j.Side), t.Input(1-j.Side))
 	default:
-		return buildAndProbe(t, n, [2][]field.Col{}, wholeCondition(n))
+		return j.Probe(t.Build(j.Spec), t.Input(1-j.Side), !n.Strategy.HashJoins() && mayBeSorted(&n.Inputs[1-j.Side]))
 	}
+}
+
+// SpecOf says how a join's strategy matches rows.
+func SpecOf(n *physical.Node, batchRows int) join.Spec {
+	const crowdedShare = 128 // of a batch
+	spec := join.Spec{
+		Fields: [2]field.Schema{n.Inputs[0].From.Fields, n.Inputs[1].From.Fields},
+		Keys:   n.Keys, NullsMatch: n.NullsMatch, Condition: n.Where, Crowded: batchRows / crowdedShare,
+	}
+	spec.Side, _ = n.Strategy.BuildSide()
+	switch {
+	case n.Strategy == plan.Merge:
+		spec.Side = 1 - join.MergeSide(n.JoinType)
+	case n.Strategy == plan.ProbeSolutionSet:
+		spec.Side = slices.IndexFunc(n.Inputs, func(c physical.Channel) bool { return c.From.Kind == plan.SolutionSet })
+		spec.Condition = wholeCondition(n)
+	case !n.Strategy.HashJoins():
+		spec.Keys, spec.Condition = [2][]field.Col{}, wholeCondition(n)
+	}
+	return spec
+}
+
+// mayBeSorted reports whether the plan may rely on the order of a channel's rows.
+func mayBeSorted(c *physical.Channel) bool {
+	for c.Local == physical.NoLocal {
+		from := c.From
+		built, builds := from.Strategy.BuildSide()
+		switch {
+		case c.Ship != plan.Forward || from.Strategy.HashJoins():
+			return false
+		case builds:
+			c = &from.Inputs[1-built]
+		case len(from.Inputs) == 1 && !from.Limited:
+			c = &from.Inputs[0]
+		default:
+			return from.Layout != nil || from.Limited || from.Strategy == plan.Merge
+		}
+	}
+	return true
 }
 
 // wholeCondition is the join's condition with the equalities of its keys.
@@ -55,48 +92,14 @@ func wholeCondition(n *physical.Node) *expr.Expr {
 	return expr.NewAnd(append(conditions, n.Where)...)
 }
 
-func buildAndProbe(t JoinTask, n *physical.Node, keys [2][]field.Col, condition *expr.Expr) error {
-	const crowdedShare = 128 // of a batch
-	built, _ := n.Strategy.BuildSide()
-	index := t.Build(built, join.Spec{
-		Side: built, Fields: [2]field.Schema{n.Inputs[0].From.Fields, n.Inputs[1].From.Fields},
-		Keys: keys, NullsMatch: n.NullsMatch, Condition: condition, Crowded: t.BatchRows() / crowdedShare,
-	})
-	return probe(t, n, 1-built, index, condition)
-}
-
-func probe(t Task, n *physical.Node, side int, built join.Built, condition *expr.Expr) error {
-	return join.NewMatcher(n.Operator, side, condition, t.BatchRows(), t.Emit).Probe(built, n.Inputs[side].From.Fields, t.Input(side))
-}
-
-func probeSolutionSet(t JoinTask, n *physical.Node) error {
-	side := slices.IndexFunc(n.Inputs, func(c physical.Channel) bool { return c.From.Kind == plan.SolutionSet })
-	var keys []field.Col
-	for _, key := range n.Inputs[side].From.Keys[0] {
-		keys = append(keys, n.Keys[1-side][slices.Index(n.Keys[side], key)])
-	}
-	return probe(t, n, 1-side, t.Solution(side).ProbedBy(keys), wholeCondition(n))
-}
-
-func merge(t JoinTask, n *physical.Node) error {
+func merge(t JoinTask, n *physical.Node, j join.Joiner) error {
 	var sides [2]*join.Sorted
-	var held [2]int64
 	for side := range sides {
 		next, stop := iter.Pull(t.Input(side))
 		defer stop()
-		sides[side] = &join.Sorted{
-			Fields: n.Inputs[side].From.Fields, Order: t.MergeOrder(side),
-			Next: func() *column.Batch {
-				batch, _ := next()
-				return batch
-			},
-			Hold: func(bytes int64) {
-				held[side] = bytes
-				t.Hold(held[plan.Left] + held[plan.Right])
-			},
-		}
+		sides[side] = &join.Sorted{Order: t.MergeOrder(side), Next: next}
 	}
-	return join.NewMatcher(n.Operator, join.MergeSide(n.JoinType), n.Where, t.BatchRows(), t.Emit).Merge(sides, mergedNullsMatch(t, n))
+	return j.Merge(sides, mergedNullsMatch(t, n))
 }
 
 // mergedNullsMatch reports, for each key of a merge's order, whether nulls match in all keys of the join that it stands for.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/internal/generate/differential"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
@@ -74,8 +75,9 @@ func TestEveryStrategyGivesEveryPair(t *testing.T) {
 	strategies := []plan.Strategy{plan.HashBuildLeft, plan.HashBuildRight, plan.Merge, plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight}
 	random := rand.New(rand.NewPCG(3, 4))
 	pick := func(choices ...int) int { return choices[random.IntN(len(choices))] }
+	memories := []*spill.Holder{memoryOf(t, 1<<30), memoryOf(t, 1<<30), memoryOf(t, 4000), memoryOf(t, 0)}
 	for range 2500 {
-		task := &fakeTask{batchRows: pick(1, 3, 64, 4096), order: field.Order{{Desc: pick(0, 1) == 1}}}
+		task := &fakeTask{batchRows: pick(1, 3, 64, 4096), order: field.Order{{Desc: pick(0, 1) == 1}}, memory: memories[pick(0, 1, 2, 3)]}
 		keys, spread := pick(1, 4, 100), pick(1, 1e12)
 		for range 2 {
 			rows := column.NewBatch(joined)
@@ -98,6 +100,7 @@ func TestEveryStrategyGivesEveryPair(t *testing.T) {
 		if err := Join(task, n); err != nil {
 			t.Fatal(err)
 		}
+		task.memory.Release()
 		var got []string
 		for _, row := range task.out {
 			got = append(got, differential.Spell(row))
@@ -134,7 +137,7 @@ func TestJoinsDoNotTryEveryPair(t *testing.T) {
 		}
 		for _, strategy := range strategies {
 			t.Run(fmt.Sprint(c.kind, " ", strategy, " ", c.where), func(t *testing.T) {
-				task := &fakeTask{inputs: []*column.Batch{input, input}, batchRows: batchRows}
+				task := &fakeTask{inputs: []*column.Batch{input, input}, batchRows: batchRows, memory: memoryOf(t, 1<<30)}
 				if err := Join(task, joinNode(c.kind, strategy, c.byKey, c.where)); err != nil {
 					t.Fatal(err)
 				}

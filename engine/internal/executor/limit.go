@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"iter"
 	"math"
 
 	"github.com/dagc/dagc/engine/internal/batches"
@@ -11,52 +12,52 @@ import (
 
 // Limit applies an offset and a limit to rows in the order that they arrive, and reads no further than it must.
 func Limit(t Task, n *physical.Node) error {
-	skipped, missing := n.Offset, int64(math.MaxInt64)
+	limit := int64(math.MaxInt64)
 	if n.Limited {
-		missing = n.Limit
+		limit = n.Limit
 	}
-	if missing == 0 {
-		return nil
-	}
-	for batch := range t.Input(0) {
-		from := min(skipped, int64(batch.Rows))
-		taken := min(missing, int64(batch.Rows)-from)
-		t.Emit(batch.Slice(int(from), int(from+taken)))
-		skipped, missing = skipped-from, missing-taken
-		if missing == 0 {
-			break
-		}
+	if limit > 0 {
+		cut(t.Input(0), n.Offset, limit, t.Emit)
 	}
 	return nil
 }
 
-// keepTop finds the first rows of an unsorted input, and holds about twice as many.
+// cut skips some rows, and then uses at most some more, which are not none.
+func cut(input iter.Seq[*column.Batch], skipped, missing int64, use func(*column.Batch)) {
+	for batch := range input {
+		from := min(skipped, int64(batch.Rows))
+		taken := min(missing, int64(batch.Rows)-from)
+		use(batch.Slice(int(from), int(from+taken)))
+		skipped, missing = skipped-from, missing-taken
+		if missing == 0 {
+			return
+		}
+	}
+}
+
+// keepTop finds the first rows of an unsorted input, and holds about twice as many. The plan relies on their order.
 func keepTop(t Task, n *physical.Node) error {
 	order, limit := n.SortBy[0], int(n.Limit)
-	top := column.NewBatch(n.Fields)
-	var held int64
+	if limit == 0 {
+		return nil
+	}
+	sorter, waiting := t.Memory().NewSorter(order, t.BatchRows()), 0
 	var last *column.Batch // the key that a row must beat
-	trim := func() {
-		rows := keyed.Sort(top, order)
-		top = batches.Owned(top.Gather(rows[:min(limit, len(rows))]))
-		held = top.Memory()
-	}
 	for batch := range t.Input(0) {
-		keys, rows := batch.Pick(order.Cols()), []int32(nil)
-		for row := 0; row < batch.Rows && limit > 0; row++ {
-			if last == nil || keyed.Compare(order, keys, row, last, 0) < 0 {
-				rows = append(rows, int32(row))
-			}
+		if last != nil {
+			batch = batch.Gather(keyed.Before(order, batch.Pick(order.Cols()), last))
 		}
-		top.AppendRows(batch, rows)
-		held += top.Slice(top.Rows-len(rows), top.Rows).Memory()
-		t.Hold(held)
-		if top.Rows/2 > limit {
-			trim()
-			last = top.Slice(limit-1, limit).Pick(order.Cols())
+		sorter.Add(batches.Owned(batch))
+		if waiting += batch.Rows; waiting/2 > limit {
+			all := sorter
+			sorter, waiting = t.Memory().NewSorter(order, t.BatchRows()), limit
+			cut(all.Sorted(), 0, n.Limit, func(part *column.Batch) {
+				part = batches.Owned(part)
+				sorter.Add(part)
+				last = part.Slice(part.Rows-1, part.Rows).Pick(order.Cols())
+			})
 		}
 	}
-	trim()
-	t.Emit(top)
+	cut(sorter.Sorted(), 0, n.Limit, t.Emit)
 	return nil
 }

@@ -1,8 +1,12 @@
 package executor
 
 import (
+	"slices"
+
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -15,13 +19,34 @@ func Pass(t Task, _ *physical.Node) error {
 }
 
 // Map computes the node's Select for each row.
-func Map(t Task, n *physical.Node) error {
+func Map(t Task, n *physical.Node) error { return project(t, [][]*expr.Expr{n.Select}) }
+
+// project computes lists of expressions for each row. Since an expression can make text of any length, it begins with
+// few rows at a time, and goes on with as many as seem to fill a batch.
+func project(t Task, lists [][]*expr.Expr) error {
+	const firstRows = 16
+	makesText := slices.ContainsFunc(slices.Concat(lists...), func(e *expr.Expr) bool {
+		return e.Type == field.String && e.Op != expr.Column && e.Op != expr.Literal
+	})
+	rows := firstRows
 	for batch := range t.Input(0) {
-		out, err := expr.Project(n.Select, batch)
-		if err != nil {
-			return err
+		for from := 0; from < batch.Rows; {
+			part := batch
+			if makesText {
+				part = batch.Slice(from, min(from+rows, batch.Rows))
+			}
+			for _, list := range lists {
+				out, err := expr.Project(list, part)
+				if err != nil {
+					return err
+				}
+				if makesText {
+					rows = max(int(batches.MostBytes*int64(out.Rows)/max(out.Memory(), 1)), 1)
+				}
+				t.Emit(out)
+			}
+			from += part.Rows
 		}
-		t.Emit(out)
 	}
 	return nil
 }
@@ -42,18 +67,7 @@ func Filter(t Task, n *physical.Node) error {
 }
 
 // Expand yields a row for each of the node's lists and each row of its input.
-func Expand(t Task, n *physical.Node) error {
-	for batch := range t.Input(0) {
-		for _, list := range n.Rows {
-			out, err := expr.Project(list, batch)
-			if err != nil {
-				return err
-			}
-			t.Emit(out)
-		}
-	}
-	return nil
-}
+func Expand(t Task, n *physical.Node) error { return project(t, n.Rows) }
 
 // Values yields the node's constant rows.
 func Values(t Task, n *physical.Node) error {

@@ -2,7 +2,7 @@ package executor
 
 import (
 	"iter"
-	"slices"
+	"testing"
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/join"
@@ -16,6 +16,7 @@ type fakeTask struct {
 	inputs    []*column.Batch
 	batchRows int
 	order     field.Order
+	memory    *spill.Holder
 	out       [][]field.Value
 	// emits counts the calls of Emit. A join makes one for each batch of pairs that it tests.
 	emits int
@@ -32,14 +33,20 @@ func (t *fakeTask) Emit(batch *column.Batch) {
 	}
 }
 
-func (t *fakeTask) Memory() *spill.Holder       { return nil }
-func (t *fakeTask) Hold(int64)                  {}
+func (t *fakeTask) Memory() *spill.Holder       { return t.memory }
 func (t *fakeTask) BatchRows() int              { return t.batchRows }
 func (t *fakeTask) Solution(int) *join.Solution { return nil }
 func (t *fakeTask) MergeOrder(int) field.Order  { return t.order }
 
-func (t *fakeTask) Build(side int, spec join.Spec) *join.Index {
-	return join.NewIndex(spec, slices.Collect(t.Input(side)))
+func (t *fakeTask) Build(spec join.Spec) *join.Table {
+	return join.Build(spec, t.Input(spec.Side), t.memory)
+}
+
+// memoryOf returns a holder in a pool of some bytes.
+func memoryOf(t *testing.T, bytes int64) *spill.Holder {
+	pool := spill.NewPool(bytes, t.TempDir(), func(err error) { t.Fatal(err) })
+	t.Cleanup(pool.Close)
+	return pool.NewHolder(&spill.Usage{})
 }
 
 func long(n int) field.Value { return field.Value{Type: field.Long, Valid: true, Int: int64(n)} }

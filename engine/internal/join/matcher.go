@@ -8,7 +8,9 @@ package join
 
 import (
 	"iter"
+	"slices"
 
+	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
@@ -19,6 +21,7 @@ import (
 // the probing side. After an error it does nothing.
 type Matcher struct {
 	op        *plan.Operator
+	fields    [2]field.Schema
 	probeSide int
 	condition *expr.Expr
 	// tested and selected hold, by side, the columns that the condition and the output read.
@@ -39,6 +42,8 @@ type Matcher struct {
 	lastProposed []int64
 	// skips is for a semi or anti join whose left side is built.
 	skips map[*lookup]skipList
+	// blocks is nil unless the built rows are one block of several.
+	blocks *blockwise
 }
 
 // pairs holds row numbers by side.
@@ -50,11 +55,10 @@ func (p *pairs) add(side int, own, other int32) {
 
 func (p *pairs) reset() { p[0], p[1] = p[0][:0], p[1][:0] }
 
-// NewMatcher tests proposed pairs against a condition, which may be nil, and emits batches of about batchRows.
-func NewMatcher(op *plan.Operator, probeSide int, condition *expr.Expr, batchRows int, emit func(*column.Batch)) *Matcher {
+func (j Joiner) newMatcher() *Matcher {
 	return &Matcher{
-		op: op, probeSide: probeSide, condition: condition, batchRows: batchRows, emit: emit,
-		tested: columnsOf(condition), selected: columnsOf(op.Select...),
+		op: j.Op, fields: j.Fields, probeSide: j.probeSide(), condition: j.Condition, batchRows: j.BatchRows, emit: j.Emit,
+		tested: columnsOf(j.Condition), selected: columnsOf(j.Op.Select...),
 	}
 }
 
@@ -74,19 +78,22 @@ func (m *Matcher) setSide(side int, rows *column.Batch) {
 	m.sides[side] = rows
 	if m.op.JoinType.Preserves(side) {
 		m.matched[side] = make([]bool, rows.Rows)
+		if m.blocks != nil && side == m.probeSide {
+			m.matched[side] = m.blocks.carried(m.matched[side])
+		}
 	}
 }
 
-// Probe streams all batches of the probing side, which has the given fields, past a built side.
-func (m *Matcher) Probe(built Built, fields field.Schema, probing iter.Seq[*column.Batch]) error {
-	m.setSide(1-m.probeSide, built.Rows())
+// probe streams all batches of the probing side past a built side.
+func (m *Matcher) probe(built finder, probing iter.Seq[*column.Batch]) error {
+	m.setSide(1-m.probeSide, built.all())
 	for batch := range probing {
 		m.join(batch, built.find(batch))
 		if m.err != nil {
 			return m.err
 		}
 	}
-	m.settleBuilt(fields)
+	m.settleBuilt()
 	return m.err
 }
 
@@ -161,8 +168,8 @@ func (m *Matcher) proposeEachOnce(found []spans) {
 }
 
 // settleBuilt emits the built rows whose fate depended on having a partner.
-func (m *Matcher) settleBuilt(probeFields field.Schema) {
-	m.sides[m.probeSide] = column.NewBatch(probeFields)
+func (m *Matcher) settleBuilt() {
+	m.sides[m.probeSide] = column.NewBatch(m.fields[m.probeSide])
 	m.settle(1-m.probeSide, 0, int32(m.sides[1-m.probeSide].Rows))
 	m.flush()
 }
@@ -174,8 +181,7 @@ func (m *Matcher) test() {
 	}
 	passed := m.proposed
 	if m.condition != nil && m.err == nil {
-		var rows []int32
-		rows, m.err = m.condition.Filter(m.gather(passed, m.tested))
+		rows := m.passing(m.gather(passed, m.tested))
 		for side := range passed {
 			for i, row := range rows {
 				passed[side][i] = passed[side][row]
@@ -205,8 +211,38 @@ func (m *Matcher) test() {
 	}
 }
 
+// passing returns the pairs that meet the condition.
+func (m *Matcher) passing(left, right *column.Batch) (rows []int32) {
+	m.inParts(left, right, func(start int, left, right *column.Batch) {
+		var passed []int32
+		if passed, m.err = m.condition.Filter(left, right); start == 0 {
+			rows = passed
+			return
+		}
+		for _, row := range passed {
+			rows = append(rows, int32(start)+row)
+		}
+	})
+	return rows
+}
+
+// inParts cuts pairs so that an expression meets a bounded number of bytes. Gathered rows share their text, and so
+// cost little until an expression copies it, once for each pair.
+func (m *Matcher) inParts(left, right *column.Batch, use func(start int, left, right *column.Batch)) {
+	pairs, start := &column.Batch{Rows: left.Rows, Columns: slices.Concat(left.Columns, right.Columns)}, 0
+	for part := range batches.Within(pairs, batches.MostBytes) {
+		if m.err == nil {
+			use(start, &column.Batch{Rows: part.Rows, Columns: part.Columns[:len(left.Columns)]}, &column.Batch{Rows: part.Rows, Columns: part.Columns[len(left.Columns):]})
+		}
+		start += part.Rows
+	}
+}
+
 // settle adds those of some rows that stand alone in the output.
 func (m *Matcher) settle(side int, from, to int32) {
+	if m.blocks != nil && !m.blocks.last && side == m.probeSide {
+		return
+	}
 	matched := m.matched[side]
 	for row := from; matched != nil && row < to; row++ {
 		if matched[row] != (m.op.JoinType == plan.Semi) {
@@ -250,13 +286,21 @@ func isEachInTurn(rows []int32, count int) bool {
 
 // flush emits even an empty batch, which gives the caller a chance to stop a long search.
 func (m *Matcher) flush() {
-	batch := &column.Batch{}
-	if len(m.out[0]) > 0 && m.err == nil {
-		left, right := m.gather(m.out, m.selected)
-		batch, m.err = expr.Project(m.op.Select, left, right)
+	if len(m.out[0]) == 0 {
+		m.emit(&column.Batch{})
+		return
 	}
+	left, right := m.gather(m.out, m.selected)
 	m.out.reset()
-	if m.err == nil {
-		m.emit(batch)
+	project := func(_ int, left, right *column.Batch) {
+		var batch *column.Batch
+		if batch, m.err = expr.Project(m.op.Select, left, right); m.err == nil {
+			m.emit(batch)
+		}
+	}
+	if slices.ContainsFunc(m.op.Select, func(e *expr.Expr) bool { return e.Op != expr.Column }) {
+		m.inParts(left, right, project)
+	} else if m.err == nil {
+		project(0, left, right)
 	}
 }

@@ -8,9 +8,14 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// Hash returns a hash of each row of keys, the same in every run. Keys that are equal hash alike, be they ints or longs.
-func Hash(keys *column.Batch) []uint64 {
-	return hash(keys, 0, func(text string) uint64 { return metro.Hash64Str(text, 0) })
+// Spread deals rows to a number of targets by a hash of their keys, the same in every run. Keys that are equal go to
+// one target, be they ints or longs. Another seed deals them otherwise.
+func Spread(keys *column.Batch, targets int, seed uint64) []int32 {
+	dealt := make([]int32, keys.Rows)
+	for row, hash := range hash(keys, mix(seed), func(text string) uint64 { return metro.Hash64Str(text, seed) }) {
+		dealt[row] = int32(hash >> 32 * uint64(targets) >> 32)
+	}
+	return dealt
 }
 
 // hash gives different integers in one column different hashes. Under another seed, other keys collide.

@@ -62,6 +62,16 @@ func Compare(order field.Order, a *column.Batch, i int, b *column.Batch, j int) 
 	return 0
 }
 
+// Before returns the rows of keys that come before the first row of bound.
+func Before(order field.Order, keys, bound *column.Batch) (rows []int32) {
+	for row := range keys.Rows {
+		if Compare(order, keys, row, bound, 0) < 0 {
+			rows = append(rows, int32(row))
+		}
+	}
+	return rows
+}
+
 // eachUnequal calls found for each row of a that differs from the row of b which rows names. It skips a negative one.
 // A row may be found more than once. It goes column by column, which is much faster than Equal for each row.
 func eachUnequal(a, b *column.Batch, rows []int32, found func(row int)) {

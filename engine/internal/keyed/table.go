@@ -44,6 +44,9 @@ func (t *Table) Keys() *column.Batch { return &t.keys }
 // Memory is about what the table takes, in bytes.
 func (t *Table) Memory() int64 { return int64(12*len(t.slots)) + Capacity(&t.keys) + t.texts }
 
+// Growth is how many times its memory something needs that may double in size at any time.
+const Growth = 2
+
 // Capacity is the memory of a batch that grows, without its text. Unlike Batch.Memory, it takes constant time.
 func Capacity(b *column.Batch) int64 {
 	total := 0

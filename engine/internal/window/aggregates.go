@@ -89,7 +89,7 @@ func first(results *column.Batch, err error) (column.Vector, error) {
 }
 
 func (g *aggregator) newSet(step aggregate.Step) *aggregate.Set {
-	return aggregate.New([]expr.Aggregate{g.call}, step, 0)
+	return aggregate.New([]expr.Aggregate{g.call}, step, 0, g.memory)
 }
 
 func finish(set *aggregate.Set, groups int) (*column.Batch, error) {
@@ -100,7 +100,7 @@ func finish(set *aggregate.Set, groups int) (*column.Batch, error) {
 // fold aggregates the rows between each two of some rising positions.
 func (g *aggregator) fold(step aggregate.Step, cuts []int) (*column.Batch, error) {
 	set, pieces, piece := g.newSet(step), len(cuts)-1, int32(0)
-	for start, rows := range g.between(cuts[0], cuts[pieces]) {
+	for start, rows := range g.Between(cuts[0], cuts[pieces]) {
 		ids := make([]int32, rows.Rows)
 		for row := range ids {
 			for cuts[piece+1] <= start+row {
@@ -132,7 +132,7 @@ func (g *aggregator) oneByOne(frames spans) (column.Vector, error) {
 func (g *aggregator) byTree(frames spans) (column.Vector, error) {
 	cuts := slices.Concat(frames.from, frames.to)
 	slices.Sort(cuts)
-	cuts = append(cuts, g.starts[sort.SearchInts(g.starts, cuts[0]):sort.SearchInts(g.starts, cuts[len(cuts)-1])]...)
+	cuts = append(cuts, g.Starts()[sort.SearchInts(g.Starts(), cuts[0]):sort.SearchInts(g.Starts(), cuts[len(cuts)-1])]...)
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
 	level, err := g.leaves(cuts)
@@ -207,9 +207,9 @@ func (g *aggregator) mergePairs(level *column.Batch) (*column.Batch, error) {
 // between two of them is read only once for all frames, so that wide frames cost no more than narrow ones.
 func (g *aggregator) leaves(cuts []int) (*column.Batch, error) {
 	leaves, err := finish(g.newSet(aggregate.Partial), 0)
-	for batch := g.index(cuts[0]); len(cuts) > 1 && err == nil; batch++ {
-		pieces := min(sort.SearchInts(cuts, g.starts[batch+1]), len(cuts)-1)
-		whole := cuts[0] == g.starts[batch] && cuts[1] == g.starts[batch+1]
+	for batch := g.Index(cuts[0]); len(cuts) > 1 && err == nil; batch++ {
+		pieces := min(sort.SearchInts(cuts, g.Starts()[batch+1]), len(cuts)-1)
+		whole := cuts[0] == g.Starts()[batch] && cuts[1] == g.Starts()[batch+1]
 		partials := g.wholeBatches[batch]
 		if !whole || partials == nil {
 			if partials, err = g.fold(aggregate.Partial, cuts[:pieces+1]); err != nil {

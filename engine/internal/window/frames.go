@@ -72,18 +72,18 @@ func byRows(bound expr.Bound, isEnd bool) bounder {
 // byValue walks from each row's bound to that of the next, which is seldom far. The edge of a null key is null, and so
 // finds that row's peers.
 func (s *segment) byValue(bound expr.Bound, isEnd bool, by field.SortKey) (bounder, error) {
-	first, _ := s.at(0)
+	first, _ := s.At(0)
 	key := expr.NewColumn(0, by.Col, first.Columns[by.Col].Type)
 	edge := bound.Edge(key)
 	common, _ := field.Common(key.Type, edge.Type)
 	key, edge = expr.NewCast(key, common), expr.NewCast(edge, common)
 	keys := s.derive()
-	for _, batch := range s.between(0, s.len()) {
+	for _, batch := range s.Between(0, s.Len()) {
 		values, err := key.Eval(batch)
 		if err != nil {
 			return nil, err
 		}
-		keys.append(columnOf(values))
+		keys.Append(columnOf(values))
 	}
 	order, position := field.Order{by}, 0
 	return func(at *places) ([]int, error) {
@@ -93,7 +93,7 @@ func (s *segment) byValue(bound expr.Bound, isEnd bool, by field.SortKey) (bound
 		}
 		edges, positions := columnOf(values), make([]int, at.rows.Rows)
 		precedes := func(position, row int) bool {
-			batch, i := keys.at(position)
+			batch, i := keys.At(position)
 			sign := keyed.Compare(order, batch, i, edges, row)
 			return sign < 0 || (sign == 0 && isEnd)
 		}

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -8,9 +9,9 @@ import (
 
 // candidates are the values that a call picks from: one for each row, or under IGNORE NULLS those that are not null.
 type candidates struct {
-	values *sequence
+	values *spill.Sequence
 	// counts holds, for each row, how many candidates there are up to it and with it. It is nil if every row has one.
-	counts *sequence
+	counts *spill.Sequence
 }
 
 func (s *segment) candidates(value *expr.Expr, ignoreNulls bool) (candidates, error) {
@@ -18,7 +19,7 @@ func (s *segment) candidates(value *expr.Expr, ignoreNulls bool) (candidates, er
 	if ignoreNulls {
 		c.counts = s.derive()
 	}
-	for _, batch := range s.between(0, s.len()) {
+	for _, batch := range s.Between(0, s.Len()) {
 		values, err := value.Eval(batch)
 		if err != nil {
 			return c, err
@@ -29,12 +30,12 @@ func (s *segment) candidates(value *expr.Expr, ignoreNulls bool) (candidates, er
 				if !values.IsNull(row) {
 					present = append(present, int32(row))
 				}
-				counts.Ints[row] = int64(c.values.len() + len(present))
+				counts.Ints[row] = int64(c.values.Len() + len(present))
 			}
-			c.counts.append(columnOf(counts))
+			c.counts.Append(columnOf(counts))
 			values = values.Gather(present)
 		}
-		c.values.append(columnOf(values))
+		c.values.Append(columnOf(values))
 	}
 	return c, nil
 }
@@ -44,7 +45,7 @@ func (c candidates) before(position int) int {
 	if c.counts == nil || position == 0 {
 		return position
 	}
-	batch, row := c.counts.at(position - 1)
+	batch, row := c.counts.At(position - 1)
 	return int(batch.Columns[0].Ints[row])
 }
 
@@ -90,7 +91,7 @@ func (s *segment) picker(c expr.WindowCall, frames framer) (call, error) {
 			}
 			picks[row] = found.nth(frame.from[row], frame.to[row], n)
 		}
-		return found.values.gather(c.Type(), picks), nil
+		return found.values.Gather(c.Type(), picks), nil
 	}, err
 }
 
@@ -111,7 +112,7 @@ func (c candidates) shifted(at *places, backward bool, args []column.Vector) col
 			picks[row] = c.nth(position+1, at.partitions.to[row], offset)
 		}
 	}
-	out := c.values.gather(own.Type, picks)
+	out := c.values.Gather(own.Type, picks)
 	for row, pick := range picks {
 		switch {
 		case pick >= 0 || offsets.IsNull(row):

@@ -58,7 +58,7 @@ func (g *aggregator) startSliding() error {
 	if g.call.Filter != nil {
 		value = expr.New(expr.Case, g.call.Filter, value, expr.NewLiteral(field.Value{}))
 	}
-	for _, batch := range g.between(0, g.len()) {
+	for _, batch := range g.Between(0, g.Len()) {
 		values, err := value.Eval(batch)
 		if err != nil {
 			return err

@@ -49,7 +49,7 @@ func Cut(op *plan.Operator, sorted *column.Batch) *column.Batch {
 
 func (s *segment) compute(op *plan.Operator, emit func(*column.Batch)) (err error) {
 	defer s.release()
-	if s.len() == 0 {
+	if s.Len() == 0 {
 		return nil
 	}
 	calls := make([]call, len(op.Windows))
