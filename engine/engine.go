@@ -1,6 +1,7 @@
 // Package engine runs an optimized plan in this process, as it was compiled.
 //
-// Each task of each node is a goroutine, which runs the executor of the node's kind (executors.go). A channel of the
+// Each task of each node runs the executor of the node's kind (executors.go), in a goroutine of its own or in that of
+// its reader (chain.go). It keeps its rows within the run's memory by way of package spill. A channel of the
 // plan is a pipe with a queue of batches for each task that reads it (pipe.go), and each task that writes to it has a
 // router, which applies the ship strategy (router.go). Package schedule decides when a stage starts and which task
 // reads which split (stages.go). An iteration runs its body once for each round, with new tasks and pipes (loop.go).
@@ -39,6 +40,9 @@ type Options struct {
 	Memory int64
 	// TempDir is the folder that takes what does not fit. The default is the system's.
 	TempDir string
+	// Shortcuts lets scans skip the rows that a later filter or join is sure to drop. That saves much time, but the
+	// Actuals then lack those rows, and count no bytes.
+	Shortcuts bool
 	// BatchRows is the size of a batch, and Buffer how many of them a pipelined channel holds for a task.
 	BatchRows, Buffer int
 	// Progress is called a few times a second, from one goroutine, and never after Run has returned.
@@ -56,7 +60,9 @@ type job struct {
 	// stop ends the run. Only the first cause counts.
 	stop context.CancelCauseFunc
 	// cores holds a token for each task that is working.
-	cores      chan struct{}
+	cores chan struct{}
+	// turns counts how often one was taken.
+	turns      counter
 	goroutines sync.WaitGroup
 
 	nodes []node // by index
@@ -77,6 +83,10 @@ type node struct {
 	in, out []*link
 	// replicated reports that every task yields the same rows.
 	replicated bool
+	// chained reports that its tasks run inside those of its reader.
+	chained bool
+	// builtKeys are what a join tells the scans of its probing side.
+	builtKeys []*builtKeys
 	// ranges is the first channel that a boundaries node cuts.
 	ranges *link
 	source *source
@@ -174,7 +184,7 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 func (j *job) openSources() error {
 	for i := range j.nodes {
 		if n := &j.nodes[i]; n.Kind == plan.Source {
-			files, err := table.Open(j.plan.Dir, n.File, n.Fields)
+			files, err := table.Open(j.plan.Dir, n.File, n.Fields, table.Where(n.wanted()))
 			if err != nil {
 				return blame(n.Node, err)
 			}
@@ -183,6 +193,9 @@ func (j *job) openSources() error {
 	}
 	return nil
 }
+
+// now is the time since the start of the run. It is never 0.
+func (j *job) now() time.Duration { return max(time.Since(j.start), 1) }
 
 // halt is the panic by which a task gives up once the job has stopped.
 type halt struct{}

@@ -72,12 +72,21 @@ func (v taskView) BatchRows() int { return v.task.job.BatchRows }
 
 func (v taskView) Memory() *spill.Holder { return v.task.holder }
 
-func (v taskView) Build(spec join.Spec) *join.Table {
-	t := v.task
+func (v taskView) Build(spec join.Spec) *join.Table { return v.task.build(spec) }
+
+func (t *task) build(spec join.Spec) *join.Table {
 	p := t.round.pipe(t.in[spec.Side])
 	queue := min(t.index, len(p.queues)-1)
-	return p.queues[queue].table.get(t, func() *join.Table { return join.Build(spec, p.batches(t, queue), p.holder) })
+	return p.queues[queue].table.get(t, func() *join.Table {
+		table := join.Build(spec, p.batches(t, queue), p.holder)
+		for _, keys := range t.builtKeys {
+			keys.add(table, len(p.queues), p.holder)
+		}
+		return table
+	})
 }
+
+func (t *task) buildAhead() { t.build(executor.SpecOf(t.Node, t.job.BatchRows)) }
 
 func (v taskView) Solution(side int) *join.Solution {
 	t := v.task

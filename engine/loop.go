@@ -50,8 +50,7 @@ func (t *task) iterate() {
 func (t *task) countSolution() {
 	if solution := t.round.loop.solution; solution != nil {
 		rows, bytes := solution[t.index].Size()
-		t.emitted.add(rows, bytes)
-		t.taskRows[t.index].Add(int64(rows))
+		t.count(t.index, rows, bytes)
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -44,12 +43,10 @@ func (m *meter) worked(task int, from, to time.Duration) {
 	m.ended.Store(int64(to))
 }
 
-// count records rows that a task yields, and returns their bytes.
-func (m *meter) count(task int, batch *column.Batch) int64 {
-	bytes := batch.Bytes()
-	m.emitted.add(batch.Rows, bytes)
-	m.taskRows[task].Add(int64(batch.Rows))
-	return bytes
+// count records rows that a task yields.
+func (m *meter) count(task, rows int, bytes int64) {
+	m.emitted.add(rows, bytes)
+	m.taskRows[task].Add(int64(rows))
 }
 
 func (j *job) actuals(elapsed time.Duration) *physical.Actuals {

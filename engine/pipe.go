@@ -56,6 +56,8 @@ type pipe struct {
 	queues []queue
 	// inline marks a pipe of a round whose tasks run one after the other. It stores all rows, and nobody waits on it.
 	inline bool
+	// chained marks one whose producer runs inside its reader.
+	chained bool
 	// senders counts the producer's tasks that have yet to end, and readers the queues that are not abandoned.
 	senders, readers atomic.Int32
 	// holder has the rows in the queues, and what is built of them.
@@ -69,6 +71,10 @@ type queue struct {
 	// abandoned is set, and gone closed, once the reader wants no more rows. Any that still come are dropped.
 	abandoned atomic.Bool
 	gone      chan struct{}
+
+	// pulled is set once a chained producer has started, and consume is how its reader takes a batch.
+	pulled  atomic.Bool
+	consume func(*column.Batch)
 
 	mutex  sync.Mutex
 	stored *spill.Buffer
@@ -107,6 +113,12 @@ func (j *job) newInlinePipe(l *link) *pipe {
 
 // put hands rows to the queues from one index up to another.
 func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
+	if p.chained {
+		if q := &p.queues[from]; !q.abandoned.Load() {
+			q.consume(batch)
+		}
+		return
+	}
 	if !p.stores && !p.inline {
 		for i := from; i < to; i++ {
 			p.queues[i].send(t, batch)
@@ -173,6 +185,14 @@ func (p *pipe) abandon(index int) {
 	}
 }
 
+// finishReading abandons a task's queue. A chained producer that has not run does so now, and finds nothing to do.
+func (p *pipe) finishReading(t *task) {
+	p.abandon(t.index)
+	if p.chained {
+		p.batches(t, t.index)(nil)
+	}
+}
+
 // release frees all that the pipe holds, once its reader is done with it.
 func (p *pipe) release() {
 	for i := range p.queues {
@@ -184,6 +204,9 @@ func (p *pipe) release() {
 // batches yields the rows of a queue, after the channel's local step.
 func (p *pipe) batches(t *task, index int) iter.Seq[*column.Batch] {
 	q := &p.queues[index]
+	if p.chained {
+		return t.pull(p, q)
+	}
 	return func(yield func(*column.Batch) bool) {
 		defer p.abandon(index)
 		for !p.inline {

@@ -70,7 +70,7 @@ func agrees(program *plan.Program, want differential.Results, variant uint64) er
 	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second) // A deadlock fails, and does not hang.
 	defer cancel()
 	run := engine.Options{BatchRows: []int{1, 2, 5, 64}[variant%4], Buffer: 1, Policy: schedule.Policy(variant / 3 % 3)}
-	run.Memory, run.TempDir = []int64{0, 1, 0, 5000, 1}[variant%5], program.Dir
+	run.Memory, run.TempDir, run.Shortcuts = []int64{0, 1, 0, 5000, 1}[variant%5], program.Dir, variant%7 > 1
 	if _, err := engine.Run(ctx, optimized, run); err != nil {
 		return err
 	}

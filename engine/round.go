@@ -44,9 +44,14 @@ func (j *job) newRound(outer *round, l *loop, inline bool) *round {
 		r.runs[n.Node] = &run{node: n, round: r, unique: uniqueChecks(j, n)}
 		if !inline {
 			r.runs[n.Node].done = make(chan struct{})
+			r.runs[n.Node].running.Store(int32(n.Parallelism))
+			if _, builds := n.Strategy.BuildSide(); builds && n.chained {
+				r.runs[n.Node].running.Add(int32(n.Parallelism))
+			}
 		}
 		for _, l := range n.out {
 			r.pipes[l] = newPipe(l)
+			r.pipes[l].chained = n.chained && !inline
 		}
 	}
 	return r
@@ -69,23 +74,34 @@ func (r *round) of(n *physical.Node) *round {
 
 func (r *round) pipe(l *link) *pipe { return r.of(l.From).pipes[l] }
 
+// start starts the tasks, or of a chained join their builds.
 func (r *run) start() {
-	r.rounds.Add(1)
-	r.running.Store(int32(r.Parallelism))
+	_, builds := r.Strategy.BuildSide()
+	work := (*task).operate
+	switch {
+	case r.chained && builds:
+		work = (*task).buildAhead
+	case r.chained:
+		return
+	}
 	for index := range r.Parallelism {
 		r.round.spawn(func() {
-			r.work(index, (*task).operate)
-			if r.running.Add(-1) == 0 {
-				r.finish()
-				close(r.done)
-			}
+			r.work(index, work)
+			r.leave()
 		})
+	}
+}
+
+// leave follows each task.
+func (r *run) leave() {
+	if r.running.Add(-1) == 0 {
+		r.finish()
+		close(r.done)
 	}
 }
 
 // runInline runs the tasks that have something to do. All nodes that it reads have ended.
 func (r *run) runInline() {
-	r.rounds.Add(1)
 	for index := range r.Parallelism {
 		if !r.idle(index) {
 			r.work(index, (*task).operate)
@@ -113,6 +129,7 @@ func (r *run) idle(index int) bool {
 
 // finish follows the last task.
 func (r *run) finish() {
+	r.rounds.Add(1)
 	for _, l := range r.in {
 		if l != nil && !l.cached && !l.feedback {
 			r.round.pipe(l).release()
@@ -134,7 +151,7 @@ func (t *task) operate() {
 	t.whileNeeded(t.execute)
 	for _, l := range t.in[:len(t.Inputs)] {
 		if l != nil {
-			t.round.pipe(l).abandon(t.index)
+			t.round.pipe(l).finishReading(t)
 		}
 	}
 	for _, r := range t.routers {

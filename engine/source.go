@@ -31,6 +31,9 @@ type source struct {
 
 	// layout brings the rows to where the source promises them, if it does.
 	layout *pipe
+	// selection and keys are the shortcuts.
+	selection table.Selection
+	keys      []scanKey
 }
 
 func newSource(j *job, n *node, files *table.Source) *source {
@@ -137,6 +140,9 @@ func (t *task) read() {
 }
 
 func (t *task) scan(use func(*column.Batch)) {
+	if t.needed() {
+		t.awaitKeys()
+	}
 	for split := range t.source.splits(t) {
 		if t.needed() { // Otherwise the scheduler still waits for each split to be taken.
 			t.scanSplit(split, use)
@@ -146,11 +152,9 @@ func (t *task) scan(use func(*column.Batch)) {
 }
 
 func (t *task) scanSplit(split table.Split, use func(*column.Batch)) {
-	for batch, err := range split.Batches() {
+	for batch, err := range split.Select(t.source.selected()) {
 		t.check(err)
-		if batch.Rows > 0 {
-			use(batch)
-		}
+		use(batch)
 		if !t.needed() {
 			return
 		}

@@ -17,6 +17,10 @@ type cluster struct {
 // schedule runs the job, and returns once all its goroutines have ended.
 func (j *job) schedule() error {
 	stages := schedule.New(j.plan)
+	j.chain(stages)
+	if j.Shortcuts {
+		j.takeShortcuts()
+	}
 	j.progress.stages = len(stages.Stages)
 	defer j.reportProgress()()
 	c := cluster{j, j.newRound(nil, nil, false), schedule.NewInbox(j.ctx)}

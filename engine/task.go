@@ -11,7 +11,7 @@ import (
 	"github.com/dagc/dagc/plan/column"
 )
 
-// task is one of a node's goroutines. It works only while it holds one of the job's cores, and gives the
+// task is one of a node's parallel parts. It works only while it holds one of the job's cores, and gives the
 // core up whenever it waits. So few tasks' batches are about at a time, and its busy time is its own.
 type task struct {
 	*run
@@ -24,13 +24,17 @@ type task struct {
 	routers []*router
 }
 
-// work runs a function as the task with an index. It panics with halt once the job has stopped.
-func (r *run) work(index int, do func(*task)) {
-	t := &task{run: r, job: r.round.job, index: index}
-	t.holder = t.job.pool.NewHolder(&r.usage)
+func (r *run) newTask(index int) *task {
+	t := &task{run: r, job: r.round.job, index: index, holder: r.round.pool.NewHolder(&r.usage)}
 	for _, l := range r.out {
 		t.routers = append(t.routers, &router{pipe: r.round.pipes[l], turn: index})
 	}
+	return t
+}
+
+// work runs a function as the task with an index. It panics with halt once the job has stopped.
+func (r *run) work(index int, do func(*task)) {
+	t := r.newTask(index)
 	t.resume()
 	defer t.pause()
 	do(t)
@@ -63,13 +67,21 @@ type unneeded struct{}
 
 // whileNeeded runs a function until it returns or its rows are of no more use, and sends all that it has emitted.
 func (t *task) whileNeeded(do func(*task)) {
+	if !endsEarly(func() { do(t) }) {
+		t.flush()
+	}
+}
+
+// endsEarly runs a function, and reports whether it panicked with unneeded.
+func endsEarly(do func()) (early bool) {
 	defer func() {
 		if fault := recover(); fault != nil && fault != (unneeded{}) {
 			panic(fault)
 		}
 	}()
-	do(t)
-	t.flush()
+	early = true
+	do()
+	return false
 }
 
 // needed reports whether the task's rows still matter, to a reader or to the check of a promise.
@@ -79,7 +91,7 @@ func (t *task) needed() bool {
 
 func (t *task) pause() {
 	if t.since != 0 {
-		t.worked(t.index, t.since, time.Since(t.job.start))
+		t.worked(t.index, t.since, t.job.now())
 		t.since = 0
 		<-t.job.cores
 	}
@@ -87,7 +99,8 @@ func (t *task) pause() {
 
 func (t *task) resume() {
 	t.job.cores <- struct{}{}
-	t.since = max(time.Since(t.job.start), 1)
+	t.job.turns.Add(1)
+	t.since = t.job.now()
 	if t.job.ctx.Err() != nil {
 		t.pause()
 		panic(halt{})
@@ -161,7 +174,11 @@ func (t *task) send(batch *column.Batch) {
 					t.check(unique.add(part))
 				}
 			}
-			bytes := t.count(t.index, part)
+			var bytes int64
+			if !t.job.Shortcuts {
+				bytes = part.Bytes()
+			}
+			t.count(t.index, part.Rows, bytes)
 			for _, r := range t.routers {
 				r.send(t, part, bytes)
 			}

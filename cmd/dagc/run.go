@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -24,7 +23,6 @@ type runFlags struct {
 	outputFlag
 	policy              policyFlag
 	memory              memoryFlag
-	tempDir             string
 	analyze, html, json bool
 	flink               string
 }
@@ -48,14 +46,13 @@ and the worst misestimates first.`,
 	flags.addFlags(cmd)
 	flags.addFlag(cmd)
 	flags.policy.addFlag(cmd)
-	cmd.Flags().Var(&flags.memory, "memory", "keep at most `SIZE` of rows in memory, and the rest on disk (default: half of the machine's memory)")
-	cmd.Flags().StringVar(&flags.tempDir, "temp-dir", "", "spill to a file in `DIR` (default: the system's folder for temporary files)")
+	cmd.Flags().Var(&flags.memory, "memory", "stop rather than hold more than `SIZE` of rows (default: half of the machine's memory)")
 	cmd.Flags().BoolVar(&flags.analyze, "analyze", false, "print true rows, bytes, time and skew beside the estimates")
 	cmd.Flags().BoolVar(&flags.html, "html", false, "print the analysis as one web page")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print the analysis as JSON")
 	cmd.Flags().StringVar(&flags.flink, "flink", "", "run on the Flink cluster at `URL`, and not in this process")
 	cmd.MarkFlagsMutuallyExclusive("html", "json")
-	for _, local := range []string{"analyze", "html", "json", "policy", "memory", "temp-dir"} {
+	for _, local := range []string{"analyze", "html", "json", "policy", "memory"} {
 		cmd.MarkFlagsMutuallyExclusive("flink", local)
 	}
 	return cmd
@@ -99,13 +96,15 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 }
 
 func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*physical.Actuals, error) {
-	rows, process := engine.Budget(cmp.Or(int64(min(float64(f.memory), 1<<60)), engine.MachineMemory()/2))
-	options := engine.Options{Policy: f.policy.Policy, Memory: max(rows, 1), TempDir: f.tempDir}
+	options := engine.Options{Policy: f.policy.Policy, Memory: int64(min(float64(f.memory), 1<<60))}
+	if options.Memory == 0 {
+		options.Memory = engine.MachineMemory() / 2
+	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(growthPercent) // A run is no short process: its heap must follow what it keeps.
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(process)
+		debug.SetMemoryLimit(engine.ProcessMemory(options.Memory))
 	}
 	if f.analyze && slices.ContainsFunc(optimized.Nodes, isQueryResult) {
 		options.Stdout = io.Discard

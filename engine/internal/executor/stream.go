@@ -52,9 +52,15 @@ func project(t Task, lists [][]*expr.Expr) error {
 }
 
 // Filter keeps the rows for which the node's Where is true.
-func Filter(t Task, n *physical.Node) error {
+func Filter(t Task, n *physical.Node) error { return Keep(t, n.Where) }
+
+// Keep keeps the rows for which a condition is true, or all if it is nil.
+func Keep(t Task, condition *expr.Expr) error {
+	if condition == nil {
+		return Pass(t, nil)
+	}
 	for batch := range t.Input(0) {
-		rows, err := n.Where.Filter(batch)
+		rows, err := condition.Filter(batch)
 		if err != nil {
 			return err
 		}

@@ -24,14 +24,20 @@ type rankedWord struct {
 // maxSpread is how many integers of the range there may be for each value. At that the set takes what a hash table would.
 const maxSpread = 128
 
-// newDenseSet returns the set of a vector's values but for its nulls, or nil if they lie too far apart.
-func newDenseSet(v *column.Vector) *denseSet {
-	least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
+// rangeOf returns the least and the greatest of some integers. If all are null, the first is the greater.
+func rangeOf(v *column.Vector) (least, greatest int64) {
+	least, greatest = math.MaxInt64, math.MinInt64
 	for row, n := range v.Ints {
 		if !v.IsNull(row) {
 			least, greatest = min(least, n), max(greatest, n)
 		}
 	}
+	return least, greatest
+}
+
+// newDenseSet returns the set of a vector's values but for its nulls, or nil if they lie too far apart.
+func newDenseSet(v *column.Vector) *denseSet {
+	least, greatest := rangeOf(v)
 	const alwaysDense = 1 << 18
 	span := uint64(greatest - least)
 	if least > greatest || span > uint64(max(maxSpread*len(v.Ints), alwaysDense)) {
