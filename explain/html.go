@@ -88,7 +88,8 @@ func pageSections(sections []phrase.Section) []page.Section {
 }
 
 func timeline(s staging) page.Timeline {
-	result, err := sim.Run(s.Schedule, sim.Options{})
+	waves := s.InWaves(s.Plan.Cluster.Workers * s.Plan.Cluster.Slots)
+	result, err := sim.Run(waves, sim.Options{})
 	if err != nil {
 		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
 	}
@@ -102,7 +103,7 @@ func timeline(s staging) page.Timeline {
 	}
 	moment := func(seconds float64) float32 { return float32(int(1e4*seconds/max(result.Makespan, 1e-9))) / 1e4 }
 	for i, stage := range s.inOrder {
-		span := result.Stages[stage.Index]
+		span := result.Stages[waves.StageOf(stage.Nodes[len(stage.Nodes)-1]).Index]
 		t.Lanes[i] = page.Lane{
 			Stage: stage.Index, Node: stage.Nodes[len(stage.Nodes)-1].Index,
 			Title: "Stage " + s.number(stage) + ": " + phrase.Name(stage.ID),

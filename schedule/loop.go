@@ -152,8 +152,9 @@ func (l *loop) handle(event Event) error {
 	switch event.Kind {
 	case SplitsReady: // It has ended the wait, and that is all it takes.
 	case SplitDone:
-		l.feeds[event.Source.Index].queued[event.Task]--
-		l.load[l.workerOf(event.Task)]--
+		f := l.feeds[event.Source.Index]
+		f.queued[event.Task] -= f.weight
+		l.load[l.workerOf(event.Task)] -= f.weight
 		l.wake(&l.stages[l.schedule.StageOf(event.Source).Index])
 	case StageFailed:
 		l.enter(&l.stages[event.Stage.Index], Failed)

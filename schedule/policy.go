@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dagc/dagc/internal/enum"
+	"github.com/dagc/dagc/plan/physical"
 )
 
 // Policy orders the handing out of work within a section. It never waits for a stage to finish.
@@ -41,6 +42,8 @@ type Options struct {
 	// A task gets a split while its worker holds fewer than WorkerSplits (100), or while it holds
 	// fewer than TaskSplits (10) of that source.
 	WorkerSplits, TaskSplits int
+	// SplitWeight, if set, says for how many splits each one of a source counts in those queues.
+	SplitWeight func(source *physical.Node) int
 	// Wait bounds how long blocked stages go without being tried again: 1 s.
 	Wait time.Duration
 }
@@ -52,6 +55,9 @@ func (o Options) withDefaults(s *Schedule) Options {
 	o.WorkerSplits = cmp.Or(o.WorkerSplits, 100)
 	o.TaskSplits = cmp.Or(o.TaskSplits, 10)
 	o.Wait = cmp.Or(o.Wait, time.Second)
+	if o.SplitWeight == nil {
+		o.SplitWeight = func(*physical.Node) int { return 1 }
+	}
 	return o
 }
 

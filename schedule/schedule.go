@@ -13,6 +13,8 @@ type Schedule struct {
 	Sections []*Section
 	// Phases are those of the phased policy, section by section.
 	Phases []*Phase
+	// StoredForWaves holds the links that InWaves made batch.
+	StoredForWaves []Link
 
 	stageOf []*Stage
 	links   []Link

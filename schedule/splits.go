@@ -20,7 +20,8 @@ const (
 // feed hands out the splits of one source.
 type feed struct {
 	source *physical.Node
-	// queued holds how many of them each task has yet to finish.
+	// weight is what one split counts for, and queued holds the weight that each task has yet to finish.
+	weight          int
 	queued          []int
 	placed, pending int
 	last, sealed    bool
@@ -40,7 +41,7 @@ func (l *loop) scheduleStage(stage *stageRun) error {
 		}
 		l.enter(stage, FinishedTaskScheduling)
 		for _, source := range stage.Sources {
-			l.feeds[source.Index] = &feed{source: source, queued: make([]int, stage.Tasks)}
+			l.feeds[source.Index] = &feed{source: source, weight: l.options.SplitWeight(source), queued: make([]int, stage.Tasks)}
 			l.enter(stage, SchedulingSplits)
 		}
 	}
@@ -93,7 +94,7 @@ func (l *loop) serve(stage *stageRun, f *feed) blocked {
 // place fills the tasks' queues level by level, so that each split goes to the least loaded task with room.
 func (l *loop) place(f *feed) (placed int) {
 	room := true
-	for level := slices.Min(f.queued); room && f.pending > 0; level++ {
+	for level := slices.Min(f.queued); room && f.pending > 0; level += f.weight {
 		room = false
 		for task, queued := range f.queued {
 			load := &l.load[l.workerOf(task)]
@@ -103,9 +104,9 @@ func (l *loop) place(f *feed) (placed int) {
 			room = true
 			if queued <= level {
 				l.cluster.Assign(f.source, task, f.placed)
-				f.queued[task]++
+				f.queued[task] += f.weight
 				f.placed, f.pending, placed = f.placed+1, f.pending-1, placed+1
-				*load++
+				*load += f.weight
 			}
 		}
 	}

@@ -18,6 +18,7 @@ type document struct {
 	Order     []string           `json:"order"`
 	Phases    [][]string         `json:"phases"`
 	Sections  []sectionJSON      `json:"sections"`
+	Stored    []storedJSON       `json:"stored_for_waves,omitempty"`
 	Misfits   []misfitJSON       `json:"misfits,omitempty"`
 	Simulated map[string]runJSON `json:"simulated,omitempty"`
 }
@@ -33,6 +34,12 @@ type stageJSON struct {
 	Nodes []string `json:"nodes"`
 	Tasks int      `json:"tasks"`
 	Reads []string `json:"reads"`
+	Waves int      `json:"waves,omitempty"`
+}
+
+type storedJSON struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }
 
 type sectionJSON struct {
@@ -89,9 +96,14 @@ func (t *Timetable) WriteJSON(w io.Writer) error {
 	doc := document{
 		Name: t.Plan.Name, Policy: t.options.Policy.String(), Cluster: clusterJSON{cluster.Workers, cluster.Slots, cluster.Memory},
 		Stages: each(t.Stages, func(s *schedule.Stage) stageJSON {
-			return stageJSON{s.ID, each(s.Nodes, nodeID), s.Tasks, feeders[s.Index]}
+			stage := stageJSON{ID: s.ID, Nodes: each(s.Nodes, nodeID), Tasks: s.Tasks, Reads: feeders[s.Index]}
+			if t.waves(s) > 1 {
+				stage.Waves = t.waves(s)
+			}
+			return stage
 		}),
-		Order: slices.Concat(offers...), Phases: offers, Sections: each(t.Sections, t.sectionJSON),
+		Stored: each(t.StoredForWaves, func(l schedule.Link) storedJSON { return storedJSON{l.From.ID, l.To.ID} }),
+		Order:  slices.Concat(offers...), Phases: offers, Sections: each(t.Sections, t.sectionJSON),
 		Misfits: each(t.Misfits, func(m sim.Misfit) misfitJSON {
 			return misfitJSON{m.Phase.Index + 1, m.Slots, m.SlotMemory, m.Need(), m.Remedy()}
 		}),

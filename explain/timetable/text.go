@@ -43,6 +43,7 @@ func (t *Timetable) WriteText(w io.Writer, color display.Color) error {
 	p.summary()
 	p.stages()
 	p.phases()
+	p.wavesAndStores()
 	if simulated == nil {
 		p.misfits()
 	} else {
@@ -139,6 +140,28 @@ func (p *printer) phases() {
 	}
 }
 
+func (p *printer) wavesAndStores() {
+	wide := slices.DeleteFunc(slices.Clone(p.Stages), func(stage *schedule.Stage) bool { return p.waves(stage) == 1 })
+	if len(wide) == 0 {
+		return
+	}
+	p.heading("Stages with more tasks than slots, which run in waves")
+	for _, stage := range wide {
+		p.line("", p.id(stage.ID), fmt.Sprintf("%d tasks in %d waves", stage.Tasks, p.waves(stage)))
+	}
+	if len(p.StoredForWaves) == 0 {
+		return
+	}
+	p.heading("Stored for that, though the plan streams them")
+	for _, l := range p.StoredForWaves {
+		size := "unknown"
+		if l.From.Estimate.Known() {
+			size = display.Bytes(l.From.Estimate.Bytes)
+		}
+		p.line("", display.PadLeft(size, len("unknown")), display.Cut(display.Safe(l.From.ID)+" → "+display.Safe(l.To.ID), lineWidth*3/4)+": "+l.Channel.Ship.String())
+	}
+}
+
 func (p *printer) misfits() {
 	p.heading("The cluster is too small, so nothing was simulated")
 	worst := p.Misfits.Worst()
@@ -165,6 +188,9 @@ func (p *printer) timeline(result *sim.Result) {
 		}
 		if span.Splits > 0 {
 			splits = strconv.Itoa(span.Splits)
+		}
+		if len(splits) > len("splits") {
+			splits = display.Count(float64(span.Splits))
 		}
 		p.line("", p.id(stage.ID), seconds(span.Start), seconds(span.End), display.PadLeft(display.Percent(idle), len("idle")),
 			display.PadLeft(splits, len("splits")), bar(span, result.Makespan))

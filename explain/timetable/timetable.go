@@ -20,9 +20,18 @@ type Timetable struct {
 	Misfits sim.Misfits
 }
 
-// New checks a schedule against the cluster of the options, which must be set.
+// New fits a schedule to the cluster of the options, which must be set.
 func New(s *schedule.Schedule, options sim.Options) *Timetable {
+	s = s.InWaves(options.Cluster.Workers * options.Cluster.Slots)
 	return &Timetable{Schedule: s, options: options, Misfits: sim.Fit(s, options.Cluster)}
+}
+
+// waves is how many turns a stage's tasks take, or 1 where they cannot take turns.
+func (t *Timetable) waves(stage *schedule.Stage) int {
+	if !t.CanRunInWaves(stage) {
+		return 1
+	}
+	return stage.Waves(t.options.Cluster.Workers * t.options.Cluster.Slots)
 }
 
 // results holds a simulation for each policy.

@@ -24,6 +24,37 @@ type OptimizedPlan struct {
 	Dir string
 }
 
+// Clone returns a plan whose nodes and channels can be changed without changing p. The two share their operators.
+func (p *OptimizedPlan) Clone() *OptimizedPlan {
+	clone, nodes := *p, make([]Node, len(p.Nodes))
+	twin := func(n *Node) *Node {
+		if n == nil {
+			return nil
+		}
+		return &nodes[n.Index]
+	}
+	copied := func(c *Channel) *Channel {
+		if c == nil {
+			return nil
+		}
+		return new(*c)
+	}
+	clone.Nodes = make([]*Node, len(nodes))
+	for i, original := range p.Nodes {
+		n := twin(original)
+		*n = *original
+		n.Iteration, n.Of, n.Inputs, n.Broadcast = twin(n.Iteration), twin(n.Of), slices.Clone(n.Inputs), slices.Clone(n.Broadcast)
+		if f := n.Feedback; f != nil {
+			n.Feedback = &Feedback{copied(f.Next), copied(f.Delta), copied(f.UntilEmpty)}
+		}
+		for c := range n.Channels() {
+			c.From, c.Boundaries = twin(c.From), twin(c.Boundaries)
+		}
+		clone.Nodes[i] = n
+	}
+	return &clone
+}
+
 // Guesses reports whether any of the plan's sizes is unknown.
 func (p *OptimizedPlan) Guesses() bool {
 	return slices.ContainsFunc(p.Nodes, func(n *Node) bool { return !n.Estimate.Known() })

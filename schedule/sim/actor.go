@@ -22,7 +22,8 @@ const (
 // step as long as in all rounds together.
 type actor struct {
 	*physical.Node
-	stage                      *stage
+	stage *stage
+	// tasks is how many work at once, on average over the waves.
 	tasks, rows, bytes, rounds float64
 
 	in     []pipe

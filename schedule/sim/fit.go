@@ -17,7 +17,7 @@ import (
 type Misfit struct {
 	Phase   *schedule.Phase
 	Cluster plan.Cluster
-	// Slots, where it is not 0, is how many the phase needs for the tasks of Stage.
+	// Slots, where it is not 0, is how many the phase needs for the tasks of Stage, which cannot run in waves.
 	Slots int
 	Stage *schedule.Stage
 	// SlotMemory, where it is not 0, is how many bytes it needs in a slot. They are for the rows that
@@ -32,12 +32,12 @@ type Misfits []Misfit
 // Fit returns the phases that a cluster cannot run, or nil. Tables and sorts can spill, and so always fit.
 func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 	var misfits Misfits
-	model := cost.ModelFor(cluster)
+	model, slots := cost.ModelFor(cluster), cluster.Workers*cluster.Slots
 	for _, phase := range s.Phases {
 		widest := Misfit{Phase: phase, Cluster: cluster}
 		largest := Misfit{Phase: phase, Cluster: cluster, SlotMemory: float64(len(phase.Stages)) * taskMemory}
 		for _, stage := range phase.Stages {
-			if stage.Tasks > widest.Slots {
+			if stage.Tasks > max(slots, widest.Slots) && !s.CanRunInWaves(stage) {
 				widest.Slots, widest.Stage = stage.Tasks, stage
 			}
 			for _, n := range stage.Nodes {
@@ -48,7 +48,7 @@ func Fit(s *schedule.Schedule, cluster plan.Cluster) Misfits {
 				}
 			}
 		}
-		if float64(widest.Slots) > float64(cluster.Workers)*float64(cluster.Slots) {
+		if widest.Slots > 0 {
 			misfits = append(misfits, widest)
 		}
 		if largest.SlotMemory > model.SlotMemory() {
@@ -76,7 +76,12 @@ func (misfits Misfits) Worst() Misfits {
 func (m Misfit) Need() string {
 	c, phase := m.Cluster, m.Phase.Index+1
 	if m.Slots > 0 {
-		return fmt.Sprintf("phase %d needs %d slots for the tasks of stage %q, and the cluster has %d", phase, m.Slots, m.Stage.ID, c.Workers*c.Slots)
+		why := "rows stream to all of them"
+		if loop := m.Stage.Loop(); loop != nil {
+			why = fmt.Sprintf("each round of %q needs them all", loop.ID)
+		}
+		return fmt.Sprintf("phase %d needs %d slots for the tasks of stage %q, and the cluster has %d; they cannot run in waves, since %s",
+			phase, m.Slots, m.Stage.ID, c.Workers*c.Slots, why)
 	}
 	purpose := "the tasks of its " + display.Plural(len(m.Phase.Stages), "stage")
 	if m.Broadcast != nil {

@@ -114,7 +114,7 @@ func (p *pipe) share() float64 {
 	case p.from.Kind == plan.SolutionSet:
 		return 0
 	case p.Ship == plan.Broadcast:
-		return p.to.tasks / float64(p.from.chunks)
+		return float64(p.to.Parallelism) / float64(p.from.chunks)
 	default:
 		return 1 / float64(p.from.chunks)
 	}
@@ -133,7 +133,7 @@ func (w *world) send(p *pipe, cost *work) {
 		cost.network += w.model.Ship(p.Ship, chunk, p.to.Parallelism) * p.from.rounds
 	}
 	if p.Exchange == physical.Batch {
-		cost.disk += bytes * p.from.rounds
+		cost.disk += min(bytes, p.from.bytes/float64(p.from.chunks)) * p.from.rounds // a broadcast is stored once
 	}
 	if p.heldOnArrival() {
 		cost.disk += w.hold(p.to, bytes)

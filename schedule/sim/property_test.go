@@ -51,6 +51,24 @@ func TestEveryPlanFinishesUnderEveryPolicy(t *testing.T) {
 	})
 }
 
+func TestEveryPlanWithoutLoopsRunsOnOneSlot(t *testing.T) {
+	random.Check(t, 200, func(t *rapid.T) {
+		p := random.Plan(t, random.Options{Steps: 12, NoLoops: rapid.Bool().Draw(t, "no loops")})
+		options := flood(p, rapid.SampledFrom(policies).Draw(t, "policy"))
+		options.Cluster.Workers, options.Cluster.Slots = 1, rapid.IntRange(1, 3).Draw(t, "slots")
+		waves := schedule.New(p).InWaves(options.Cluster.Slots)
+		if err := waves.Plan.Verify(); err != nil {
+			t.Fatal(err)
+		}
+		_, err := Run(waves, options)
+		_, misfit := errors.AsType[Misfits](err)
+		mustStream := p.Mode == plan.PipelinedForced || slices.ContainsFunc(p.Nodes, func(n *physical.Node) bool { return n.Dynamic })
+		if err != nil && (!misfit || !mustStream) {
+			t.Fatal(err)
+		}
+	})
+}
+
 func TestEveryKeptProgramFinishes(t *testing.T) {
 	paths, _ := filepath.Glob("../../testdata/programs/*/*.yaml")
 	paths = slices.DeleteFunc(paths, func(path string) bool { return strings.HasPrefix(filepath.Base(path), "invalid_") })

@@ -39,8 +39,8 @@ type Span struct {
 	Busy float64
 }
 
-// Run simulates a schedule. The error is Misfits where the cluster is too small, and a *Deadlock
-// where the plan stalls.
+// Run simulates a schedule. One with more tasks than slots should come from Schedule.InWaves. The error is
+// Misfits where the cluster is too small, and a *Deadlock where the plan stalls.
 func Run(s *schedule.Schedule, options Options) (*Result, error) {
 	options.Cluster = cmp.Or(options.Cluster, s.Plan.Cluster)
 	options.Buffer = cmp.Or(options.Buffer, defaultBuffer)
@@ -49,6 +49,7 @@ func Run(s *schedule.Schedule, options Options) (*Result, error) {
 		return nil, misfits
 	}
 	w := newWorld(s, options)
+	options.SplitWeight = w.splitWeight
 	records, err := s.Run(w, w, options.Options)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,11 @@ func Run(s *schedule.Schedule, options Options) (*Result, error) {
 	for i, stage := range w.stages {
 		result.Stages[i] = stage.Span
 		result.Stages[i].Record = records[i]
-		result.Idle += float64(stage.Tasks) * max(0, stage.End-stage.Start-stage.Busy)
+		result.Stages[i].Splits = 0
+		for _, source := range stage.Sources {
+			result.Stages[i].Splits += w.actors[source.Index].splits.total
+		}
+		result.Idle += float64(stage.slots) * max(0, stage.End-stage.Start-stage.Busy)
 	}
 	return &result, nil
 }

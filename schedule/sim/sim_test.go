@@ -109,6 +109,42 @@ func TestAMisfitsNeedIsEnough(t *testing.T) {
 	mustRun(t, s, schedule.Phased, plan.Cluster{Workers: 1, Slots: 4, Memory: 4 * 16e6})
 }
 
+const tenTerabytes = `
+parallelism: 2000
+cluster: {workers: 100, slots: %d, memory: 1TB}
+operators:
+  clicks: {op: source, path: clicks, fields: {user: long}, stats: {rows: 100G, size: %s}}
+  users: {op: source, path: users, fields: {user: long}, stats: {rows: 100G, size: %[2]s}}
+  both: {op: join, left: clicks, right: users, keys: user, fn: f, stats: {rows: 1M}}
+  out: {op: sink, input: both, path: out.csv}`
+
+func TestTheLargestSourcesStillFillTheQueues(t *testing.T) {
+	for size, splits := range map[string]int{"10TB": 298_024, "1PB": 29_802_323} {
+		s := scheduleOf(t, fmt.Sprintf(tenTerabytes, 20, size))
+		result := mustRun(t, s, schedule.Phased, plan.Cluster{})
+		build, probe := result.Stages[s.Phases[1].Stages[0].Index], result.Stages[s.Phases[2].Stages[0].Index]
+		// The probe side starts when what is left of the build side fits the queues: 10 splits for each task.
+		want := 1 - 20_000/float64(splits)
+		if got := probe.Start / build.End; build.Splits != splits || math.Abs(got-want) > 0.05 {
+			t.Errorf("%s has %d splits, and the next source starts after %.3f of them; want %d and %.3f", size, build.Splits, got, splits, want)
+		}
+	}
+}
+
+func TestWavesStoreWhatTheyRead(t *testing.T) {
+	s := scheduleOf(t, fmt.Sprintf(tenTerabytes, 8, "10TB"))
+	waves := s.InWaves(800)
+	if len(waves.StoredForWaves) != 2 || len(s.Sections) != 1 || s.Plan.Nodes[2].Inputs[0].Materialized() {
+		t.Fatalf("stored %v, of a schedule that now has %d sections", waves.StoredForWaves, len(s.Sections))
+	}
+	result := mustRun(t, waves, schedule.AllAtOnce, plan.Cluster{})
+	// 20 TB go to 800 disks and come back. Only two fifths of the table are in memory at once.
+	if least := 2 * 20e12 / (800 * diskRate); result.Makespan < least || result.Makespan > 2*least ||
+		result.PeakTasks != 2*800 || math.Abs(result.PeakMemory/4e12-1) > 1e-6 {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func BenchmarkRun(b *testing.B) {
 	for _, shape := range generate.Shapes {
 		for _, size := range []int{100, 10_000, 100_000} {

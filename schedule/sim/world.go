@@ -11,11 +11,15 @@ import (
 	"github.com/dagc/dagc/schedule"
 )
 
-// A node's output moves in chunks of one buffer each, and a source is read in splits. Both grow once
-// there would be more than these, so that the work of a simulation does not depend on the estimates.
+// A node's output moves in chunks of one buffer each, and a source is read in splits. Both grow once there
+// would be more than these, so that the work of a simulation does not depend on the estimates. A split that
+// has grown counts for as much in the scheduler's queues as those that it stands for.
 const (
 	chunksPerPlan, mostChunks, fewestChunks = 200_000, 256, 2
 	splitsPerPlan, mostSplits               = 200_000, 20_000
+	// Every task has a split queued at all times, so these say how exactly the end of a source's scheduling is found.
+	mostSplitsPerTask, fewestSplitsPerTask = 50, 2
+	mostTrueSplits                         = 1 << 30
 )
 
 // world is the simulated cluster and its clock.
@@ -38,6 +42,8 @@ type stage struct {
 	*schedule.Stage
 	Span
 	started, worked bool
+	// slots is how many of its tasks exist at once.
+	slots int
 	// live counts its actors that are not done, and working those in a step since busySince.
 	live, working int
 	busySince     float64
@@ -49,25 +55,25 @@ func newWorld(s *schedule.Schedule, options Options) *world {
 		hardware: hardwareOf(options.Cluster), model: cost.ModelFor(options.Cluster),
 		actors: make([]actor, len(nodes)), stages: make([]stage, len(s.Stages)),
 	}
-	sources := 0
+	sources, slots := 0, options.Cluster.Workers*options.Cluster.Slots
 	for i, st := range s.Stages {
-		w.stages[i] = stage{Stage: st, live: len(st.Nodes)}
+		w.stages[i] = stage{Stage: st, live: len(st.Nodes), slots: min(st.Tasks, slots)}
 		sources += len(st.Sources)
 	}
 	chunks := max(fewestChunks, min(mostChunks, chunksPerPlan/max(1, len(nodes)+len(s.Links()))))
-	splits := max(1, min(mostSplits, splitsPerPlan/max(1, sources)))
 	pipes := make([]pipe, 0, len(s.Links()))
 	for i, n := range nodes {
 		a := &w.actors[i]
+		st := &w.stages[s.StageOf(n).Index]
 		*a = actor{
-			Node: n, stage: &w.stages[s.StageOf(n).Index], tasks: float64(n.Parallelism),
+			Node: n, stage: st, tasks: float64(n.Parallelism) / float64(st.Waves(slots)),
 			rows: finite(n.Estimate.Rows), bytes: finite(n.Estimate.Bytes), rounds: finite(n.Rounds()),
 		}
 		a.chunks = pieces(a.bytes, options.Buffer*a.tasks, chunks)
 		switch {
 		case n.Kind == plan.Source:
-			a.splits = &splitQueue{}
-			a.unread[streamed] = pieces(a.bytes, splitBytes, splits)
+			a.splits = newSplitQueue(a, splitsPerPlan/sources)
+			a.unread[streamed] = (a.splits.total-1)/a.splits.weight + 1
 		case n.Kind == plan.Sink:
 			a.chunks = 0
 		case n.Kind.Head():
@@ -93,7 +99,7 @@ func pieces(amount, size float64, limit int) int {
 func (w *world) Start(started *schedule.Stage) error {
 	st := &w.stages[started.Index]
 	st.started, st.Start = true, w.now
-	w.tasks += st.Tasks
+	w.tasks += st.slots
 	w.result.PeakTasks = max(w.result.PeakTasks, w.tasks)
 	for _, n := range st.Nodes {
 		w.wake(&w.actors[n.Index])
@@ -103,11 +109,23 @@ func (w *world) Start(started *schedule.Stage) error {
 
 // splitQueue holds a source's splits.
 type splitQueue struct {
-	fetched int
+	// total is how many the source truly has, and each simulated one stands for weight of them.
+	total, weight int
+	fetched       int
 	// tasks holds the task of each split that is assigned and not done. The first few may be being read.
 	tasks   []int32
 	reading int
 }
+
+// newSplitQueue cuts a source into about so many splits at most.
+func newSplitQueue(source *actor, budget int) *splitQueue {
+	tasks := source.Parallelism
+	most := max(fewestSplitsPerTask*tasks, min(budget, max(mostSplits, mostSplitsPerTask*tasks)))
+	total := pieces(source.bytes, splitBytes, mostTrueSplits)
+	return &splitQueue{total: total, weight: (total-1)/most + 1}
+}
+
+func (w *world) splitWeight(source *physical.Node) int { return w.actors[source.Index].splits.weight }
 
 // Fetch implements schedule.Cluster. A simulated source has all its splits ready.
 func (w *world) Fetch(source *physical.Node, limit int) (splits int, last bool) {
@@ -214,17 +232,21 @@ func (w *world) retire(a *actor) {
 	st.live--
 	if st.live == 0 {
 		st.End = w.now
-		w.tasks -= st.Tasks
+		w.tasks -= st.slots
 		w.events = append(w.events, schedule.Event{Kind: schedule.StageFinished, Stage: st.Stage})
 	}
 }
 
 // hold keeps bytes until an actor ends, and returns the disk work for what does not fit in memory.
+// Of a stage in waves, only the tasks that exist hold their share.
 func (w *world) hold(a *actor, bytes float64) (disk float64) {
-	kept := max(0, min(bytes, w.memory-w.used))
-	a.held, a.spilled = a.held+kept, a.spilled+bytes-kept
+	present := float64(a.stage.slots) / float64(a.stage.Tasks)
+	needed := bytes * present
+	kept := max(0, min(needed, w.memory-w.used))
+	a.held, a.spilled = a.held+kept, a.spilled+needed-kept
 	w.used += kept
 	w.result.PeakMemory = max(w.result.PeakMemory, w.used)
-	w.result.Spilled += bytes - kept
-	return (bytes - kept) * (1 + a.rounds)
+	spilled := (needed - kept) / present
+	w.result.Spilled += spilled
+	return spilled * (1 + a.rounds)
 }
