@@ -14,7 +14,7 @@ import (
 
 // heldBytes bounds the rows that the tasks of one sink hold together, unless each holds less than leastHeldBytes.
 const (
-	heldBytes      = 128 << 20
+	heldBytes      = 64 << 20
 	leastHeldBytes = 64 << 10
 )
 
@@ -46,10 +46,12 @@ type rows struct {
 	batches []*column.Batch
 	count   int
 	memory  int64
+	// open is the last batch, if more rows may be copied into it.
+	open *column.Batch
 }
 
 func (r *rows) add(batch *column.Batch) {
-	r.batches = append(r.batches, batch)
+	r.batches, r.open = append(r.batches, batch), nil
 	r.count += batch.Rows
 	r.memory += batch.Memory()
 }

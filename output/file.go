@@ -1,12 +1,15 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // destination takes the bytes of one output: a stream, or a staged file.
@@ -45,7 +48,13 @@ func WriteFile(ctx context.Context, path string, write func(io.Writer) error) er
 type stagedFile struct {
 	path string
 	file *os.File
+	// A large file goes to disk in the background as it grows, so that Close has little to wait for.
+	unsynced int
+	syncing  errgroup.Group
 }
+
+// syncBytes is how much is written before that starts again.
+const syncBytes = 8 << 20
 
 // stageFile makes an empty file that will replace a path, or what the path links to.
 func (t *Transaction) stageFile(path string) (*stagedFile, error) {
@@ -75,7 +84,12 @@ func (f *stagedFile) Write(data []byte) (n int, err error) {
 		if f.file, err = os.OpenFile(f.path, os.O_WRONLY, 0); err != nil {
 			return 0, err
 		}
+		f.syncing.SetLimit(1)
 	}
+	if f.unsynced >= syncBytes && f.syncing.TryGo(f.file.Sync) {
+		f.unsynced = 0
+	}
+	f.unsynced += len(data)
 	return f.file.Write(data)
 }
 
@@ -84,7 +98,7 @@ func (f *stagedFile) Close() error {
 	if f.file == nil {
 		return nil
 	}
-	if err := f.file.Sync(); err != nil {
+	if err := cmp.Or(f.syncing.Wait(), f.file.Sync()); err != nil {
 		return err
 	}
 	return f.file.Close()

@@ -1,19 +1,30 @@
 package output
 
 import (
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/table"
 )
 
-// fileWriter writes a sink as one file or stream. The first task writes to it directly. The blocks of the others
-// are spooled and added at the end, so the order of a sort is kept and no task waits for another.
+// fileWriter writes a sink as one file or stream. Where order matters, only the first task writes to it directly.
+// The blocks of the others are spooled and added at the end, so a sort is kept and no task waits for another.
 type fileWriter struct {
 	*blocks
 	out destination
 	// waitsItsTurn has even the first task spool, since an earlier sink writes the same stream.
 	waitsItsTurn bool
-	file         table.BlockWriter
-	tasks        []fileTask
+	// anyOrder lets all tasks add their blocks as they come.
+	anyOrder bool
+	tasks    []fileTask
+
+	mutex sync.Mutex
+	file  table.BlockWriter
+	// pooled has the rows of tasks whose share of memory is less than a block, where any order will do.
+	pooled rows
 }
 
 type fileTask struct {
@@ -22,26 +33,75 @@ type fileTask struct {
 	queue queue
 }
 
+// mayBeSorted reports whether rows are put in order anywhere on their way to a node.
+func mayBeSorted(n *physical.Node, seen map[*physical.Node]bool) bool {
+	if seen[n] {
+		return false
+	}
+	seen[n] = true
+	return n.SortBy[0] != nil || n.Layout != nil || n.Feedback != nil || slices.ContainsFunc(n.Inputs, func(c physical.Channel) bool {
+		return c.Ship == plan.Range || mayBeSorted(c.From, seen)
+	})
+}
+
 func (w *fileWriter) write(task int, batch *column.Batch) error {
 	t := &w.tasks[task]
 	t.held.addCopy(batch)
-	if !w.encoder.Full(t.held.count, t.held.memory) && t.held.memory < heldByTask(len(w.tasks)) {
+	full := w.encoder.Full(t.held.count, t.held.memory)
+	switch {
+	case !full && t.held.memory < heldByTask(len(w.tasks)):
 		return nil
+	case w.anyOrder && !full && !w.pool(&t.held):
+		return nil
+	case w.anyOrder || (task == 0 && !w.waitsItsTurn):
+		return w.encode(&t.queue, &t.held, w.append)
+	default:
+		return w.encode(&t.queue, &t.held, w.spoolTo(&t.part))
 	}
-	if task == 0 && !w.waitsItsTurn {
-		return w.encode(&t.queue, &t.held, w.begun().Append)
-	}
-	return w.encode(&t.queue, &t.held, w.spoolTo(&t.part))
 }
 
-// addCopy holds rows without what they were cut from, which may be far larger.
-func (r *rows) addCopy(batch *column.Batch) {
-	if len(r.batches) == 0 || r.batches[len(r.batches)-1].Rows+batch.Rows > column.BatchRows {
-		r.batches = append(r.batches, emptyLike(batch))
+// pool takes a task's rows. If that makes enough for a block, it gives the task all of them, and reports so.
+func (w *fileWriter) pool(held *rows) bool {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	w.pooled = rows{batches: append(w.pooled.batches, held.batches...), count: w.pooled.count + held.count, memory: w.pooled.memory + held.memory}
+	*held = rows{}
+	if w.encoder.Full(w.pooled.count, w.pooled.memory) {
+		*held, w.pooled = w.pooled, rows{}
 	}
-	r.batches[len(r.batches)-1].Append(batch)
+	return held.count > 0
+}
+
+func (w *fileWriter) append(block []byte) error {
+	w.mutex.Lock()
+	defer w.mutex.Unlock()
+	return w.begun().Append(block)
+}
+
+// addCopy holds rows without what they were cut from, which may be far larger. The numbers of a large batch are
+// held as they are.
+func (r *rows) addCopy(batch *column.Batch) {
+	if batch.Rows >= column.BatchRows/2 {
+		r.add(withOwnTexts(batch))
+		return
+	}
+	if r.open == nil || r.open.Rows+batch.Rows > column.BatchRows {
+		r.add(emptyLike(batch))
+		r.open = r.batches[len(r.batches)-1]
+	}
+	r.open.Append(batch)
 	r.count += batch.Rows
 	r.memory += batch.Memory()
+}
+
+func withOwnTexts(batch *column.Batch) *column.Batch {
+	own := &column.Batch{Rows: batch.Rows, Columns: slices.Clone(batch.Columns)}
+	for c := range own.Columns {
+		v := &own.Columns[c]
+		v.Texts = slices.Clone(v.Texts)
+		column.Own(v.Texts)
+	}
+	return own
 }
 
 func emptyLike(batch *column.Batch) *column.Batch {
@@ -60,13 +120,13 @@ func (w *fileWriter) begun() table.BlockWriter {
 }
 
 func (w *fileWriter) complete() error {
-	parts := make([]part, len(w.tasks))
+	parts := []part{{rest: w.pooled.batches}}
 	for i := range w.tasks {
 		t := &w.tasks[i]
 		if err := w.drain(&t.queue); err != nil {
 			return err
 		}
-		parts[i] = part{t.spooled, t.held.batches}
+		parts = append(parts, part{t.spooled, t.held.batches})
 	}
 	if err := w.join(w.begun(), parts); err != nil {
 		return err
@@ -75,7 +135,7 @@ func (w *fileWriter) complete() error {
 }
 
 func (w *fileWriter) abandon() {
-	w.tasks = nil
+	w.tasks, w.pooled = nil, rows{}
 	w.spool.close()
 	w.out.abandon()
 }

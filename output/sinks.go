@@ -81,6 +81,7 @@ func (s *Sinks) open(ctx context.Context, n *physical.Node, path string, stdout 
 		w.out, w.waitsItsTurn, s.streams[resolved] = through, s.streams[resolved], true
 		return w, w.suitTerminal(through.target(), n.File, fields)
 	}
+	w.anyOrder = len(w.tasks) > 1 && !mayBeSorted(n, map[*physical.Node]bool{})
 	w.spool.folder = filepath.Dir(Resolve(path))
 	if err := s.transaction.MakeFolder(w.spool.folder); err != nil {
 		return nil, err
@@ -96,7 +97,8 @@ func (s *sink) blame(err error) error {
 	return fmt.Errorf("sink %q: %w", s.id, cannotWrite(s.path, err))
 }
 
-// Write takes rows from one task of a sink. The file has each task's rows in order, and the tasks in order.
+// Write takes rows from one task of a sink. If they may be sorted, the file has each task's rows in order, and
+// the tasks in order. The batch must not change afterwards.
 // Different tasks may call it at the same time.
 func (s *Sinks) Write(n *physical.Node, task int, batch *column.Batch) error {
 	to := s.byNode[n]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,9 @@ func write(t *testing.T, dir string, file plan.File, fields field.Schema, tasks 
 		file.Format = plan.CSV
 	}
 	n := &physical.Node{Operator: &plan.Operator{ID: "out", Kind: plan.Sink, File: &file, Fields: fields}, Parallelism: len(tasks)}
+	if !strings.HasPrefix(file.Path, "unsorted") {
+		n.Inputs = []physical.Channel{{Ship: plan.Range}}
+	}
 	sinks, err := OpenSinks(t.Context(), &physical.OptimizedPlan{Dir: dir, Nodes: []*physical.Node{n}}, nil)
 	if err != nil {
 		return err
@@ -103,6 +107,20 @@ func TestFileKeepsTheOrderOfItsTasks(t *testing.T) {
 		if got, err := io.ReadAll(r); err != nil || string(got) != want.String() || len(files) != 1 {
 			t.Errorf("%s: got %d bytes in one of %d files, %v", name, len(got), len(files), err)
 		}
+	}
+}
+
+func TestUnsortedTasksShareBlocks(t *testing.T) {
+	rowsByTask := slices.Repeat([]int{3000}, 200) // each holds less than a block
+	dir := t.TempDir()
+	if err := write(t, dir, plan.File{Path: "unsorted.csv"}, keyAndValue, counting(func(int) string { return strings.Repeat("x", 100) }, rowsByTask...)...); err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Fields(treeOf(t, dir)["unsorted.csv"])
+	count := len(lines)
+	slices.Sort(lines)
+	if count != 600_001 || len(slices.Compact(lines)) != count {
+		t.Errorf("got %d lines, or some twice", count)
 	}
 }
 

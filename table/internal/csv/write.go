@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/cell"
 )
 
 // Encoder writes rows with quotes only where they are needed. A null is an empty cell, and an empty string is "".
@@ -14,7 +15,8 @@ type Encoder struct {
 	separator   byte
 	spreadsheet bool
 	// needsQuotes marks the bytes that a cell without quotes cannot hold.
-	needsQuotes [256]bool
+	needsQuotes cell.ByteSet
+	printers    []cell.Printer
 }
 
 // NewEncoder separates cells by commas or by tabs. For a spreadsheet, it keeps text from being taken for a formula.
@@ -23,12 +25,16 @@ func NewEncoder(fields field.Schema, tabs, spreadsheet bool) *Encoder {
 	if tabs {
 		e.separator = '\t'
 	}
-	special := "\"\n\r\x1a" + string(e.separator)
+	e.needsQuotes.Add("\"\n\r\x1a" + string(e.separator))
 	if spreadsheet {
-		special += ",;\t" // which of them it splits at depends on its settings
+		e.needsQuotes.Add(",;\t") // which of them it splits at depends on its settings
 	}
-	for _, b := range []byte(special) {
-		e.needsQuotes[b] = true
+	for _, f := range fields {
+		printer := cell.PrinterOf(f.Type)
+		if f.Type == field.String {
+			printer = func(to []byte, v *column.Vector, row int) []byte { return e.appendText(to, v.Texts[row]) }
+		}
+		e.printers = append(e.printers, printer)
 	}
 	return e
 }
@@ -50,16 +56,12 @@ func (e *Encoder) Header() (line []byte) {
 // AppendRows adds a line for each row.
 func (e *Encoder) AppendRows(text []byte, batch *column.Batch) ([]byte, error) {
 	for row := range batch.Rows {
-		for c := range batch.Columns {
+		for c, printer := range e.printers {
 			if c > 0 {
 				text = append(text, e.separator)
 			}
-			switch v := &batch.Columns[c]; {
-			case v.IsNull(row):
-			case v.Type == field.String:
-				text = e.appendText(text, v.Texts[row])
-			default:
-				text = column.AppendFormat(text, v.Value(row))
+			if v := &batch.Columns[c]; !v.IsNull(row) {
+				text = printer(text, v, row)
 			}
 		}
 		text = append(text, '\n')
@@ -71,11 +73,7 @@ func (e *Encoder) appendText(line []byte, text string) []byte {
 	if e.spreadsheet && readsAsFormula(text) {
 		text = "'" + text
 	}
-	plain := text != "" && text[0] != ' ' // a leading space could pass for padding
-	for i := 0; plain && i < len(text); i++ {
-		plain = !e.needsQuotes[text[i]]
-	}
-	if plain {
+	if text != "" && text[0] != ' ' && !e.needsQuotes.OccursIn(text) { // a leading space could pass for padding
 		return append(line, text...)
 	}
 	line = append(line, '"')

@@ -175,7 +175,7 @@ func (c *cursor) pick(start int64, rows []int32) []int32 {
 	}
 	if indexes != nil {
 		for i, position := range picks {
-			picks[i] = indexes[max(position, 0)] | position>>31
+			picks[i] = indexes[orFirst(position)] | position>>31
 		}
 	}
 	return picks

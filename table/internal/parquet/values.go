@@ -65,7 +65,7 @@ func (s *values) gather(picks []int32, nullable bool) (v column.Vector, err erro
 	case s.narrow != nil:
 		ints, narrow := make([]int64, len(picks)), s.narrow
 		for i, pick := range picks {
-			ints[i] = int64(narrow[max(pick, 0)])
+			ints[i] = int64(narrow[orFirst(pick)])
 		}
 		v.Ints = ints
 	default:
@@ -85,21 +85,22 @@ func (s *values) gather(picks []int32, nullable bool) (v column.Vector, err erro
 	return v, err
 }
 
-// gather puts the first value under each null, so that its loop has no branch to mispredict.
+// orFirst puts the first value under each null. It is max(pick, 0), of which the compiler would make a branch.
+func orFirst(pick int32) int32 { return pick &^ (pick >> 31) }
+
 func gather[T any](from []T, picks []int32) []T {
 	if len(from) == 0 {
 		return nil
 	}
 	to := make([]T, len(picks))
 	for i, pick := range picks {
-		to[i] = from[max(pick, 0)]
+		to[i] = from[orFirst(pick)]
 	}
 	return to
 }
 
 func nullsOf(picks []int32) []bool {
-	first := slices.Index(picks, -1)
-	if first < 0 {
+	if !slices.Contains(picks, -1) {
 		return nil
 	}
 	nulls := make([]bool, len(picks))
