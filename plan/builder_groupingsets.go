@@ -19,16 +19,13 @@ func (b *Builder) GroupingSets(l Label, input Ref, keys []field.Col, sets [][]fi
 		return NoRef, err
 	}
 	fields, rows, overExpanded := g.expansion()
-	expanded, err := b.Expand(b.helper(l, "expand"), input, fields, rows)
+	expanded, err := g.expand(input, fields, rows, overExpanded)
 	if err != nil {
 		return NoRef, err
 	}
 	label := b.helper(l, "sets")
 	label.Hints = l.Hints
 	grouped, err := b.Aggregate(label, expanded, allColumns(len(keys)+1), overExpanded)
-	if err == nil && slices.ContainsFunc(sets, func(set []field.Col) bool { return len(set) == 0 }) {
-		grouped, err = g.withRowsOverNoInput(grouped, overExpanded)
-	}
 	if err != nil {
 		return NoRef, err
 	}
@@ -121,32 +118,39 @@ func (g *groupingSets) keysOf(set []field.Col, number int) []*expr.Expr {
 	return append(row, integer(field.Int, int64(number)))
 }
 
-// withRowsOverNoInput adds the row that an empty set has even where there is no input, and so no group.
-// Counting the groups, and not the input, leaves the input with one reader, and free to be rewritten.
-func (g *groupingSets) withRowsOverNoInput(grouped Ref, aggregates []NamedAggregate) (Ref, error) {
-	var rows [][]*expr.Expr
+// expand adds the expand. An empty set has its group even where there is no input, so a placeholder row
+// for each joins the expand's rows. The aggregates then get a filter that leaves the placeholders out.
+func (g *groupingSets) expand(input Ref, fields field.Schema, rows [][]*expr.Expr, aggregates []NamedAggregate) (Ref, error) {
+	var placeholders [][]*expr.Expr
 	for number, set := range g.sets {
 		if len(set) > 0 {
 			continue
 		}
 		row := g.keysOf(nil, number)
-		for _, a := range aggregates {
-			row = append(row, expr.NewLiteral(a.Aggregate.OverNoRows()))
+		for _, f := range fields[len(row):] {
+			row = append(row, null(f.Type))
 		}
-		rows = append(rows, row)
+		placeholders = append(placeholders, append(row, expr.NewBool(false)))
 	}
-	last, err := g.Aggregate(g.helper(g.label, "count"), grouped, nil, []NamedAggregate{{Name: "groups", Aggregate: expr.Aggregate{Func: expr.Count}}})
-	if err == nil {
-		none := expr.New(expr.Equal, expr.NewColumn(0, 0, field.Long), integer(field.Int, 0))
-		last, err = g.Filter(g.helper(g.label, "if_empty"), last, none)
+	if placeholders == nil {
+		return g.Expand(g.helper(g.label, "expand"), input, fields, rows)
 	}
-	if err == nil {
-		last, err = g.Expand(g.helper(g.label, "empty_total"), last, g.Fields(grouped), rows)
+	for i := range rows {
+		rows[i] = append(rows[i], expr.NewBool(true))
 	}
+	for i := range aggregates {
+		a := &aggregates[i].Aggregate
+		a.Filter = expr.NewAnd(expr.NewColumn(0, field.Col(len(fields)), field.Bool), a.Filter)
+	}
+	expanded, err := g.Expand(g.helper(g.label, "expand"), input, append(fields, field.Field{Name: "is_row", Type: field.Bool}), rows)
 	if err != nil {
 		return NoRef, err
 	}
-	return g.Union(g.helper(g.label, "all"), grouped, last)
+	total, err := g.Values(g.helper(g.label, "empty_total"), slices.Clone(g.Fields(expanded)), placeholders)
+	if err != nil {
+		return NoRef, err
+	}
+	return g.Union(g.helper(g.label, "all"), expanded, total)
 }
 
 // output selects the keys and the results from the aggregate's fields.

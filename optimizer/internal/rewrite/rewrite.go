@@ -25,6 +25,7 @@ var passes = [...]pass{
 	{"aggregate before expand", aggregateBeforeExpand},
 	{"plan join blocks", joinblock.Plan},
 	{"prune partitions", prunePartitions},
+	{"merge equal filters and joins", mergeEqual},
 	{"limit windows", limitWindows},
 	{"combine distinct aggregates", combineDistinctAggregates},
 }

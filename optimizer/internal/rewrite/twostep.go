@@ -18,10 +18,12 @@ type twoStep struct {
 	names    []string
 	// partialsOf holds, for each of the target's aggregates that has partial results, their places among partials.
 	partialsOf [][]int
+	// mayLackRows reports that a group may have no partial results, as that of an aggregate without keys may.
+	mayLackRows bool
 }
 
 func newTwoStep(target *plan.Operator) *twoStep {
-	return &twoStep{target: target, partialsOf: make([][]int, len(target.Aggregates))}
+	return &twoStep{target: target, partialsOf: make([][]int, len(target.Aggregates)), mayLackRows: len(target.Keys[0]) == 0}
 }
 
 // split has the first step begin one of the target's aggregates, which is given over that step's input.
@@ -62,7 +64,7 @@ func (s *twoStep) finish(e *edit.Editor, log *edit.Log, target, input plan.Ref, 
 		for k, merge := range a.Merge(results) {
 			results[k] = add(merge)
 		}
-		items = append(items, expr.Item{Name: name, Expr: edit.Finish(a, results, keys == 0)})
+		items = append(items, expr.Item{Name: name, Expr: edit.Finish(a, results, s.mayLackRows)})
 	}
 	for c := range keys {
 		items[c].Name = s.target.Fields[c].Name

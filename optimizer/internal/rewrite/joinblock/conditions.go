@@ -246,7 +246,10 @@ func (b *block) filterOn(rel *relation, f filter) *expr.Expr {
 		}
 		return b.column(0, field.Col(slices.Index(rel.vars, v)), c.Type)
 	})
-	rel.filters = append(rel.filters, f)
+	recent := rel.filters[max(len(rel.filters)-maxPushed, 0):]
+	if !slices.ContainsFunc(recent, func(other filter) bool { return other.Equal(f.Expr) }) {
+		rel.filters = append(rel.filters, f)
+	}
 	return f.Expr
 }
 

@@ -65,7 +65,7 @@ func (r *rewriter) takeFilters(u *unit) {
 	case u.Hints != nil || u.OwnParallelism || u.Kind == plan.Source:
 	case len(u.uses) == 1:
 		use := u.uses[0]
-		use.filters = slices.DeleteFunc(use.filters, func(f filter) bool { return r.push(u, f) })
+		use.filters = slices.DeleteFunc(use.filters, func(f filter) bool { return r.pushAllOrPart(u, f) })
 	case len(u.uses) > 1 && len(u.uses) <= maxCombined && !u.recordWise():
 		branches := make([]*expr.Expr, len(u.uses))
 		for i, use := range u.uses {
@@ -77,7 +77,7 @@ func (r *rewriter) takeFilters(u *unit) {
 		}
 		common, rest := factor(expr.NewOr(branches...))
 		for _, e := range append(common, rest.Conjuncts()...) {
-			r.push(u, filter{Expr: e, origin: u.Operator})
+			r.pushAllOrPart(u, filter{Expr: e, origin: u.Operator})
 		}
 		if u.pushed != nil {
 			r.Record(edit.FilterShared, []string{u.ID}, u.ID)
@@ -89,6 +89,27 @@ func (r *rewriter) takeFilters(u *unit) {
 func (u *unit) recordWise() bool {
 	b := u.block
 	return b != nil && !b.groups && len(b.relations) == 1 && b.relations[0].from.Kind == plan.Source
+}
+
+// pushAllOrPart is push. Of an OR that cannot enter a grouping, it pushes what each branch asks of the keys.
+func (r *rewriter) pushAllOrPart(u *unit, f filter) (whole bool) {
+	if r.push(u, f) {
+		return true
+	}
+	if f.Op != expr.Or || !u.groupsRows() || f.Size() > maxPushedSize {
+		return false
+	}
+	isKey := func(c *expr.Expr) bool {
+		if u.block != nil {
+			return int(c.Col) < len(u.block.outputs)
+		}
+		return len(u.Forwards) > 0 && passes(u, 0, c)
+	}
+	part := weaken(f.Expr, func(e *expr.Expr) bool { return !e.CanFail() && edit.AllColumns(e, isKey) })
+	if part != nil && r.push(u, filter{Expr: part, origin: f.origin, redundant: true}) {
+		r.Record(edit.DeriveFilter, []string{f.origin.ID, u.ID}, quote(part, expr.Over(u.Fields)), f.origin.ID, u.ID)
+	}
+	return false
 }
 
 // push tries to test a condition on a unit's output before or within the unit.
