@@ -74,15 +74,24 @@ func (p *planner) asBloomFilter(s semiJoinReducer, f bloomFilter, rows float64) 
 // matchBloomFilter is as matchList, for keys that travel as a Bloom filter.
 func (p *planner) matchBloomFilter(s *semiJoinReducer, op, origin *plan.Operator, large, small *node) (_, _ *node) {
 	rows := primeFrom(max(int64(s.bloom.rows)+1, wordBits[0]+1))
-	// Both sides get the row of their keys, and a hash that is never negative.
-	slotAndHash := func(in *node, keys []field.Col) []expr.Item {
-		hash := hashKeys(p.itemsOf(in, keys))
-		hash.Expr = expr.NewCall(expr.Abs, hash.Expr)
-		return []expr.Item{{Name: "slot", Expr: remainder(hash.Expr, rows)}, hash}
+	key := func(in *node, cols []field.Col) *expr.Expr {
+		if keys := p.itemsOf(in, cols); len(keys) > 1 {
+			return hashKeys(keys).Expr
+		}
+		return p.column(0, cols[0], in.Fields[cols[0]].Type)
 	}
-	large = p.withColumns(origin, large, slotAndHash(large, op.Keys[0])...)
-	small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, p.root.Within}, small, slotAndHash(small, op.Keys[1]))
+	probed, built := key(large, op.Keys[0]), key(small, op.Keys[1])
+	computed := []expr.Item{{Name: "slot", Expr: remainder(probed, rows)}}
 	slot := field.Col(len(op.Fields))
+	if probed.Op != expr.Column {
+		computed, probed = append(computed, expr.Item{Name: "key_hash", Expr: probed}), p.column(0, slot+1, probed.Type)
+	}
+	large = p.withColumns(origin, large, computed...)
+	// What is shipped to build the filter is two ints. The second has the key's remainders for all words.
+	small = p.addMap(p.NewID(origin, "keys"), origin, placement{small.parallelism, p.root.Within}, small, []expr.Item{
+		{Name: "slot", Expr: expr.NewCast(remainder(built, rows), field.Int)},
+		{Name: "bits", Expr: expr.NewCast(bitOf(built, wordBits[0]*wordBits[1]*wordBits[2]), field.Int)},
+	})
 	// A row has one partner at most. So an inner join does what a semi join would, and engines run its condition faster.
 	op.JoinType, op.Keys = plan.Inner, [2][]field.Col{{slot}, {0}}
 
@@ -90,9 +99,8 @@ func (p *planner) matchBloomFilter(s *semiJoinReducer, op, origin *plan.Operator
 	var names []string
 	bits := p.bitOperations()
 	for i, width := range wordBits[:s.bloom.words] {
-		built, probed := remainder(p.column(0, 1, field.Int), width), remainder(p.column(0, slot+1, field.Int), width)
-		words, names = append(words, bits.set(built)), append(names, "word"+strconv.Itoa(i+1))
-		op.Where = expr.NewAnd(op.Where, bits.test(p.column(1, field.Col(i+1), words[i].Type()), probed))
+		words, names = append(words, bits.set(remainder(p.column(0, 1, field.Int), width))), append(names, "word"+strconv.Itoa(i+1))
+		op.Where = expr.NewAnd(op.Where, bits.test(p.column(1, field.Col(i+1), words[i].Type()), bitOf(probed, width)))
 	}
 	filter := p.add(edit.NewAggregate(p.NewID(origin, "bloom"), small.Fields, op.Keys[1], words, names), origin, p.root.placement(), small)
 	filter.stateRows(min(float64(rows), s.values))
@@ -144,6 +152,9 @@ func powerOfTwo(n *expr.Expr) *expr.Expr {
 func remainder(e *expr.Expr, divisor int64) *expr.Expr {
 	return expr.New(expr.Modulo, e, integer(divisor))
 }
+
+// bitOf is a remainder that is never negative.
+func bitOf(key *expr.Expr, bits int64) *expr.Expr { return expr.NewCall(expr.Abs, remainder(key, bits)) }
 
 // primeFrom returns the least prime that is not below n.
 func primeFrom(n int64) int64 {

@@ -92,7 +92,7 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 			}
 		}
 		isOther := func(v *variable) bool { return !v.Type.Integer() }
-		integers := !slices.ContainsFunc(j.keys[0][from:to], isOther) && !slices.ContainsFunc(j.keys[1][from:to], isOther)
+		integers := p.mayHashKeys() && !slices.ContainsFunc(j.keys[0][from:to], isOther) && !slices.ContainsFunc(j.keys[1][from:to], isOther)
 		listed, fits := p.asList(s, columns[1], small.rows, integers)
 		offer(listed, fits)
 		if integers && !s.nullSafe && listed.price >= leastHashed {
@@ -108,6 +108,13 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 		try(0, count)
 	}
 	return best
+}
+
+// mayHashKeys reports whether a reducer's keys may travel as anything but themselves. The embedded engine's
+// scans skip rows by a join's own keys, which is worth more than what a broadcast to a few tasks could save.
+func (p *planner) mayHashKeys() bool {
+	const fewTasks = 8
+	return p.program.Cluster.Engine != plan.Embedded || p.tasks > fewTasks
 }
 
 // asList completes a reducer that broadcasts the keys of so many rows, and reports whether they fit a slot.
