@@ -154,7 +154,9 @@ func remainder(e *expr.Expr, divisor int64) *expr.Expr {
 }
 
 // bitOf is a remainder that is never negative.
-func bitOf(key *expr.Expr, bits int64) *expr.Expr { return expr.NewCall(expr.Abs, remainder(key, bits)) }
+func bitOf(key *expr.Expr, bits int64) *expr.Expr {
+	return expr.NewCall(expr.Abs, remainder(key, bits))
+}
 
 // primeFrom returns the least prime that is not below n.
 func primeFrom(n int64) int64 {
