@@ -61,6 +61,10 @@ func TestSourcesAsPipelinesKeepThem(t *testing.T) {
 		{"empty string", files{"t": "a,b\n1,\"\"\n2,\n3,x\n"}, plan.File{Path: "t"}, "1| / 2|NULL / 3|x"},
 		{"null values", files{"t": "a,b\n-999,NA\n1,x\n"}, plan.File{Path: "t", CSV: plan.Dialect{NullValues: []string{"-999", "NA"}}}, "NULL|NULL / 1|x"},
 		{"NA is Namibia", files{"t": "a,b\nNA,NA\n1,NO\n"}, plan.File{Path: "t"}, "[{a long} {b string}] NULL|NA / 1|NO"},
+		{"spaced and quoted", files{"t": "a, b, c\nx,\"y\", z\n"}, plan.File{Path: "t"}, "x|y|z"},
+		{"accountants", files{"t": "a\n1.5\n(3.75)\n"}, plan.File{Path: "t"}, `"(3.75)" may be a negative number`},
+		{"footnotes", files{"t": "a\n(1)\n(2)\n"}, plan.File{Path: "t"}, "[{a string}] (1) / (2)"},
+		{"row of totals", files{"t": "id,n\n1,2\n2,3\nTotal,5\n"}, plan.File{Path: "t"}, "its row may add up the others"},
 		{"zones", files{"t": "a\n2024-06-01 12:00:00+02\n2024-06-01T12:00:00Z\n"}, plan.File{Path: "t"}, "[{a timestamptz}] 2024-06-01 10:00:00+00 / 2024-06-01 12:00:00+00"},
 		{"code outside the sample", files{"t": "a\n" + outsideSample("10000\n", "02134\n")}, plan.File{Path: "t"}, `t:4002: column 1 ("a"): "02134" would change`},
 		{"id among doubles", files{"t": "a\n" + outsideSample("100.5\n", "9007199254740993\n")}, plan.File{Path: "t"}, `"9007199254740993" would change`},
@@ -95,7 +99,7 @@ func TestUnreadMembersDoNoHarm(t *testing.T) {
 
 func TestDecimalsInText(t *testing.T) {
 	for text, want := range map[string]string{
-		"1.5": "1.50", "-.05": "-0.05", "999": "999.00", "0.125": "0.13", "1e2": "100.00", "-000000001.25": "-1.25",
+		"1.5": "1.50", "-.05": "-0.05", "999": "999.00", "0.125": "0.13", "1e2": "100.00", "(3.75)": "-3.75", "3.75-": "-3.75", "-000000001.25": "-1.25",
 		"1000": `"1000" is not a valid decimal(5,2)`, "-1000.0": "is not a valid", "999.995": "is not a valid",
 	} {
 		got := spell(folderWith(t, files{"t": "a\n" + text}), &plan.File{Path: "t"}, field.Schema{{Name: "a", Type: field.DecimalOf(5, 2)}})

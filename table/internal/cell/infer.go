@@ -60,7 +60,27 @@ func (n *Notation) Infer(texts []string) (field.Type, error) {
 			return t, fmt.Errorf("%q stands among values of type %s; add it to %s, or %s", texts[at], rest, n.options.Key("null_values", ""), asString)
 		}
 	}
+	if stray, ok := n.strayAmong(values, func(text string) bool { return withMinus(text) != text }); ok {
+		return t, fmt.Errorf("%q may be a negative number as accountants write it; list %s to read it as a number or as a string", stray, n.options.Key("fields", ""))
+	}
+	if stray, ok := n.strayAmong(values, namesTotal); ok {
+		return t, fmt.Errorf("%q stands among numbers or dates, so its row may add up the others; delete that row, or %s", stray, asString)
+	}
 	return t, nil
+}
+
+// strayAmong finds a text of some kind, where all others are numbers or dates.
+func (n *Notation) strayAmong(texts []string, isStray func(string) bool) (stray string, found bool) {
+	at := slices.IndexFunc(texts, isStray)
+	if at < 0 {
+		return "", false
+	}
+	rest := n.TypeOf(slices.DeleteFunc(slices.Clone(texts), isStray))
+	return texts[at], rest.Numeric() || rest.Temporal()
+}
+
+func namesTotal(text string) bool {
+	return len(text) <= len("grand total:") && slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.ToLower(strings.TrimSuffix(text, ":")))
 }
 
 // otherNotation names the key that would make all texts values of a type, where some are none without it.
@@ -121,7 +141,7 @@ func (n *Notation) preserves(t field.Type, text string) bool {
 	switch {
 	case t.Numeric():
 		code := zeroPadded(text) || (text[0] == '+' && strings.IndexByte(text, n.mark) < 0)
-		return !code && (t != field.Double || !n.losesDigits(text))
+		return !code && withMinus(text) == text && (t != field.Double || !n.losesDigits(text))
 	case t == field.Bool:
 		return len(text) >= len("true")
 	case t == field.Date:

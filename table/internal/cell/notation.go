@@ -86,6 +86,9 @@ func dateLayout(format string) string {
 // parse reads a trimmed cell that is not empty.
 func (n *Notation) parse(t field.Type, text string) (field.Value, bool) {
 	text = strings.Replace(text, "\u2212", "-", 1) // the typographer's minus
+	if t.Numeric() {
+		text = withMinus(text)
+	}
 	switch {
 	case t.Numeric() && n.markStated:
 		text = n.plainNumber(text)
@@ -99,6 +102,20 @@ func (n *Notation) parse(t field.Type, text string) (field.Value, bool) {
 		}
 	}
 	return column.Parse(t, text)
+}
+
+// withMinus spells the negative numbers of accountants, (3.75) and 3.75-, in the usual way.
+func withMinus(text string) string {
+	digits, trailing := strings.CutSuffix(text, "-")
+	if len(text) > 2 && text[0] == '(' && text[len(text)-1] == ')' {
+		digits = text[1 : len(text)-1]
+	} else if !trailing {
+		return text
+	}
+	if digits == "" || digits[0]-'0' > 9 || strings.Trim(digits, "0123456789.,' ") != "" {
+		return text
+	}
+	return "-" + digits
 }
 
 // plainNumber drops the separators between groups of three digits, and makes the mark a point.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -108,7 +109,7 @@ func (f *File) noHeader(err error) error {
 
 func (f *File) readHeader(w *input.Window) error {
 	options := f.text.Options
-	first, err := f.nextRow(w)
+	first, firstSpaced, err := f.nextRow(w)
 	if errors.Is(err, io.EOF) && !options.CSV.HasHeader() { // only blank lines, which in one column are nulls
 		first, err = make([]string, max(len(options.CSV.Columns), 1)), nil
 	}
@@ -116,8 +117,8 @@ func (f *File) readHeader(w *input.Window) error {
 		return f.noHeader(err)
 	}
 	f.start, f.rowSize = w.At(), w.At()-f.top
-	second, _ := f.nextRow(w) // its faults show when the rows are read
-	f.padded = spaced(first) && spaced(second)
+	_, secondSpaced, _ := f.nextRow(w) // its faults show when the rows are read
+	f.padded = firstSpaced && secondSpaced
 	if !options.CSV.HasHeader() {
 		clear(first)
 		copy(first, options.CSV.Columns)
@@ -130,12 +131,12 @@ func (f *File) readHeader(w *input.Window) error {
 	return nil
 }
 
-// nextRow reads the next row that is not blank, or returns io.EOF.
-func (f *File) nextRow(w *input.Window) ([]string, error) {
+// nextRow reads the next row that is not blank, or returns io.EOF. It also reports whether the row is spaced.
+func (f *File) nextRow(w *input.Window) (_ []string, isSpaced bool, _ error) {
 	for {
 		line, err := w.Line()
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if f.blank(line) {
 			continue
@@ -144,11 +145,11 @@ func (f *File) nextRow(w *input.Window) ([]string, error) {
 		cells, next, err := f.row(w.Lines, w.Pos, nil)
 		if errors.Is(err, errOpenQuote) && !w.Drained() {
 			if err := w.Slide(); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 			continue
 		} else if err != nil {
-			return nil, f.cellError(w, cells[len(cells)-1].Span, len(cells)-1, err)
+			return nil, false, f.cellError(w, cells[len(cells)-1].Span, len(cells)-1, err)
 		}
 		w.Pos = next
 		texts := make([]string, len(cells))
@@ -156,16 +157,16 @@ func (f *File) nextRow(w *input.Window) ([]string, error) {
 			span := c.unescape(w.Lines)
 			texts[i] = string(w.Lines[span.Start:span.End])
 		}
-		return texts, nil
+		return texts, spaced(w.Lines, cells), nil
 	}
 }
 
-// spaced reports whether a space follows each delimiter of a row, and none starts it.
-func spaced(cells []string) bool {
-	for i, text := range cells {
-		if strings.HasPrefix(text, " ") != (i > 0) && text != "" {
+// spaced reports whether a space follows each delimiter of a row, and none starts it. Empty and quoted cells have no say.
+func spaced(lines []byte, cells []rawCell) bool {
+	for i, c := range cells {
+		if c.Start < c.End && lines[c.End] != '"' && (lines[c.Start] == ' ') != (i > 0) {
 			return false
 		}
 	}
-	return len(cells) > 1
+	return slices.ContainsFunc(cells[1:], func(c rawCell) bool { return lines[c.Start] == ' ' && lines[c.End] != '"' })
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/table/internal/cell"
@@ -133,7 +134,7 @@ func (r *reader) widthError(count int) error {
 	if count > len(r.file.header) {
 		advice = "; a cell that holds the delimiter needs quotes"
 	}
-	return r.file.text.ErrorAt(r.At(), "%s has %d cells, and this row has %d%s", first, len(r.file.header), count, advice)
+	return r.file.text.ErrorAt(r.At(), "%s has %s, and this row has %d%s", first, display.Plural(len(r.file.header), "cell"), count, advice)
 }
 
 // cellError places an error at a cell, which is in the file's column with the given index.

@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	pq "github.com/parquet-go/parquet-go"
 
@@ -47,7 +46,8 @@ func (f *File) leaf(place int, want field.Field) (*leaf, error) {
 	if l.convert = converterOf(l.has, want.Type, f.typesInferred); l.convert == nil {
 		return nil, fmt.Errorf("%s: column %q is a %s, and cannot be read as a %s", f.Path, stored.Name(), l.has, want.Type)
 	}
-	l.ordered = l.has != field.Null && (l.has == field.String) == (want.Type == field.String) && stored.Type().Kind() != pq.Int96
+	kind := stored.Type().Kind()
+	l.ordered = l.has != field.Null && (l.has == field.String) == (want.Type == field.String) && kind != pq.Int96 && kind != pq.Boolean
 	return l, nil
 }
 
@@ -125,28 +125,29 @@ func explainRange(value field.Value) string {
 
 // decodeBounds decodes least or greatest values of statistics. They are null where they are unknown or do not fit.
 func (l *leaf) decodeBounds(stored []pq.Value) column.Vector {
-	known := slices.DeleteFunc(slices.Clone(stored), pq.Value.IsNull)
-	unknown := column.Repeat(field.Value{Type: l.Type}, len(stored))
-	if !l.ordered || len(known) == 0 {
-		return unknown
-	}
-	buffer := l.stored.Type().NewColumnBuffer(0, len(known))
-	if _, err := buffer.WriteValues(known); err != nil {
-		return unknown
-	}
-	all, picks, next := l.valuesOf(buffer.Page()), make([]int32, len(stored)), int32(0)
+	bytes, offsets, picks := make([]byte, 0, 8*len(stored)), make([]uint32, 1, 1+len(stored)), make([]int32, len(stored))
 	for i := range stored {
-		if picks[i] = -1; !stored[i].IsNull() {
-			picks[i], next = next, next+1
+		picks[i] = -1
+		if l.ordered && !stored[i].IsNull() {
+			picks[i], bytes = int32(len(offsets)-1), stored[i].AppendBytes(bytes)
+			offsets = append(offsets, uint32(len(bytes)))
 		}
 	}
+	count := len(offsets) - 1
+	if size := l.stored.Type().Length(); count == 0 || (l.stored.Type().Kind() == pq.FixedLenByteArray && len(bytes) != count*size) {
+		return column.Repeat(field.Value{Type: l.Type}, len(stored))
+	}
+	data := l.stored.Type().NewValues(bytes, offsets)
+	all := l.unpack(&data, count)
+	all.vector.Type = l.has
 	if v, err := l.finish(all.gather(picks, true)); err == nil {
 		return v
 	}
+	some := column.Repeat(field.Value{Type: l.Type}, len(stored))
 	for i := range picks {
 		if v, err := l.finish(all.gather(picks[i:i+1], true)); err == nil {
-			unknown.Set(i, v.Value(0))
+			some.Set(i, v.Value(0))
 		}
 	}
-	return unknown
+	return some
 }
