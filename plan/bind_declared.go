@@ -130,14 +130,20 @@ func (b *binding) declaredPair() bool {
 	if !b.foundKeys() || len(op.Keys[Left]) == 0 && len(d.Keys) > 0 {
 		return false
 	}
+	scaled := b.takeScaledKeys()
 	if !b.keysCompare() {
 		return true // constructing says why, before it looks at any expression
 	}
 	// Pairs that reach the condition agree on the keys, so nothing is padded yet.
 	ok := b.where(scope)
-	if ok && d.Kind == Join && len(op.Keys[Left]) == 0 && d.Where != "" && !d.saved {
+	op.Where = expr.NewAnd(scaled, op.Where)
+	if ok && d.Kind == Join && len(op.Keys[Left]) == 0 && op.Where != nil && !d.saved {
 		op.takeKeysFromWhere(b.probed)
-		if op.JoinType == Inner && len(op.Keys[Left]) == 0 && !d.misread {
+		switch {
+		case op.JoinType != Inner || len(op.Keys[Left]) > 0 || d.misread:
+		case slices.ContainsFunc(op.Where.Conjuncts(), equatesScales):
+			op.Kind = Cross
+		default:
 			b.refuse(b.at("where"), "compute the keys in a map first, or use a cross",
 				`needs "keys", or an equality between a left and a right field of one type in its "where"`)
 		}
@@ -145,6 +151,44 @@ func (b *binding) declaredPair() bool {
 	scope.Pads = [2]bool{op.JoinType.Pads(Left), op.JoinType.Pads(Right)}
 	scope.LeftOnly = op.JoinType.Filters()
 	return b.selectFrom(scope) && ok
+}
+
+// takeScaledKeys removes the keys that are exact numbers of two types, and returns them as a condition.
+// A rewrite makes keys of them again, once it has brought them to one scale.
+func (b *binding) takeScaledKeys() (condition *expr.Expr) {
+	op := b.op
+	if op.Kind != Join || b.def.saved || len(op.Keys[Left]) != len(op.Keys[Right]) {
+		return nil
+	}
+	for i := len(op.Keys[Left]) - 1; i >= 0; i-- {
+		var sides [2]*expr.Expr
+		for side, keys := range op.Keys {
+			sides[side] = expr.NewColumn(side, keys[i], b.inputs[side][keys[i]].Type)
+		}
+		if !differInScale(sides[Left].Type, sides[Right].Type) {
+			continue
+		}
+		equal := expr.New(expr.Equal, sides[:]...)
+		if op.NullsMatch(i) {
+			equal = expr.NewNot(expr.NewCall(expr.IsDistinct, sides[:]...))
+		}
+		condition = expr.NewAnd(equal, condition)
+		op.Keys[Left], op.Keys[Right] = slices.Delete(op.Keys[Left], i, i+1), slices.Delete(op.Keys[Right], i, i+1)
+		if op.NullSafe != nil {
+			op.NullSafe = slices.Delete(op.NullSafe, i, i+1)
+		}
+	}
+	if !slices.Contains(op.NullSafe, true) {
+		op.NullSafe = nil
+	}
+	return condition
+}
+
+func differInScale(a, b field.Type) bool { return a.Exact() && b.Exact() && !a.Joins(b) }
+
+func equatesScales(condition *expr.Expr) bool {
+	a, b, _ := equated(condition)
+	return a != nil && a.Op == expr.Column && b.Op == expr.Column && a.Side != b.Side && differInScale(a.Type, b.Type)
 }
 
 func (b *binding) keysCompare() bool {

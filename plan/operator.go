@@ -111,6 +111,28 @@ func (op *Operator) AnyExpression(test func(*expr.Expr) bool) bool {
 		slices.ContainsFunc(op.Rows, func(row []*expr.Expr) bool { return slices.ContainsFunc(row, test) })
 }
 
+// MapExpressions returns a copy of the operator with change(e), which has the type of e, in the place of each
+// expression that AnyExpression tests.
+func (op *Operator) MapExpressions(change func(*expr.Expr) *expr.Expr) *Operator {
+	changed := *op
+	if op.Where != nil {
+		changed.Where = change(op.Where)
+	}
+	changed.Select = mapped(op.Select, change)
+	changed.Aggregates = mapped(op.Aggregates, func(a expr.Aggregate) expr.Aggregate { return a.Map(change) })
+	changed.Windows = mapped(op.Windows, func(c expr.WindowCall) expr.WindowCall { return c.Map(change) })
+	changed.Rows = mapped(op.Rows, func(row []*expr.Expr) []*expr.Expr { return mapped(row, change) })
+	return &changed
+}
+
+func mapped[T any](list []T, change func(T) T) []T {
+	list = slices.Clone(list)
+	for i, item := range list {
+		list[i] = change(item)
+	}
+	return list
+}
+
 // Combiner returns the partial step that may run before op, on an input with the given fields.
 //
 // Before an aggregate it has op's Aggregates, and yields the keys and then a column for each of their

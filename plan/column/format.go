@@ -20,8 +20,8 @@ func AppendFormat(to []byte, value field.Value) []byte {
 	switch value.Type.Base() {
 	case field.Bool:
 		return strconv.AppendBool(to, value.Int != 0)
-	case field.Double:
-		return appendDouble(to, value.Double)
+	case field.Double, field.Float:
+		return appendFloating(to, value.Double, 8*int(value.Type.Width()))
 	case field.Decimal:
 		return value.Units().Append(to, value.Type.Scale())
 	case field.Date:
@@ -37,8 +37,8 @@ func AppendFormat(to []byte, value field.Value) []byte {
 	}
 }
 
-// appendDouble writes the shortest text that reads back as x, and never one that looks like an integer.
-func appendDouble(to []byte, x float64) []byte {
+// appendFloating writes the shortest text that reads back as x, and never one that looks like an integer.
+func appendFloating(to []byte, x float64, bits int) []byte {
 	switch size := math.Abs(x); {
 	case math.IsNaN(x):
 		return append(to, "nan"...)
@@ -47,10 +47,10 @@ func appendDouble(to []byte, x float64) []byte {
 	case math.IsInf(x, -1):
 		return append(to, "-inf"...)
 	case size >= 1e16 || (size < 1e-4 && size != 0):
-		return strconv.AppendFloat(to, x, 'e', -1, 64)
+		return strconv.AppendFloat(to, x, 'e', -1, bits)
 	}
 	start := len(to)
-	if to = strconv.AppendFloat(to, x, 'f', -1, 64); !slices.Contains(to[start:], '.') {
+	if to = strconv.AppendFloat(to, x, 'f', -1, bits); !slices.Contains(to[start:], '.') {
 		to = append(to, ".0"...)
 	}
 	return to

@@ -21,7 +21,7 @@ func Ordinal(x float64) int64 {
 
 // Ordinal returns an integer that compares as a row's value does, for a vector of Ints or Doubles.
 func (v *Vector) Ordinal(row int) int64 {
-	if v.Type == field.Double {
+	if v.Type.Floating() {
 		return Ordinal(v.Doubles[row])
 	}
 	return v.Ints[row]

@@ -33,8 +33,8 @@ func Parse(t field.Type, text string) (field.Value, bool) {
 		value.Int, value.Valid = parseInteger(text, 32)
 	case field.Long:
 		value.Int, value.Valid = parseInteger(text, 64)
-	case field.Double:
-		value.Double, value.Valid = parseDouble(text)
+	case field.Double, field.Float:
+		value.Double, value.Valid = parseFloating(text, 8*int(t.Width()))
 	case field.Date:
 		value.Int, value.Valid = parseDate(text)
 	default:
@@ -61,8 +61,8 @@ func parseInteger(text string, bits int) (int64, bool) {
 	return n, err == nil && strings.Trim(fraction, "0") == ""
 }
 
-func parseDouble(text string) (float64, bool) {
-	x, err := strconv.ParseFloat(text, 64)
+func parseFloating(text string, bits int) (float64, bool) {
+	x, err := strconv.ParseFloat(text, bits)
 	return x, err == nil && !strings.ContainsAny(text, "xX_") // Go's own spellings are no numbers in SQL
 }
 

@@ -157,7 +157,7 @@ func sumType(arg field.Type) field.Type {
 	case arg.IsDecimal():
 		return field.DecimalOf(field.MaxPrecision, arg.Scale())
 	default:
-		return arg
+		return field.Double
 	}
 }
 

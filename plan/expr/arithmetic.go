@@ -15,6 +15,7 @@ func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector 
 	switch t.Storage() {
 	case field.Doubles:
 		calculateDoubles(op, out.Doubles, &a, &b)
+		roundFloats(&out)
 	case field.Wides:
 		calculateWides(op, &out, &a, &b)
 	default:
@@ -25,7 +26,7 @@ func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector 
 
 // operandType is what an operand is converted to. Decimals are brought to one scale, unless they are multiplied.
 func operandType(op Op, result, own field.Type) field.Type {
-	if result == field.Double || (op != Multiply && own.Scale() != result.Scale()) {
+	if result.Floating() || (op != Multiply && own.Scale() != result.Scale()) {
 		return result
 	}
 	return own
@@ -119,6 +120,15 @@ func overflow(op Op, x, y field.Value, t field.Type) {
 		err.Fix = "CAST an operand to a decimal of more than 18 digits"
 	}
 	panic(err)
+}
+
+// roundFloats takes what was computed as doubles to 32 bits, if that is the vector's type.
+func roundFloats(v *column.Vector) {
+	if v.Type == field.Float {
+		for i, x := range v.Doubles {
+			v.Doubles[i] = float64(float32(x))
+		}
+	}
 }
 
 func calculateDoubles(op Op, out []float64, a, b *operand) {

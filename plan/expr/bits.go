@@ -17,6 +17,14 @@ func quotientType(args []*Expr) field.Type {
 	if isWhole(args[0].Type) && isWhole(args[1].Type) {
 		return numberType(args...)
 	}
+	return floatingType(args...)
+}
+
+// floatingType is float where that is the common type of some numbers, and otherwise double.
+func floatingType(args ...*Expr) field.Type {
+	if commonType(args...) == field.Float {
+		return field.Float
+	}
 	return field.Double
 }
 
@@ -35,9 +43,9 @@ func integerDivide(out *column.Vector, args []column.Vector) {
 	for i := range out.Len() {
 		switch {
 		case out.IsNull(i):
-		case out.Type == field.Double && b.Doubles[i] != 0:
+		case out.Type.Floating() && b.Doubles[i] != 0:
 			out.Doubles[i] = a.Doubles[i] / b.Doubles[i]
-		case out.Type == field.Double || b.Ints[i] == 0:
+		case out.Type.Floating() || b.Ints[i] == 0:
 			out.SetNull(i)
 		case a.Ints[i] == low && b.Ints[i] == -1:
 			failf("%d // -1 does not fit in %s", low, aType(out.Type))

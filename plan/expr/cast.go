@@ -46,21 +46,20 @@ func convert(v field.Value, to field.Type) (field.Value, bool) {
 		return parseAs(v.Text, to)
 	case to == field.Bool:
 		out.Int = oneIf(v.Units().Sign() != 0 || v.Double != 0)
-	case to == field.Double && v.Type.IsDecimal():
-		out.Double = v.Float()
-	case to == field.Double:
-		out.Double = float64(v.Int)
+	case to.Floating():
+		out = field.FloatingValue(to, v.Float())
+		return out, !math.IsInf(out.Double, 0) || math.IsInf(v.Double, 0)
 	case to == field.Date:
 		out.Int = floorDiv(v.Int, microsPerDay)
 	case to.Temporal() && v.Type == field.Date:
 		out.Int = v.Int * microsPerDay
 	case to.Temporal(): // a timestamp without a zone is taken to be in UTC
 		out.Int = v.Int
-	case v.Type == field.Double && to.IsDecimal():
+	case v.Type.Floating() && to.IsDecimal():
 		units, ok := decimal.FromFloat(v.Double, to.Scale())
 		out, fits := fitting(to, units)
 		return out, ok && fits
-	case v.Type == field.Double:
+	case v.Type.Floating():
 		return wholeValue(math.RoundToEven(v.Double), to)
 	default:
 		return rescaled(v, to)
@@ -109,7 +108,8 @@ func inMicros(t field.Type) bool { return t == field.Timestamp || t == field.Tim
 
 // convertAll casts a vector.
 func convertAll(v column.Vector, to field.Type) column.Vector {
-	if v.Type == to || (v.Type == field.Int && to == field.Long) || (inMicros(v.Type) && inMicros(to)) {
+	if v.Type == to || (v.Type == field.Int && to == field.Long) || (v.Type == field.Float && to == field.Double) ||
+		(inMicros(v.Type) && inMicros(to)) {
 		v.Type = to
 		return v
 	}
@@ -121,11 +121,11 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 	out := column.Make(to, v.Len())
 	out.Nulls = slices.Clone(v.Nulls)
 	switch {
-	case v.Type.Integer() && to == field.Double:
+	case v.Type.Integer() && to.Floating():
 		for i, n := range v.Ints {
 			out.Doubles[i] = float64(n)
 		}
-	case v.Type.IsDecimal() && to == field.Double:
+	case v.Type.IsDecimal() && to.Floating():
 		decimalsToDoubles(out.Doubles, &v)
 	case v.Type == field.Date && inMicros(to):
 		for i, day := range v.Ints {
@@ -140,5 +140,6 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 			out.Set(i, value)
 		}
 	}
+	roundFloats(&out)
 	return out
 }

@@ -182,7 +182,7 @@ func (f frame) whereCompared(e *Expr, want bool, into []int32) (rows []int32, do
 		value, _ := convert(right.Value, t)
 		low, high, inside := rangeWhere(op, ordinalOf(value))
 		return f.test(left, t, into, func(v *column.Vector, rows, into []int32) []int32 {
-			if t == field.Double {
+			if t.Floating() {
 				return doublesInRange(v.Doubles, low, high, inside == want, rows, into)
 			}
 			return inRange(v.Ints, low, high, inside == want, rows, into)

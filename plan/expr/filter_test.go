@@ -16,6 +16,7 @@ var samples = map[string][]string{
 	"i": {"-1", "0", "1", "2", "70000"},
 	"n": {"-9223372036854775808", "0", "2", "9223372036854775807"},
 	"x": {"-inf", "-0.0", "0.0", "1.5", "nan"},
+	"f": {"-0.0", "0.1", "1.5", "1e20", "nan"},
 	"d": {"1969-12-31", "2024-01-31", "2024-02-01"},
 	"t": {"1969-12-31 23:59:00", "2024-01-31 00:00:00"},
 	"s": {"", "a", "ab", "abc", "b", "ba", "c", "d", "é", "f"},
@@ -44,7 +45,7 @@ func randomCondition(random *rand.Rand, depth int) string {
 		form := pickOne(random, "(%s AND %s AND %s)", "(%s OR %s OR %s)", "NOT (%s AND (%s OR %s))", "CASE WHEN %s THEN %s ELSE %s END", "coalesce(%s, %s, %s)")
 		return fmt.Sprintf(form, randomCondition(random, depth-1), randomCondition(random, random.IntN(depth)), randomCondition(random, 0))
 	}
-	kin := strings.Fields(pickOne(random, "i n p w x", "i n", "d t", "s"))
+	kin := strings.Fields(pickOne(random, "i n p w x f", "i p f", "i n", "d t", "s"))
 	name := pickOne(random, kin...)
 	constant := func() string {
 		other := pickOne(random, kin...)

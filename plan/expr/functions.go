@@ -171,8 +171,8 @@ func basicFunctions() []function {
 			kernel:     withDefault(2, field.Value{Type: integer, Valid: true}, byType(binary(truncateInteger), atPlaces(math.Trunc))),
 			onDecimals: rounding(decimal.TowardZero),
 		},
-		Floor: {names: names{"floor"}, params: params{number}, result: number, kernel: unary(math.Floor), onDecimals: rounding(decimal.Floor)},
-		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, result: number, kernel: unary(math.Ceil), onDecimals: rounding(decimal.Ceiling)},
+		Floor: {names: names{"floor"}, params: params{number}, resultOf: floating, kernel: unary(math.Floor), onDecimals: rounding(decimal.Floor)},
+		Ceil:  {names: names{"ceil", "ceiling"}, params: params{number}, resultOf: floating, kernel: unary(math.Ceil), onDecimals: rounding(decimal.Ceiling)},
 		Sqrt:  {names: names{"sqrt"}, params: params{number}, result: number, fails: true, kernel: unary(sqrt)},
 		Power: {names: names{"power", "pow"}, params: params{number, number}, result: number, kernel: binary(power)},
 		Exp:   {names: names{"exp"}, params: params{number}, result: number, kernel: unary(math.Exp)},
@@ -301,6 +301,8 @@ func bitwise(name, symbol string, run kernel) function {
 		kernel: run,
 	}
 }
+
+func floating(args []*Expr) field.Type { return floatingType(args...) }
 
 func failing(f function) function {
 	f.fails = true

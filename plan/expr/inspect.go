@@ -169,7 +169,8 @@ func (e *Expr) failsItself() bool {
 		return e.Type == field.Date || (e.Type.Integer() && e.magnitude() >= limitOf(e.Type))
 	case Cast:
 		from := e.Args[0].Type
-		return from == field.String || (e.Type.Integer() && e.Args[0].magnitude() >= limitOf(e.Type))
+		return from == field.String || (from == field.Double && e.Type == field.Float) ||
+			(e.Type.Integer() && e.Args[0].magnitude() >= limitOf(e.Type))
 	case Like:
 		return len(e.Args) > 2 // the pattern may end in its escape character
 	case Call:
@@ -195,7 +196,7 @@ func (e *Expr) magnitude() float64 {
 	switch {
 	case e.Type == field.Bool:
 		return 1
-	case e.Type == field.Double:
+	case e.Type.Floating():
 		return math.Inf(1)
 	case e.Type.IsDecimal():
 		return math.Pow10(wholeDigits(e.tightType()))

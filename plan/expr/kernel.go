@@ -48,6 +48,7 @@ func (f frame) apply(e *Expr, run kernel, types ...field.Type) column.Vector {
 		}
 	}
 	run(&out, args)
+	roundFloats(&out)
 	return out
 }
 

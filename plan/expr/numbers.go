@@ -4,13 +4,12 @@ import (
 	"math"
 
 	"github.com/dagc/dagc/plan/column"
-	"github.com/dagc/dagc/plan/field"
 )
 
 // byType runs one kernel on integers, whose results must fit their type, and another on doubles.
 func byType(integers, doubles kernel) kernel {
 	return func(out *column.Vector, args []column.Vector) {
-		if out.Type == field.Double {
+		if out.Type.Floating() {
 			doubles(out, args)
 			return
 		}

@@ -103,7 +103,7 @@ func (f frame) compare(op Op, left, right *Expr) column.Vector {
 		for i := range out.Ints {
 			out.Ints[i] = accepts >> (a.Wides[i&a.mask].Compare(b.Wides[i&b.mask]) + 1) & 1
 		}
-	case t == field.Double:
+	case t.Floating():
 		for i := range out.Ints {
 			out.Ints[i] = accepts >> rank(column.Ordinal(a.Doubles[i&a.mask]), column.Ordinal(b.Doubles[i&b.mask])) & 1
 		}
@@ -117,3 +117,18 @@ func (f frame) compare(op Op, left, right *Expr) column.Vector {
 
 // rank is 0, 1 or 2 as a is less than, equal to or greater than b. It does not branch.
 func rank(a, b int64) uint8 { return uint8(oneIf(a >= b) + oneIf(a > b)) }
+
+// AsKeys converts the two sides of an equality so that equal values are held alike, and no others are. Where no
+// decimal holds both sides, a value that is too large to equal any of the other side's becomes null, and
+// lossless is false.
+func AsKeys(a, b *Expr) (keyA, keyB *Expr, lossless bool) {
+	if a.Type.Joins(b.Type) {
+		return a, b, true
+	}
+	t, _ := field.CommonKey(a.Type, b.Type)
+	keyA, keyB = NewCast(a, t), NewCast(b, t)
+	if !t.IsDecimal() || (holds(t, a.Type) && holds(t, b.Type)) {
+		return keyA, keyB, true
+	}
+	return must(typedTryCast(a, t)), must(typedTryCast(b, t)), false
+}

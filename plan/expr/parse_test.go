@@ -13,7 +13,7 @@ var testFields = field.Schema{
 	{Name: "b", Type: field.Bool}, {Name: "i", Type: field.Int}, {Name: "n", Type: field.Long},
 	{Name: "x", Type: field.Double}, {Name: "d", Type: field.Date}, {Name: "t", Type: field.Timestamp},
 	{Name: "s", Type: field.String}, {Name: "unit price", Type: field.Double}, {Name: "from", Type: field.Long},
-	{Name: "p", Type: field.DecimalOf(7, 2)}, {Name: "w", Type: field.DecimalOf(38, 10)},
+	{Name: "p", Type: field.DecimalOf(7, 2)}, {Name: "w", Type: field.DecimalOf(38, 10)}, {Name: "f", Type: field.Float},
 }
 
 func mustParse(t testing.TB, text string) *Expr {

@@ -220,7 +220,7 @@ func (w *writer) list(args []*Expr, separator string, least precedence) {
 // is written as a plain number.
 func (w *writer) compared(e *Expr, from, to int, separator string) {
 	implied := varyingType(e.Args)
-	if w.Dialect != nil || implied != comparedAs(e.Args...) || !(implied == field.Double || implied.IsDecimal()) {
+	if w.Dialect != nil || implied != comparedAs(e.Args...) || !(implied.Floating() || implied.IsDecimal()) {
 		w.list(e.Args[from:to], separator, concatenation)
 		return
 	}
@@ -240,6 +240,9 @@ func (w *writer) compared(e *Expr, from, to int, separator string) {
 func isPlainNumber(v field.Value) bool {
 	if v.Type.IsDecimal() {
 		return v.Type.Scale() < field.MaxPrecision // which leaves no digit for the zero before the point
+	}
+	if v.Type == field.Float && strings.Contains(column.Format(v), "e") {
+		return false // with an exponent it would be a double
 	}
 	return !math.IsInf(v.Double, 0) && !math.IsNaN(v.Double) && (v.Double != 0 || !math.Signbit(v.Double))
 }
@@ -346,7 +349,7 @@ func FormatValue(v field.Value) string {
 		return spelled
 	case v.Type.IsDecimal() && isPlainNumber(v):
 		return cast(spelled)
-	case v.Type.IsDecimal(), math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
+	case v.Type.IsDecimal(), v.Type == field.Float, math.IsInf(v.Double, 0), math.IsNaN(v.Double), v.Int == math.MinInt64:
 		return cast("'" + spelled + "'")
 	case v.Type == field.Double && !strings.Contains(spelled, "e"):
 		return strings.TrimSuffix(spelled, ".0") + "e0"

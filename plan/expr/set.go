@@ -61,7 +61,7 @@ func (s *literalSet) index() {
 			s.many[text] = true
 		}
 	}
-	if len(s.numbers) == 0 || s.typ == field.Double {
+	if len(s.numbers) == 0 || s.typ.Floating() {
 		return
 	}
 	if span := uint64(s.numbers[len(s.numbers)-1] - s.numbers[0]); span < widestSpan {
@@ -74,7 +74,7 @@ func (s *literalSet) index() {
 
 // ordinalOf is column.Vector.Ordinal for one value.
 func ordinalOf(v field.Value) int64 {
-	if v.Type == field.Double {
+	if v.Type.Floating() {
 		return column.Ordinal(v.Double)
 	}
 	return v.Int

@@ -14,7 +14,8 @@ var typeNames = [field.BaseTypes][]string{
 	field.Bool:        {"BOOLEAN", "BOOL", "LOGICAL"},
 	field.Int:         {"INTEGER", "INT", "INT4", "SIGNED"},
 	field.Long:        {"BIGINT", "LONG", "INT8"},
-	field.Double:      {"DOUBLE", "DOUBLE PRECISION", "FLOAT8", "FLOAT", "FLOAT4", "REAL"},
+	field.Double:      {"DOUBLE", "DOUBLE PRECISION", "FLOAT8"},
+	field.Float:       {"FLOAT", "FLOAT4", "REAL"},
 	field.Date:        {"DATE"},
 	field.Timestamp:   {"TIMESTAMP", "DATETIME", "TIMESTAMP WITHOUT TIME ZONE"},
 	field.Decimal:     {"DECIMAL", "NUMERIC", "DEC"},
@@ -32,6 +33,8 @@ func TypeNamed(name *syntax.TypeName) (field.Type, error) {
 		return narrow.holder, nil
 	case spells(hugeInt) && len(name.Args) == 0:
 		return field.HugeInt, nil
+	case slices.Contains(unsupportedTypes, name.Name):
+		return field.Null, errorAt(name.Span, "the type %s is not supported", strings.ToUpper(name.Name))
 	case i < 0:
 		return field.Null, adviceAt(name.Span, "use one of "+strings.Join(field.TypeNames(), ", "),
 			"expected a type, but found %.40q", name.Name)
@@ -42,6 +45,11 @@ func TypeNamed(name *syntax.TypeName) (field.Type, error) {
 	default:
 		return t, nil
 	}
+}
+
+var unsupportedTypes = []string{
+	"time", "timetz", "time with time zone", "time without time zone", "interval", "timestamp_s", "timestamp_ms", "timestamp_ns",
+	"blob", "bytea", "binary", "varbinary", "bit", "uuid", "uhugeint", "bignum", "enum", "struct", "map", "union", "variant",
 }
 
 const hugeInt = "HUGEINT"

@@ -94,7 +94,7 @@ func typedComparison(op Op, args []*Expr) (*Expr, *Error) {
 		return nil, err
 	}
 	args = mapped(args, uncastInt)
-	if t := comparedAs(args...); t.IsDecimal() || t == field.Double || t == field.Date {
+	if t := comparedAs(args...); t.IsDecimal() || t.Floating() || t == field.Date {
 		args = mapped(args, func(arg *Expr) *Expr { return comparedLiteral(arg, t, args) })
 	}
 	e := node(op, field.Bool, args...)
@@ -162,7 +162,7 @@ func typedNegation(e *Expr) (*Expr, *Error) {
 	if e.Op != Literal || v.Int == math.MinInt64 || (v.Type == field.Int && v.Int == math.MinInt32) {
 		return node(Negate, e.Type, e), nil
 	}
-	if v.Int = -v.Int; v.Valid && v.Type == field.Double {
+	if v.Int = -v.Int; v.Valid && v.Type.Floating() {
 		v.Double = -v.Double
 	}
 	return NewLiteral(v), nil
@@ -172,7 +172,7 @@ func typedArithmetic(op Op, a, b *Expr) (*Expr, *Error) {
 	isCount := func(e *Expr) bool { return e.Type.Widens(field.Long) }
 	switch numbers := a.Type.Widens(field.Double) && b.Type.Widens(field.Double); {
 	case numbers && op == Divide:
-		return node(op, field.Double, a, b), nil
+		return node(op, floatingType(a, b), a, b), nil
 	case numbers && commonType(a, b).IsDecimal():
 		return typedDecimalArithmetic(op, a, b)
 	case numbers:

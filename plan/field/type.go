@@ -26,6 +26,7 @@ const (
 	String
 	Decimal
 	TimestampTZ
+	Float // of 32 bits, held in a float64
 
 	// BaseTypes is the length of an array that is indexed by Type.Base.
 	BaseTypes = iota
@@ -61,9 +62,10 @@ var types = [1 << baseBits]struct {
 	digits int
 }{
 	Bool:        {name: "bool", width: 1},
-	Int:         {name: "int", width: 4, wider: []Type{Long, Decimal, Double}, digits: 10},
-	Long:        {name: "long", width: 8, wider: []Type{Decimal, Double}, digits: 19},
-	Decimal:     {name: "decimal", width: 8, wider: []Type{Double}},
+	Int:         {name: "int", width: 4, wider: []Type{Long, Decimal, Float, Double}, digits: 10},
+	Long:        {name: "long", width: 8, wider: []Type{Decimal, Float, Double}, digits: 19},
+	Decimal:     {name: "decimal", width: 8, wider: []Type{Float, Double}},
+	Float:       {name: "float", width: 4, storage: Doubles, wider: []Type{Double}},
 	Double:      {name: "double", width: 8, storage: Doubles},
 	Date:        {name: "date", width: 4, wider: []Type{Timestamp, TimestampTZ}},
 	Timestamp:   {name: "timestamp", width: 8, wider: []Type{TimestampTZ}},
@@ -164,15 +166,18 @@ func (t Type) IsDecimal() bool { return t.Base() == Decimal }
 // Exact reports whether t is an integer or a decimal.
 func (t Type) Exact() bool { return t.Integer() || t.IsDecimal() }
 
-// Numeric reports whether t is an integer, a decimal or a double.
-func (t Type) Numeric() bool { return t.Exact() || t == Double }
+// Floating reports whether t is float or double.
+func (t Type) Floating() bool { return t == Double || t == Float }
+
+// Numeric reports whether t is a number of any kind.
+func (t Type) Numeric() bool { return t.Exact() || t.Floating() }
 
 // Temporal reports whether t is a date or a timestamp, with or without a time zone.
 func (t Type) Temporal() bool { return t == Date || t == Timestamp || t == TimestampTZ }
 
 // EqualMeansIdentical reports whether no expression can tell two equal values of the type apart, so that one
 // may be put for the other. That is false of doubles: 0.0 equals -0.0, but 1/x differs.
-func (t Type) EqualMeansIdentical() bool { return t != Double }
+func (t Type) EqualMeansIdentical() bool { return !t.Floating() }
 
 // Joins reports whether the two types can be the keys of a join as they are: equal values are held alike.
 func (t Type) Joins(other Type) bool { return t == other || (t.Integer() && other.Integer()) }

@@ -25,9 +25,17 @@ func ExactValue(t Type, units decimal.Int128) Value {
 	return v
 }
 
+// FloatingValue returns a double, or the float that is nearest to it.
+func FloatingValue(t Type, x float64) Value {
+	if t == Float {
+		x = float64(float32(x))
+	}
+	return Value{Type: t, Valid: true, Double: x}
+}
+
 // Float returns the double that is nearest to a number.
 func (v Value) Float() float64 {
-	if v.Type == Double {
+	if v.Type.Floating() {
 		return v.Double
 	}
 	return v.Units().Float(v.Type.Scale())

@@ -1,5 +1,7 @@
 package differential
 
+import "slices"
+
 // varied is what the generator knows of a type that the field x may have. A new type needs one more of these.
 type varied struct {
 	name string
@@ -20,8 +22,26 @@ func variedTypes() []varied {
 		changes:   []string{"-x", "x * 0", "x + 0", "x - x", "abs(x)", "CASE WHEN x = 0 THEN 1 / x ELSE x END", "coalesce(x, -x)"},
 		summaries: []string{"sum(x)"}, canonical: "CASE WHEN x = 0 THEN 0 ELSE x END",
 	}
+	float := double
+	float.name, float.conditions = "float", append(slices.Clone(double.conditions), "x / 3 = 0.16666667", "x * 0.1 < 0.15")
 	return []varied{
-		double, double, double,
+		double, double, double, float,
+		{
+			name: "decimal(7,2)", cells: []string{"0.10", "0.20", "0.3", "0", "-0.01", "2", "1.00", "99.99"},
+			conditions: []string{"x = 0.1 + 0.2", "x > 0.105", "x = k", "x IN (0.1, 2, 0.001)", "x * 3 = 0.3", "x BETWEEN 0 AND 1", "x < 2e-1"},
+			changes:    []string{"-x", "x + 0.005", "x * 0.5", "round(x, 1)", "x % 0.15", "coalesce(x, g)"}, summaries: []string{"median(x)"},
+		},
+		{
+			// These differ only in their upper or only in their lower 64 bits.
+			name: "decimal(38,10)", cells: []string{"0", "1", "1844674407.3709551616", "1844674408.3709551616", "-1844674407.3709551616", "0.0000000001"},
+			conditions: []string{"x > 1", "x = k", "x IN (0, 1844674407.3709551616)", "x < CAST(v AS decimal(38,0))", "x = 1e0"},
+			changes:    []string{"-x", "x + g", "trunc(x)", "abs(x)"}, summaries: []string{"sum(x)"},
+		},
+		{
+			name: "timestamptz", cells: []string{"2024-02-29 00:00:00+00", "2024-02-29 01:00:00+01", "2024-03-31 01:30:00Z", "1969-12-31 23:59:59.5-08:00"},
+			conditions: []string{"x = DATE '2024-02-29'", "x > TIMESTAMP '2024-02-29 00:00:00'", "hour(x AT TIME ZONE 'Europe/Berlin') = 1"},
+			changes:    []string{"x + INTERVAL 1 HOUR", "x AT TIME ZONE 'Asia/Tokyo'"},
+		},
 		{
 			name: "bool", cells: []string{"false", "false", "true"},
 			conditions: []string{"x", "NOT x", "x IS NOT TRUE", "x = (g > 1)"}, changes: []string{"NOT x", "x OR k > 2", "x AND NULL"},

@@ -6,7 +6,6 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/expr"
-	"github.com/dagc/dagc/plan/field"
 )
 
 type join struct {
@@ -49,15 +48,12 @@ func (g *Graph) withKeys(left, right *Node, on *expr.Expr) (_, _ *Node, _ *expr.
 		if g.readsOnly(a, right) {
 			a, b = b, a
 		}
-		t, comparable := field.Common(a.Type, b.Type)
-		if !comparable || !g.readsOnly(a, left) || !g.readsOnly(b, right) {
+		if !g.readsOnly(a, left) || !g.readsOnly(b, right) {
 			continue
 		}
+		a, b, _ = expr.AsKeys(a, b)
 		keys := []*expr.Expr{a, b}
 		for side, key := range keys {
-			if !a.Type.Joins(b.Type) {
-				key = expr.NewCast(key, t)
-			}
 			var columns []Column
 			inputs[side], columns = g.Columns(inputs[side], []*expr.Expr{key}, nil)
 			keys[side] = g.Read(columns[0])

@@ -47,7 +47,7 @@ func (e *Encoder) AppendRows(text []byte, batch *column.Batch) (_ []byte, err er
 				if text, err = jsontext.AppendQuote(text, v.Texts[row]); err != nil {
 					return nil, fmt.Errorf("field %q has the text %.40q, which is not UTF-8", e.fields[c].Name, v.Texts[row])
 				}
-			case v.Type.Temporal() || (v.Type == field.Double && !finite(v.Doubles[row])):
+			case v.Type.Temporal() || (v.Type.Floating() && !finite(v.Doubles[row])):
 				text = append(column.AppendFormat(append(text, '"'), v.Value(row)), '"')
 			default:
 				text = column.AppendFormat(text, v.Value(row))

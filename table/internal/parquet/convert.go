@@ -49,8 +49,9 @@ func heldAlike(has, want field.Type) bool {
 	if has.Temporal() && want.Temporal() {
 		return (has == field.Date) == (want == field.Date)
 	}
-	return has == want || (has.Exact() && want.Exact() && has.Storage() == want.Storage() && has.Scale() == want.Scale() &&
-		has.Precision() < want.Precision())
+	return has == want || (has == field.Float && want == field.Double) ||
+		(has.Exact() && want.Exact() && has.Storage() == want.Storage() && has.Scale() == want.Scale() &&
+			has.Precision() < want.Precision())
 }
 
 func nearestDoubles(v column.Vector) (column.Vector, int) {

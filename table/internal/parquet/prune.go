@@ -43,7 +43,7 @@ func (s *scan) possibleRows(rows span, conditions []input.Condition) (possible [
 // bounds decodes least or greatest values. They are null where they are unknown or say nothing sure, as for
 // doubles, whose statistics leave NaN out.
 func (l *leaf) bounds(stored []pq.Value) column.Vector {
-	if l.has == field.Double {
+	if l.has.Floating() {
 		return column.Repeat(field.Value{Type: l.Type}, len(stored))
 	}
 	return l.decodeBounds(stored)

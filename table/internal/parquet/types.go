@@ -67,7 +67,7 @@ func plainType(kind pq.Kind) (field.Type, unpacker) {
 	case pq.Int96:
 		return field.Timestamp, toInts((*encoding.Values).Int96, int96Micros)
 	case pq.Float:
-		return field.Double, func(data *encoding.Values, count int) values {
+		return field.Float, func(data *encoding.Values, count int) values {
 			return values{vector: column.Vector{Doubles: each(data.Float()[:count], func(x float32) float64 { return float64(x) })}}
 		}
 	case pq.Double:

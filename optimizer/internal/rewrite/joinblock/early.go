@@ -77,13 +77,9 @@ func (s *earlyFinder) extractFromCondition(c *condition) {
 	}
 	args := slices.Clone(c.Args)
 	if left, right, nullSafe := equated(c.Expr); left != nil && c.movable {
-		if common, ok := field.Common(left.Type, right.Type); ok && !left.Type.Joins(right.Type) {
-			left, right = expr.NewCast(left, common), expr.NewCast(right, common)
-		}
+		left, right, lossless := expr.AsKeys(left, right)
 		from, to := s.dependencyOf(left), s.dependencyOf(right)
-		// A cast to the common type can overflow, where the comparison as written does not.
-		safe := c.CanFail() || !(left.CanFail() || right.CanFail())
-		if safe && left.Type.Joins(right.Type) && from.mentioned()&to.mentioned() == 0 && s.computable(left) && s.computable(right) {
+		if (lossless || !nullSafe) && from.mentioned()&to.mentioned() == 0 && s.computable(left) && s.computable(right) {
 			c.Expr = equality(s.force(left), s.force(right), nullSafe)
 			return
 		}

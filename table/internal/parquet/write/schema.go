@@ -43,6 +43,8 @@ func storedAs(t field.Type) pq.Type {
 		return pq.BooleanType
 	case t == field.Double:
 		return pq.DoubleType
+	case t == field.Float:
+		return pq.FloatType
 	case t == field.String:
 		return pq.ByteArrayType
 	case t.Storage() == field.Wides:

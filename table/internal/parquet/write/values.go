@@ -79,7 +79,8 @@ var numberValues = [...]valueType[int64]{
 	format.Boolean: {appendBits, func(v []int64) (_, _ []byte) { return intBounds(v, appendBits) }, nil},
 	format.Int32:   {appendInt32s, func(v []int64) (_, _ []byte) { return intBounds(v, appendInt32s) }, newIntNumbering},
 	format.Int64:   {appendInt64s, func(v []int64) (_, _ []byte) { return intBounds(v, appendInt64s) }, newIntNumbering},
-	format.Double:  {appendInt64s, doubleBounds, newIntNumbering},
+	format.Float:   {appendFloats, func(v []int64) (_, _ []byte) { return doubleBounds(v, appendFloats) }, newIntNumbering},
+	format.Double:  {appendInt64s, func(v []int64) (_, _ []byte) { return doubleBounds(v, appendInt64s) }, newIntNumbering},
 }
 
 func appendBits(to []byte, values []int64) []byte {
@@ -109,12 +110,20 @@ func appendInt64s(to []byte, values []int64) []byte {
 	return to
 }
 
+// appendFloats takes the bits of doubles.
+func appendFloats(to []byte, values []int64) []byte {
+	for _, bits := range values {
+		to = binary.LittleEndian.AppendUint32(to, math.Float32bits(float32(math.Float64frombits(uint64(bits)))))
+	}
+	return to
+}
+
 func intBounds(values []int64, appendPlain func([]byte, []int64) []byte) (least, greatest []byte) {
 	return appendPlain(nil, []int64{slices.Min(values)}), appendPlain(nil, []int64{slices.Max(values)})
 }
 
 // doubleBounds gives none where there is a NaN, since readers disagree on where that belongs.
-func doubleBounds(bits []int64) (least, greatest []byte) {
+func doubleBounds(bits []int64, appendPlain func([]byte, []int64) []byte) (least, greatest []byte) {
 	low, high := math.Inf(1), math.Inf(-1)
 	for _, b := range bits {
 		switch x := math.Float64frombits(uint64(b)); {
@@ -131,7 +140,7 @@ func doubleBounds(bits []int64) (least, greatest []byte) {
 	if high == 0 {
 		high = 0
 	}
-	return appendInt64s(nil, bitsOf([]float64{low})), appendInt64s(nil, bitsOf([]float64{high}))
+	return appendPlain(nil, bitsOf([]float64{low})), appendPlain(nil, bitsOf([]float64{high}))
 }
 
 var textValues = valueType[string]{appendTexts, textBounds, newMapNumbering[string]}
