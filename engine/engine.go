@@ -98,7 +98,7 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	if err := runnable(p); err != nil {
 		return nil, err
 	}
-	j := newJob(ctx, p, options)
+	j := newJob(ctx, p.AtTime(time.Now()), options)
 	defer j.stop(nil)
 	defer j.pool.Close()
 	if err := j.openSources(); err != nil {

@@ -126,10 +126,10 @@ func interpolate(from, to field.Value, part float64) field.Value {
 	case from.Type.IsDecimal():
 		step, _ := decimal.FromFloat(math.Trunc((to.Units().Float(0)-from.Units().Float(0))*part), 0)
 		return field.ExactValue(from.Type, from.Units().Add(step))
-	case from.Type != field.Double:
+	case !from.Type.Floating():
 		from.Int += int64(math.Round(float64(to.Int-from.Int) * part))
 	case from.Double != to.Double:
-		from.Double = from.Double*(1-part) + to.Double*part
+		return field.FloatingValue(from.Type, from.Double*(1-part)+to.Double*part)
 	}
 	return from
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan/expr"
-	"github.com/dagc/dagc/plan/field"
 )
 
 // A path is a way to find the partners of a probing row without trying every built row. It may find too many, since
@@ -95,12 +94,9 @@ func acrossSides(e *expr.Expr) (op expr.Op, sides [2]*expr.Expr) {
 	if left.Reads(1) {
 		op, left, right = op.Mirrored(), right, left
 	}
-	common, comparable := field.Common(left.Type, right.Type)
-	if left.Reads(1) || right.Reads(0) || !comparable {
+	left, right, lossless := expr.AsKeys(left, right)
+	if left.Reads(1) || right.Reads(0) || (!lossless && op != expr.Equal) {
 		return expr.NotEqual, sides
-	}
-	if !left.Type.Joins(right.Type) {
-		left, right = expr.NewCast(left, common), expr.NewCast(right, common)
 	}
 	return op, [2]*expr.Expr{left, right}
 }

@@ -81,7 +81,7 @@ func compare(a, b field.Value) int {
 	if math.IsNaN(a.Double) || math.IsNaN(b.Double) {
 		return cmp.Compare(b.Double, a.Double) // which takes NaN for the least
 	}
-	return cmp.Or(cmp.Compare(a.Int, b.Int), cmp.Compare(a.Double, b.Double), cmp.Compare(a.Text, b.Text))
+	return cmp.Or(a.Units().Compare(b.Units()), cmp.Compare(a.Double, b.Double), cmp.Compare(a.Text, b.Text))
 }
 
 func (e naive) rows(ref plan.Ref) []Row {

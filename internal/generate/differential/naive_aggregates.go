@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/decimal"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -65,29 +67,32 @@ func summarize(a expr.Aggregate, values Row) field.Value {
 			result.Int ^= v.Int
 		}
 	case expr.VarPop:
-		mean := sum(values).Double / float64(count)
+		mean := sum(field.Double, values).Double / float64(count)
 		for _, v := range values {
 			result.Double += (v.Double - mean) * (v.Double - mean) / float64(count)
 		}
 	case expr.Avg:
-		result.Double = float64(sum(values).Int) / float64(count)
+		result.Double = sum(field.HugeInt, values).Float() / float64(count)
 	default:
-		total := sum(values)
-		result.Int, result.Double = total.Int, total.Double
+		return sum(a.Type(), values)
 	}
 	return result
 }
 
 // sum fails only where the whole does not fit.
-func sum(values Row) (total field.Value) {
+func sum(t field.Type, values Row) field.Value {
 	var exact big.Int
+	var double float64
 	for _, v := range values {
-		exact.Add(&exact, big.NewInt(v.Int))
-		total.Double += v.Double
+		exact.Add(&exact, v.Units().Big())
+		double += v.Double
 	}
-	if !exact.IsInt64() {
+	if t == field.Double {
+		return field.FloatingValue(t, double)
+	}
+	total, fits := column.Parse(t, new(big.Rat).SetFrac(&exact, decimal.Pow10(t.Scale()).Big()).FloatString(t.Scale()))
+	if !fits {
 		panic(undefined{errors.New("a sum overflows")})
 	}
-	total.Int = exact.Int64()
 	return total
 }

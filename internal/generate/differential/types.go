@@ -27,9 +27,9 @@ func variedTypes() []varied {
 	return []varied{
 		double, double, double, float,
 		{
-			name: "decimal(7,2)", cells: []string{"0.10", "0.20", "0.3", "0", "-0.01", "2", "1.00", "99.99"},
+			name: "decimal(14,2)", cells: []string{"0.10", "0.20", "0.3", "0", "-0.01", "2", "1.00", "99.99"},
 			conditions: []string{"x = 0.1 + 0.2", "x > 0.105", "x = k", "x IN (0.1, 2, 0.001)", "x * 3 = 0.3", "x BETWEEN 0 AND 1", "x < 2e-1"},
-			changes:    []string{"-x", "x + 0.005", "x * 0.5", "round(x, 1)", "x % 0.15", "coalesce(x, g)"}, summaries: []string{"median(x)"},
+			changes:    []string{"-x", "x + 0.005", "x * 0.5", "round(x, 1)", "x % 0.15", "coalesce(x, g)"}, summaries: []string{"sum(x)"},
 		},
 		{
 			// These differ only in their upper or only in their lower 64 bits.
