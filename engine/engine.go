@@ -98,7 +98,8 @@ func Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (*phys
 	if err := runnable(p); err != nil {
 		return nil, err
 	}
-	j := newJob(ctx, p.AtTime(time.Now()), options)
+	p = p.AtTime(time.Now())
+	j := newJob(ctx, p, options)
 	defer j.stop(nil)
 	defer j.pool.Close()
 	if err := j.openSources(); err != nil {

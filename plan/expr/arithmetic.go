@@ -10,8 +10,16 @@ import (
 
 func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector {
 	a, b := f.operand(left, operandType(op, t, left.Type)), f.operand(right, operandType(op, t, right.Type))
-	out := column.Make(t, len(f.rows))
-	out.Nulls = eitherNull(a.Nulls, b.Nulls)
+	var out column.Vector
+	switch {
+	case left.calculates() && a.Type.Storage() == t.Storage():
+		out = a.Vector // which nobody else has seen
+	case right.calculates() && b.Type.Storage() == t.Storage():
+		out = b.Vector
+	default:
+		out = column.Make(t, len(f.rows))
+	}
+	out.Type, out.Nulls = t, eitherNull(a.Nulls, b.Nulls)
 	switch t.Storage() {
 	case field.Doubles:
 		calculateDoubles(op, out.Doubles, &a, &b)
@@ -23,6 +31,8 @@ func (f frame) arithmetic(op Op, t field.Type, left, right *Expr) column.Vector 
 	}
 	return out
 }
+
+func (e *Expr) calculates() bool { return Add <= e.Op && e.Op <= Negate }
 
 // operandType is what an operand is converted to. Decimals are brought to one scale, unless they are multiplied.
 func operandType(op Op, result, own field.Type) field.Type {
@@ -52,10 +62,7 @@ func rangeOf(t field.Type) (low, high int64) {
 
 func calculateInts(op Op, out *column.Vector, a, b *operand) {
 	low, high := rangeOf(out.Type)
-	if op != Modulo && calculateAll(op, out.Ints, a, b, low, high) {
-		return
-	}
-	for i := range out.Ints {
+	for i := calculateMost(op, out.Ints, a, b, low, high); i < len(out.Ints); i++ {
 		x, y := a.Ints[i&a.mask], b.Ints[i&b.mask]
 		if op == Modulo && y == 0 {
 			out.SetNull(i)
@@ -69,32 +76,47 @@ func calculateInts(op Op, out *column.Vector, a, b *operand) {
 	}
 }
 
-// calculateAll is the common case, in loops that look at no nulls. It gives up at a result that is out of range.
-func calculateAll(op Op, out []int64, a, b *operand, low, high int64) bool {
-	x, y, xMask, yMask := a.Ints, b.Ints, a.mask, b.mask
-	fits := func(z int64, ok bool) bool { return ok && uint64(z-low) <= uint64(high-low) }
-	var ok bool
+// calculateMost is the common case, in loops that look at no nulls. It stops before a result that is out of range,
+// and returns how many rows it has done.
+func calculateMost(op Op, out []int64, a, b *operand, low, high int64) int {
+	x, y, xMask, yMask, span := a.Ints, b.Ints, a.mask, b.mask, uint64(high-low)
 	switch op {
 	case Add:
-		for i := range out {
-			if out[i], ok = addInts(x[i&xMask], y[i&yMask]); !fits(out[i], ok) {
-				return false
-			}
-		}
+		return fillWhileFitting(out, low, span, func(i int) (int64, bool) { return addInts(x[i&xMask], y[i&yMask]) })
 	case Subtract:
-		for i := range out {
-			if out[i], ok = subtractInts(x[i&xMask], y[i&yMask]); !fits(out[i], ok) {
-				return false
-			}
-		}
-	default:
-		for i := range out {
-			if out[i], ok = decimal.Product(x[i&xMask], y[i&yMask]).Int64(); !fits(out[i], ok) {
-				return false
-			}
-		}
+		return fillWhileFitting(out, low, span, func(i int) (int64, bool) { return subtractInts(x[i&xMask], y[i&yMask]) })
+	case Multiply:
+		return multiplyMost(out, x, y, xMask, yMask, low, span)
 	}
-	return true
+	for i := range out {
+		if y[i&yMask] == 0 {
+			return i
+		}
+		out[i] = x[i&xMask] % y[i&yMask]
+	}
+	return len(out)
+}
+
+// multiplyMost is a function of its own, so that all that its loop needs stays in registers.
+func multiplyMost(out, x, y []int64, xMask, yMask int, low int64, span uint64) int {
+	return fillWhileFitting(out, low, span, func(i int) (int64, bool) {
+		a, b := x[i&xMask], y[i&yMask]
+		if a == int64(int32(a)) && b == int64(int32(b)) {
+			return a * b, true
+		}
+		return decimal.Product(a, b).Int64()
+	})
+}
+
+func fillWhileFitting(out []int64, low int64, span uint64, compute func(i int) (int64, bool)) int {
+	for i := range out {
+		z, ok := compute(i)
+		if !ok || uint64(z-low) > span {
+			return i
+		}
+		out[i] = z
+	}
+	return len(out)
 }
 
 func addInts(x, y int64) (z int64, ok bool) { return x + y, (x+y > x) == (y > 0) }

@@ -113,7 +113,7 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 		v.Type = to
 		return v
 	}
-	if v.Type.Exact() && to.IsDecimal() && v.Type.Scale() <= to.Scale() {
+	if v.Type.Exact() && to.Exact() && v.Type.Scale() <= to.Scale() {
 		if out, ok := scaleUp(v, to); ok {
 			return out
 		}
@@ -127,6 +127,12 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 		}
 	case v.Type.IsDecimal() && to.Floating():
 		decimalsToDoubles(out.Doubles, &v)
+	case inMicros(v.Type) && to == field.Date:
+		for i, micros := range v.Ints {
+			out.Ints[i] = floorDiv(micros, microsPerDay)
+		}
+	case v.Type == field.Bool && to.Integer():
+		copy(out.Ints, v.Ints)
 	case v.Type == field.Date && inMicros(to):
 		for i, day := range v.Ints {
 			out.Ints[i] = day * microsPerDay

@@ -26,11 +26,11 @@ func rescaled(v field.Value, to field.Type) (field.Value, bool) {
 	return out, ok && fits
 }
 
-// scaleUp converts integers or decimals to a decimal type with no fewer digits after the point.
+// scaleUp converts integers or decimals to such a type with no fewer digits after the point.
 // It reports false where some value, be it one under a null, does not fit.
 func scaleUp(v column.Vector, to field.Type) (column.Vector, bool) {
 	added := to.Scale() - v.Type.Scale()
-	if room := to.Precision() - added; room < v.Type.Precision() && !allFit(&v, room) {
+	if (to.Integer() || !holds(to, v.Type)) && !allFit(&v, to) {
 		return v, false
 	}
 	if added == 0 && v.Type.Storage() == to.Storage() {
@@ -41,8 +41,11 @@ func scaleUp(v column.Vector, to field.Type) (column.Vector, bool) {
 	out.Nulls = slices.Clone(v.Nulls)
 	switch small, isSmall := factor.Int64(); {
 	case to.Storage() == field.Ints:
-		for i := range out.Ints {
-			out.Ints[i] = int64(v.Units(i).Low) * small
+		for i, n := range v.Ints {
+			out.Ints[i] = n * small
+		}
+		for i, n := range v.Wides {
+			out.Ints[i] = int64(n.Low) * small
 		}
 	case v.Type.Storage() == field.Ints && isSmall:
 		for i, n := range v.Ints {
@@ -56,25 +59,37 @@ func scaleUp(v column.Vector, to field.Type) (column.Vector, bool) {
 	return out, true
 }
 
-func allFit(v *column.Vector, digits int) bool {
-	for i := range v.Len() {
-		if !v.Units(i).Fits(digits) {
-			return false
-		}
+// allFit reports whether a type has room for the digits that each value has before its point.
+func allFit(v *column.Vector, to field.Type) bool {
+	digits := wholeDigits(to) + v.Type.Scale()
+	low, high := rangeOf(field.Long)
+	switch {
+	case to.Integer():
+		low, high = rangeOf(to)
+	case digits <= field.MaxNarrowPrecision:
+		high = int64(decimal.Pow10(digits).Low) - 1
+		low = -high
+	case v.Wides != nil:
+		return !slices.ContainsFunc(v.Wides, func(n decimal.Int128) bool { return !n.Fits(digits) })
 	}
-	return true
+	span := uint64(high - low)
+	return !slices.ContainsFunc(v.Ints, func(n int64) bool { return uint64(n-low) > span }) &&
+		!slices.ContainsFunc(v.Wides, func(wide decimal.Int128) bool {
+			n, fits := wide.Int64()
+			return !fits || uint64(n-low) > span
+		})
 }
 
 func decimalsToDoubles(out []float64, v *column.Vector) {
 	scale := v.Type.Scale()
 	unit := math.Pow10(scale)
-	for i := range out {
-		units := v.Units(i)
-		if n, fits := units.Int64(); fits && decimal.ExactInFloat(n, scale) {
-			out[i] = float64(n) / unit
-		} else {
-			out[i] = units.Float(scale)
+	for i, n := range v.Ints {
+		if out[i] = float64(n) / unit; !decimal.ExactInFloat(n, scale) {
+			out[i] = decimal.FromInt64(n).Float(scale)
 		}
+	}
+	for i, units := range v.Wides {
+		out[i] = units.Float(scale)
 	}
 }
 

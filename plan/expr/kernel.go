@@ -76,8 +76,12 @@ func fill[R scalar](out *column.Vector, compute func(row int) R) {
 
 func unary[A, R scalar](f func(A) R) kernel {
 	return func(out *column.Vector, args []column.Vector) {
-		a := valuesOf[A](&args[0])
-		fill(out, func(i int) R { return f(a[i]) })
+		results := valuesOf[R](out)
+		for i, a := range valuesOf[A](&args[0]) {
+			if !out.IsNull(i) {
+				results[i] = f(a)
+			}
+		}
 	}
 }
 

@@ -33,10 +33,18 @@ func skip(s string, n int64) string {
 	return ""
 }
 
-func take(s string, n int64) string { return s[:len(s)-len(skip(s, n))] }
+func take(s string, n int64) string {
+	if n >= int64(len(s)) {
+		return s
+	}
+	return s[:len(s)-len(skip(s, n))]
+}
 
 // substring counts from 1, or from the end where start is negative. A negative count looks back.
 func substring(s string, start, count int64) string {
+	if start > 0 && count >= 0 {
+		return take(skip(s, start-1), count)
+	}
 	from, count := clamp(start)-1, clamp(count)
 	if start < 0 {
 		from += length(s) + 1
