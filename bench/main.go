@@ -32,14 +32,14 @@ type section struct {
 
 var sections = []section{
 	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process},
-	{"scale", (*bench).scale}, {"bound", (*bench).bound}, {"views", (*bench).views},
+	{"scale", (*bench).scale}, {"loading", (*bench).loading}, {"bound", (*bench).bound}, {"views", (*bench).views},
 	{"sql", (*bench).sqlPlanning}, {"sql-process", (*bench).sqlProcess},
 }
 
 func main() {
 	var b bench
 	flags := flag.NewFlagSet("bench", flag.ExitOnError) // The default set holds rapid's flags.
-	only := flags.String("only", "shapes,declared,process,scale,bound,views", "the `sections` to run; sql and sql-process need -suite")
+	only := flags.String("only", "shapes,declared,process,scale,loading,bound,views", "the `sections` to run; sql and sql-process need -suite")
 	flags.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
 	flags.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
 	flags.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `command`")
@@ -48,8 +48,13 @@ func main() {
 	flags.DurationVar(&b.budget, "budget", 2*time.Second, "how long each side compiles one program, of which the second half counts")
 	flags.DurationVar(&b.timeout, "timeout", 20*time.Second, "when to give up on one compile of Flink's")
 	flags.StringVar(&b.dir, "keep", "", "a `folder` in which to keep the generated programs")
+	bare := flags.String("parse", "", "only parse a YAML `file`, as the peer of the section loading")
 	_ = flags.Parse(os.Args[1:])
-	if err := b.run(strings.Split(*only, ",")); err != nil {
+	run := func() error { return b.run(strings.Split(*only, ",")) }
+	if *bare != "" {
+		run = func() error { return parseYAML(*bare) }
+	}
+	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

@@ -3,9 +3,12 @@
 package main
 
 import (
+	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"gopkg.in/yaml.v3"
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/generate"
@@ -65,6 +68,43 @@ func (b *bench) scale() error {
 	growth.allAtMost(15, "at most 15x the time for 10x the operators")
 	verdict(most.value <= mostMemory, "within 4 GiB", "most "+display.Bytes(most.value)+", on "+most.name)
 	return nil
+}
+
+// loading times the whole of dagc compile on large programs, beside a process that only parses their YAML.
+func (b *bench) loading() error {
+	const size, runs = 100_000, 3
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	heading("The whole process at 100,000 operators, beside yaml.v3's bare parse", "shape", "dagc compile", "yaml.v3", "as long")
+	var all ratios
+	for _, shape := range generate.Shapes {
+		path, err := b.saveShape(shape, size)
+		if err != nil {
+			return err
+		}
+		ours, _, err := timeProcess(runs, b.dagc, "compile", path)
+		if err != nil {
+			return err
+		}
+		bare, _, err := timeProcess(runs, self, "-parse", path)
+		if err != nil {
+			return err
+		}
+		row(shape.Name, display.Duration(ours), display.Duration(bare), display.Times(float64(ours)/float64(bare)))
+		all.add(shape.Name, ours, bare)
+	}
+	all.allAtMost(1.6, "at most 1.6x the bare parse")
+	return nil
+}
+
+func parseYAML(path string) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return yaml.Unmarshal(text, new(yaml.Node))
 }
 
 func (b *bench) timeShape(shape generate.Shape, size, runs int, command []string) (took time.Duration, peak float64, err error) {

@@ -96,6 +96,7 @@ func (in *input) plan(cmd *cobra.Command, arg argument, options ...optimizer.Opt
 	if err != nil {
 		return nil, nil, err
 	}
+	collectAfterLoading(len(data))
 	warn(cmd, program.Warnings)
 	if err := in.parameters.check(cmd, program); err != nil {
 		return nil, nil, err

@@ -35,3 +35,12 @@ func deferCollection() {
 		}
 	}, struct{}{})
 }
+
+// collectAfterLoading frees the syntax tree of a large program, which is most of the heap. Little is live at
+// that point, and planning then uses the same memory again, which is faster than getting more.
+func collectAfterLoading(programBytes int) {
+	const large = 4 << 20
+	if programBytes > large {
+		runtime.GC()
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"sync"
 	"unicode"
 	"unicode/utf16"
 )
@@ -18,6 +19,8 @@ type Writer struct {
 	afterKey bool
 	flushed  int
 	err      error
+	// helpers only fill their buffers, for InParallel.
+	helpers []*Writer
 }
 
 type level struct {
@@ -69,8 +72,30 @@ func (w *Writer) End() {
 	if last.tall && last.begun {
 		w.newLine()
 	}
-	if w.buffer = append(w.buffer, last.closer); len(w.buffer) >= flushAt {
+	w.buffer = append(w.buffer, last.closer)
+	if len(w.buffer) >= flushAt && w.out != nil {
 		w.flush()
+	}
+}
+
+// InParallel continues a list with what each of some functions writes. They run at once, each with a writer of its own.
+// Every one must write something.
+func (w *Writer) InParallel(parts ...func(*Writer)) {
+	for len(w.helpers) < len(parts)-1 {
+		w.helpers = append(w.helpers, &Writer{})
+	}
+	var group sync.WaitGroup
+	helpers := w.helpers[:len(parts)-1]
+	for i, helper := range helpers {
+		helper.buffer, helper.open = helper.buffer[:0], append(helper.open[:0], w.open...)
+		helper.open[len(helper.open)-1].begun = true
+		group.Go(func() { parts[i+1](helper) })
+	}
+	parts[0](w)
+	group.Wait()
+	for _, helper := range helpers {
+		w.flush()
+		w.buffer, helper.buffer = helper.buffer, w.buffer
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -39,11 +40,18 @@ func roughValues(text string) (count int) {
 	return count
 }
 
-func (d *document) parseYAML() (root *yaml.Node) {
+func (d *document) parseYAML() *yaml.Node {
 	if len(d.file.Text) > maxValues && roughValues(d.file.Text) > maxValues {
 		d.fail(diag.Span{}, "", "the file is over the limit of 20 million values")
 		return nil
 	}
+	if root := d.parseInPieces(min(runtime.GOMAXPROCS(0), len(d.file.Text)/leastPiece)); root != nil {
+		return root
+	}
+	return d.parseWhole()
+}
+
+func (d *document) parseWhole() (root *yaml.Node) {
 	decoder := yaml.NewDecoder(strings.NewReader(d.file.Text))
 	for {
 		var next yaml.Node

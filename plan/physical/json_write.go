@@ -3,6 +3,8 @@ package physical
 import (
 	"fmt"
 	"io"
+	"runtime"
+	"slices"
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan"
@@ -20,13 +22,12 @@ func (p *OptimizedPlan) WriteJSON(out io.Writer) error {
 	w.Key("nodes")
 	w.BeginList()
 	w.Tall()
-	var saved savedNode
-	for _, n := range p.Nodes {
-		saved.set(n)
-		w.BeginMapping()
-		w.Tall()
-		nodeRecord().WriteKeys(w, &saved)
-		w.End()
+	for round := range slices.Chunk(p.Nodes, nodesPerPart*runtime.GOMAXPROCS(0)) {
+		var parts []func(*document.Writer)
+		for nodes := range slices.Chunk(round, nodesPerPart) {
+			parts = append(parts, func(w *document.Writer) { writeNodes(w, nodes) })
+		}
+		w.InParallel(parts...)
 		if w.Len() > MaxFileSize-TellingBytes {
 			return fmt.Errorf("the plan is over the limit of %d MiB for a saved one, and could not be read again", MaxFileSize>>20)
 		}
@@ -34,6 +35,20 @@ func (p *OptimizedPlan) WriteJSON(out io.Writer) error {
 	w.End()
 	w.End()
 	return w.Close()
+}
+
+// nodesPerPart is how many nodes are worth a goroutine.
+const nodesPerPart = 1000
+
+func writeNodes(w *document.Writer, nodes []*Node) {
+	var saved savedNode
+	for _, n := range nodes {
+		saved.set(n)
+		w.BeginMapping()
+		w.Tall()
+		nodeRecord().WriteKeys(w, &saved)
+		w.End()
+	}
 }
 
 // DefinedOver returns the fields of each input, as the node's definition names them: those that its
