@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
@@ -35,12 +36,43 @@ func (r Report) roundsOf(n *physical.Node) float64 {
 	return float64(max(r.Actuals.Nodes[n.Index].Rounds, 1))
 }
 
+// yielded is a node's output in an average round. A solution set is probed, and yields nothing: it counts
+// with the rows that it holds in the end.
+func yielded(a *physical.Actuals, n *physical.Node) physical.Flow {
+	if n.Kind == plan.SolutionSet {
+		n = n.Iteration
+	}
+	return a.Nodes[n.Index].PerRound()
+}
+
+// slowest ranks the operators by the time that their tasks worked.
+func (r Report) slowest() phrase.Section {
+	const shown, leastShare = 5, 0.01
+	section := phrase.Section{Title: "Slowest operators"}
+	if r.Actuals == nil {
+		return section
+	}
+	busy := func(n *physical.Node) time.Duration { return r.Actuals.Nodes[n.Index].Busy }
+	nodes := slices.SortedStableFunc(slices.Values(r.Plan.Nodes), func(x, y *physical.Node) int { return cmp.Compare(busy(y), busy(x)) })
+	var total time.Duration
+	for _, n := range nodes {
+		total += busy(n)
+	}
+	for _, n := range nodes[:min(len(nodes), shown)] {
+		if share := float64(busy(n)) / float64(max(total, 1)); share >= leastShare {
+			label := display.PadLeft(display.Duration(busy(n)), 7) + display.PadLeft(display.Percent(share), 6)
+			section.AddAbout(n, label, phrase.Name(n.ID)+": "+phrase.Headline(n))
+		}
+	}
+	return section
+}
+
 // miss is the factor, 1 or more, between a node's estimated and true rows. It is 0 where there was no estimate.
 func miss(a *physical.Actuals, n *physical.Node) float64 {
 	if !n.Estimate.Known() {
 		return 0
 	}
-	estimated, actual := max(n.Estimate.Rows, 1), max(a.Nodes[n.Index].PerRound().Rows, 1)
+	estimated, actual := max(n.Estimate.Rows, 1), max(yielded(a, n).Rows, 1)
 	return max(estimated/actual, actual/estimated)
 }
 
@@ -64,7 +96,7 @@ func (r Report) misestimates() phrase.Section {
 	}
 	nodes := worstFirst(r.Actuals, r.Plan)
 	for _, n := range nodes[:min(len(nodes), shown)] {
-		rows, direction := r.Actuals.Nodes[n.Index].PerRound().Rows, " too high"
+		rows, direction := yielded(r.Actuals, n).Rows, " too high"
 		if rows > n.Estimate.Rows {
 			direction = " too low"
 		}
@@ -88,7 +120,7 @@ func (r Report) shipping(arc phrase.Arc) string {
 	return arc.Handling() + ", shipped " + display.Bytes(r.bytesOf(arc)) + " (estimate: " + arc.Load() + ")"
 }
 
-func actualAmount(a physical.NodeActuals) string {
-	flow := a.PerRound()
+func (r Report) actualAmount(n *physical.Node) string {
+	flow := yielded(r.Actuals, n)
 	return phrase.Amount(physical.Estimate{Rows: flow.Rows, Bytes: flow.Bytes, Basis: physical.Stated})
 }

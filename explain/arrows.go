@@ -87,7 +87,7 @@ func (r Report) caption(n *physical.Node) []string {
 	lines := []string{phrase.Name(n.ID), does, phrase.Amount(n.Estimate)}
 	if r.Actuals != nil {
 		lines[2] = "estimate: " + lines[2]
-		lines = append(lines, "in fact: "+actualAmount(r.Actuals.Nodes[n.Index]))
+		lines = append(lines, "in fact: "+r.actualAmount(n))
 	}
 	return cutAll(lines)
 }

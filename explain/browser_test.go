@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/internal/generate"
@@ -26,7 +27,8 @@ type tab struct {
 	ctx context.Context
 }
 
-func open(t *testing.T, r Report) tab {
+// open shows a report's page, after some steps that set the browser up.
+func open(t *testing.T, r Report, setup ...chromedp.Action[chromedp.Void]) tab {
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
 		t.Fatal(err)
@@ -39,11 +41,13 @@ func open(t *testing.T, r Report) tab {
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(chromium), chromedp.WindowSize(1400, 1000), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true))...)
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 	b := tab{t, ctx}
+	b.do(setup...)
 	b.do(chromedp.Navigate("file://"+path), chromedp.Evaluate[chromedp.Void](`addEventListener("error", (e) => window.failure = e.message)`))
 	if _, err := chromedp.Run(ctx, chromedp.Poll[bool](`view.hasAttribute("transform")`)); err != nil {
 		t.Fatalf("the page's script did not reach its end: %v", err)
@@ -136,6 +140,7 @@ func TestBrowserClick(t *testing.T) {
 func TestBrowserPanAndZoom(t *testing.T) {
 	b := open(t, reportOf(t, read(t, programs+"opaque/example_pagerank_converging.yaml")))
 	b.want(`document.querySelector(".title.loop").textContent`, "loop scores, at most 50 rounds")
+	b.press("0")
 	start := b.node("credit")
 	b.do(
 		chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, start.X, start.Y, chromedp.ButtonLeft),
@@ -195,4 +200,116 @@ func TestBrowserKeepsNamesAsText(t *testing.T) {
 	b.search("<svg onload")
 	b.wantPanel("</script><svg onload=window.hacked=1>")
 	b.want(`window.hacked`, "undefined")
+}
+
+func (b tab) press(keys string) { b.do(chromedp.KeyEvent(keys)) }
+
+func (b tab) touch(kind input.DispatchTouchEventType, fingers ...place) {
+	b.Helper()
+	event := input.DispatchTouchEventParams{Type: kind, TouchPoints: []*input.TouchPoint{}}
+	for _, finger := range fingers {
+		event.TouchPoints = append(event.TouchPoints, &input.TouchPoint{X: finger.X, Y: finger.Y})
+	}
+	if _, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, event); err != nil {
+		b.Fatal(err)
+	}
+}
+
+func (b tab) await(condition string) {
+	b.Helper()
+	if _, err := chromedp.Run(b.ctx, chromedp.Poll[bool](condition)); err != nil {
+		b.Fatalf("%s: %v", condition, err)
+	}
+}
+
+func TestBrowserOnAPhone(t *testing.T) {
+	b := open(t, reportOf(t, read(t, spending)), chromedp.EmulateViewport(390, 800, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	b.want(`document.documentElement.scrollWidth`, "390")
+	b.want(`panel.clientWidth + " " + graph.clientWidth`, "390 390")
+	b.want(`Math.min(...[...panel.querySelectorAll("dd")].map((text) => text.clientWidth)) > 200`, "true")
+	b.want(`document.querySelector(".lane > div").clientWidth > 80`, "true")
+
+	focus := evaluate[string](b, `plan.nodes[plan.focus].id`)
+	before := b.node(focus)
+	b.touch(input.DispatchTouchEventTypeTouchStart, before)
+	b.touch(input.DispatchTouchEventTypeTouchEnd)
+	b.want(heading, focus)
+
+	apart := func(pixels float64) []place {
+		return []place{{X: before.X - pixels/2, Y: before.Y}, {X: before.X + pixels/2, Y: before.Y}}
+	}
+	b.touch(input.DispatchTouchEventTypeTouchStart, apart(100)...)
+	b.touch(input.DispatchTouchEventTypeTouchMove, apart(200)...)
+	b.touch(input.DispatchTouchEventTypeTouchEnd)
+	b.await(`pointers.size === 0`)
+	after := b.node(focus)
+	b.wantNear("the width after a pinch", after.Width, 2*before.Width)
+	b.wantNear("x between the fingers", after.X, before.X)
+	b.want(heading, focus) // a pinch is no click
+}
+
+func TestBrowserByKeyboard(t *testing.T) {
+	const focused = `plan.nodes[document.activeElement.dataset.node]?.id ?? document.activeElement.id`
+	b := open(t, reportOf(t, read(t, spending)))
+	b.press("/")
+	b.do(chromedp.Evaluate[chromedp.Void](`search.value = ""`)) // unlike a keyboard, chromedp types a key whose event was cancelled
+	b.press("with_shop" + kb.Escape)
+	b.want(focused, "with_shop")
+	b.want(`search.value`, "with_shop")
+
+	before := b.node("with_shop")
+	b.press(kb.ArrowLeft + kb.ArrowDown)
+	b.wantNear("the pan in x", b.node("with_shop").X-before.X, 80)
+	b.wantNear("the pan in y", b.node("with_shop").Y-before.Y, -80)
+
+	b.press(kb.Tab)
+	next := evaluate[string](b, focused)
+	b.press(kb.Enter)
+	b.want(heading, next)
+	b.press(kb.Tab + kb.Tab + kb.Enter) // past the button, to the link to its input
+	b.want(heading, "with_shop")
+	b.want(focused, "panel")
+	b.press(kb.Escape)
+	b.want(heading, "undefined")
+	b.want(focused, "with_shop")
+}
+
+func TestBrowserKeepsTheChoiceInTheURL(t *testing.T) {
+	b := open(t, reportOf(t, read(t, spending)))
+	b.click(b.node("enrich"))
+	b.want(`location.hash`, "#enrich")
+	b.wantPanel("forwards: [customer, shop]", "gives wrong results")
+	b.do(chromedp.Reload())
+	b.want(heading, "enrich")
+	b.do(chromedp.Evaluate[chromedp.Void](`location.hash = "shops"`))
+	b.await(heading + ` === "shops"`)
+}
+
+func TestBrowserShowsAWholePlanLegibly(t *testing.T) {
+	r := reportOf(t, read(t, programs+"tpch/q05.yaml"))
+	b := open(t, r, chromedp.EmulateViewport(1100, 700))
+	b.click(b.find(`byId("fit")`))
+	b.want(`camera.scale < readable && byId("names").children.length >= 10`, "true")
+	b.want(`byId("legend").getBoundingClientRect().top >= graph.getBoundingClientRect().bottom`, "true")
+	b.await(`byId("timeline").lastElementChild.textContent.includes("more below")`)
+
+	b.search("test.yaml")
+	b.want(`byId("found").value`, "no match")
+	for id := range r.Advisor.Removed {
+		b.search(id)
+		b.want(heading, id)
+		b.wantPanel("It is not in the plan")
+		return
+	}
+	t.Error("no operator was removed")
+}
+
+func TestBrowserShowsTheSQL(t *testing.T) {
+	b := open(t, reportOfSQL(t, "SELECT city, sum(total) -- <b>\nFROM orders\nJOIN shops USING (shop)\nGROUP BY city"))
+	b.want(`queryLines[0].textContent`, "SELECT city, sum(total) -- <b>")
+	b.click(b.find(`queryLines[1]`))
+	b.want(heading, "orders")
+	b.want(`query.querySelector("mark").textContent`, "orders")
+	b.search("shops")
+	b.want(`[...query.querySelectorAll("mark")].map((mark) => mark.parentElement.textContent)`, "JOIN shops USING (shop)")
 }

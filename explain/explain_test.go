@@ -24,6 +24,7 @@ import (
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/sql"
 )
 
 const (
@@ -220,5 +221,47 @@ func BenchmarkExplain(b *testing.B) {
 				}
 			})
 		}
+	}
+}
+
+func reportOfSQL(t *testing.T, query string) Report {
+	t.Helper()
+	catalog, err := plan.LoadCatalog(programs + "explain/shops.catalog")
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := sql.Parse("test.sql", []byte(query), sql.Options{Catalog: catalog})
+	if err != nil {
+		t.Fatal(err)
+	}
+	optimized, err := optimizer.Compile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Report{Plan: optimized, Advisor: advice.OfProgram(program, optimized, true)}
+}
+
+func TestSQLIsExplainedInItsOwnTerms(t *testing.T) {
+	r := reportOfSQL(t, "SELECT /*+ BROADCAST(o) */ city, total\nFROM orders o\n  JOIN shops USING (shop) LEFT JOIN notes USING (shop)")
+	text := output(t, r.plainText)
+	for _, n := range r.Plan.Nodes {
+		text += output(t, func(w io.Writer) error { return r.Why(w, false, n.ID) })
+	}
+	text = strings.Join(strings.Fields(text), " ")
+	for _, want := range []string{"shops @3:8: source", "test.sql:3:8", "line 1:12 The hint BROADCAST rules out", "State it in a catalog"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("the text lacks %q:\n%s", want, text)
+		}
+	}
+	for _, key := range []string{"ship:", "strategy:", "combine:", "type:"} {
+		if strings.Contains(text, key) {
+			t.Errorf("SQL cannot say %q:\n%s", key, text)
+		}
+	}
+}
+
+func TestShellWords(t *testing.T) {
+	if got, want := shellWords("--why", "it's $x", "", "a/b.sql"), `--why 'it'\''s $x' '' a/b.sql`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,15 +1,18 @@
 package explain
 
 import (
-	"fmt"
+	"cmp"
 	"io"
 	"slices"
+	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/dagc/dagc/explain/advice"
 	"github.com/dagc/dagc/explain/internal/page"
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule/sim"
 )
@@ -26,27 +29,61 @@ func (r Report) HTML(w io.Writer) error {
 	tips, reasons := advisor.Advice(), advisor.Reasons()
 	parts.Wait()
 
-	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.risks(), r.adviceSection(tips), rewritesSection(r.Plan)))
+	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
 	if arcs := r.shippingArcs(); len(arcs) > 0 {
 		p.Focus = arcs[0].To.Index
 	}
-	advised := tipsByNode(tips)
+	advised := r.tipsByNode(tips)
 	for i, n := range r.Plan.Nodes {
 		node := &p.Nodes[i]
 		node.ID, node.Stage, node.Advised = display.Safe(n.ID), s.StageOf(n).Index, advised[n.ID].Rows != nil
 		node.Sections = pageSections(slices.Insert(reasons[i], 1, advised[n.ID], r.outcome(n)))
 	}
+	for id, why := range advisor.Removed {
+		p.Removed = append(p.Removed, page.Removed{ID: display.Safe(id), Sections: pageSections(why)})
+	}
+	p.Command = cmp.Or(shellWords(r.Command...), "dagc explain PROGRAM")
+	if script := advisor.Script(); script != nil {
+		showScript(p, script, r.Plan)
+	}
 	return p.Write(w)
 }
 
-func tipsByNode(a *advice.Advice) map[string]phrase.Section {
+// showScript gives the page the SQL, and each node its place in it.
+func showScript(p *page.Page, script *diag.File, optimized *physical.OptimizedPlan) {
+	p.Script = script.Lines()
+	for i, n := range optimized.Nodes {
+		if n.At.Line > 0 {
+			p.Nodes[i].Span = []int32{n.At.Line, n.At.Column, n.At.Length}
+		}
+	}
+}
+
+// shellWords quotes words so that a POSIX shell reads each as it is.
+func shellWords(words ...string) string {
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./=:,+@%", r)
+	}
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if word == "" || strings.ContainsFunc(word, special) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+func (r Report) tipsByNode(a *advice.Advice) map[string]phrase.Section {
 	if a == nil {
 		return nil
 	}
 	sections := map[string]phrase.Section{}
 	for _, tip := range a.Tips {
 		section := phrase.Section{Title: "Advice", Rows: sections[tip.ID].Rows}
-		section.Add(fmt.Sprintf("line %d", tip.Line), tip.Text)
+		section.Add(r.placeOf(tip), tip.Text)
+		if tip.NeedsChecking() {
+			section.Add("", checkFirst)
+		}
 		sections[tip.ID] = section
 	}
 	return sections
@@ -59,7 +96,7 @@ func (r Report) outcome(n *physical.Node) phrase.Section {
 		return section
 	}
 	a := r.Actuals.Nodes[n.Index]
-	section.Add("output", actualAmount(a)+" (estimate: "+phrase.Amount(n.Estimate)+")")
+	section.Add("output", r.actualAmount(n)+" (estimate: "+phrase.Amount(n.Estimate)+")")
 	section.Add("work", effort(a))
 	for _, arc := range phrase.ArcsInto(r.Plan, n) {
 		if arc.Ships() {
@@ -78,6 +115,9 @@ func pageSections(sections []phrase.Section) []page.Section {
 		rows := make([]page.Row, len(s.Rows))
 		for i, row := range s.Rows {
 			rows[i] = page.Row{Label: row.Label, Text: row.Text}
+			if row.Why != "" {
+				rows[i].Flags = shellWords("--why", row.Why)
+			}
 			if row.Node != nil {
 				rows[i].Node = &row.Node.Index
 			}

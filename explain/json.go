@@ -50,7 +50,7 @@ func (r Report) JSON(w io.Writer) error {
 		a := r.Actuals.Nodes[n.Index]
 		node := nodeJSON{
 			ID: n.ID, Op: n.Kind.String(), Estimate: orNull(physical.Flow{Rows: n.Estimate.Rows, Bytes: n.Estimate.Bytes}, n.Estimate.Known()),
-			Actual: a.PerRound(), Rounds: max(a.Rounds, 1), Seconds: a.Busy.Seconds(), Memory: a.Memory, Skew: a.Skew(),
+			Actual: yielded(r.Actuals, n), Rounds: max(a.Rounds, 1), Seconds: a.Busy.Seconds(), Memory: a.Memory, Skew: a.Skew(),
 		}
 		for _, arc := range phrase.ArcsInto(r.Plan, n) {
 			if arc.Ships() {

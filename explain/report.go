@@ -19,6 +19,8 @@ type Report struct {
 	Advisor *advice.Advisor
 	// Actuals is what happened in a run of the plan, or nil.
 	Actuals *physical.Actuals
+	// Command holds the words of a command that explains the same program, for the page to add --why to.
+	Command []string
 }
 
 func (r Report) advisor() *advice.Advisor {

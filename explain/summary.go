@@ -21,7 +21,7 @@ const (
 
 // overview returns the sections that come before the plan.
 func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Section {
-	return []phrase.Section{r.totals(s, tips), r.misestimates(), r.costliestChannels()}
+	return []phrase.Section{r.totals(s, tips), r.slowest(), r.misestimates(), r.costliestChannels(), r.risks()}
 }
 
 func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {
@@ -54,15 +54,17 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 		section.Add("Search", "cut short at its limit of steps, so a cheaper plan may exist")
 	}
 	if tips != nil {
-		section.Add("Advice", adviceInBrief(tips))
+		section.Add("Advice", adviceInBrief(tips, r.advisor().Script() != nil))
 	}
 	return section
 }
 
-func adviceInBrief(a *advice.Advice) string {
+func adviceInBrief(a *advice.Advice, inSQL bool) string {
 	switch {
 	case len(a.Tips) == 0 && a.Untried > 0:
 		return fmt.Sprintf("none from the %d likeliest of %s", a.Tried, display.Plural(a.Tried+a.Untried, "possible change"))
+	case len(a.Tips) == 0 && inSQL:
+		return "none: no hint or missing statistic was found to cost anything"
 	case len(a.Tips) == 0:
 		return "none: no missing promise, hint or guess was found to cost anything"
 	case a.Tips[0].Saving == advice.Saving{}:
@@ -135,6 +137,16 @@ func (r Report) sum(arcs []phrase.Arc) float64 {
 	return total
 }
 
+// checkFirst follows the tips that propose a promise.
+const checkFirst = "Check the function first: a false `forwards`, `reads` or `combinable` gives wrong results."
+
+func (r Report) placeOf(tip advice.Tip) string {
+	if r.advisor().Script() != nil {
+		return fmt.Sprintf("line %d:%d", tip.Line, tip.Column)
+	}
+	return fmt.Sprintf("line %d", tip.Line)
+}
+
 func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 	section := phrase.Section{Title: "Advice"}
 	if a == nil || len(a.Tips) == 0 {
@@ -144,13 +156,13 @@ func (r Report) adviceSection(a *advice.Advice) phrase.Section {
 		section.Title += " for " + display.Safe(a.File)
 	}
 	for _, tip := range a.Tips[:min(len(a.Tips), tipsShown)] {
-		section.AddAbout(phrase.Find(r.Plan, tip.ID), fmt.Sprintf("line %d", tip.Line), tip.Text)
+		section.AddAbout(phrase.Find(r.Plan, tip.ID), r.placeOf(tip), tip.Text)
 	}
 	if more := len(a.Tips) - tipsShown; more > 0 {
 		section.Add("", "… "+display.Plural(more, "more tip"))
 	}
 	if slices.ContainsFunc(a.Tips, advice.Tip.NeedsChecking) {
-		section.Add("", "Check the function first: a false `forwards`, `reads` or `combinable` gives wrong results.")
+		section.Add("", checkFirst)
 	}
 	if len(a.Tips) > 1 && a.Tips[1].Saving != (advice.Saving{}) {
 		section.Add("", "Each saving is for that change alone, so they may not add up.")

@@ -13,11 +13,11 @@ import (
 
 // Text writes the summary, the plan by stage, the rewrites and the advice, within 100 columns.
 func (r Report) Text(w io.Writer, color display.Color) error {
-	t := &text{Report: r, Printer: phrase.NewPrinter(w, color), staging: stagingOf(r.Plan)}
+	t := &text{Report: r, Printer: phrase.NewPrinter(w, color), staging: stagingOf(r.Plan), inSQL: r.advisor().Script() != nil}
 	tips := r.advisor().Advice()
 	overview := r.overview(t.staging.Schedule, tips)
 	overview[0].Title = "Plan for " + phrase.Name(r.Plan.Name)
-	t.Sections(append(overview, r.risks())...)
+	t.Sections(overview...)
 	t.stages()
 	t.Sections(rewritesSection(r.Plan), r.adviceSection(tips))
 	t.Gap()
@@ -42,10 +42,13 @@ func (r Report) legend() string {
 	if slices.ContainsFunc(r.Plan.Nodes, func(n *physical.Node) bool { return n.Dynamic }) {
 		legend += ", in a loop that of one round"
 	}
+	if r.advisor().Script() != nil {
+		legend += ". @ marks its line and column in the SQL"
+	}
 	if r.Actuals != nil {
 		return legend + ". Skew is the busiest task's rows over the mean."
 	}
-	return legend + ". For an operator in full, and the reasons for its plan: dagc explain --why ID"
+	return legend + ". For an operator in full, and the reasons for its plan, add --why ID."
 }
 
 type text struct {
@@ -54,6 +57,7 @@ type text struct {
 	staging staging
 	// margin is the width of the figures at the left of the plan.
 	margin int
+	inSQL  bool
 }
 
 // figures lays out the columns at the left of the plan.
@@ -99,17 +103,22 @@ func (t *text) node(n *physical.Node) {
 	rows, bytes := phrase.Size(n.Estimate)
 	lead := figures(rows, bytes)
 	if t.Actuals != nil {
-		actual := t.Actuals.Nodes[n.Index].PerRound()
+		actual := yielded(t.Actuals, n)
 		lead = figures(rows, display.Count(actual.Rows), bytes, display.Bytes(actual.Bytes))
 		if miss(t.Actuals, n) >= badMiss {
 			lead = t.Paint(display.Red, lead)
 		}
 	}
 	name, headline := phrase.Name(n.ID), phrase.Headline(n)
-	if t.margin+display.Width(name)+len(": ")+display.Width(headline) <= phrase.Columns-1 {
-		t.Line(lead, t.Paint(display.Cyan, name), ": ", headline)
+	title, width := t.Paint(display.Cyan, name), display.Width(name)
+	if t.inSQL && n.At.Line > 0 {
+		at := " @" + phrase.Position(n.At)
+		title, width = title+t.Paint(display.Faint, at), width+len(at)
+	}
+	if t.margin+width+len(": ")+display.Width(headline) <= phrase.Columns-1 {
+		t.Line(lead, title, ": ", headline)
 	} else {
-		t.Line(lead, t.Paint(display.Cyan, name), ":")
+		t.Line(lead, title, ":")
 		t.detail(display.Plain, headline)
 	}
 	room := phrase.Columns - t.margin - len("    ")

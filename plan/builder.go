@@ -30,6 +30,8 @@ type Builder struct {
 	// misplaced holds what is wrong with how the nodes are connected.
 	misplaced []misplacement
 	schemas   []field.Schema
+
+	joinedTables []JoinedTables
 }
 
 // draft is a node in the making. In a faulty program an input may be NoRef, and Operator nil.
@@ -57,6 +59,8 @@ type Label struct {
 	Stats       *Stats
 	// AnyOrder is as in Operator.
 	AnyOrder bool
+	// Tables holds the names by which a hint in SQL can name a join's inputs, where they have any.
+	Tables [2]string
 }
 
 // NewBuilder returns an empty builder, whose paths are relative to dir.
@@ -107,6 +111,9 @@ func (l Label) refuse(fix, format string, args ...any) *BuildError {
 func (b *Builder) add(l Label, op *Operator, names []string, inputs ...Ref) (Ref, error) {
 	op.ID, op.At, op.Hints, op.Stats = l.ID, l.At, l.Hints, l.Stats
 	op.AnyOrder = l.AnyOrder
+	if l.Tables != [2]string{} {
+		b.joinedTables = append(b.joinedTables, JoinedTables{l.ID, l.Tables})
+	}
 	c := &b.binder.construction
 	c.renames = true
 	faults := c.run(op, b.schemasOf(inputs), names)
@@ -211,6 +218,8 @@ type Settings struct {
 	PostPass    string
 	// File is the text that the labels' spans point into.
 	File *diag.File
+	// SQL says that the text is SQL.
+	SQL bool
 }
 
 // Program returns the operators that reach a sink, in their canonical order. It ends the builder's use.
@@ -243,7 +252,7 @@ func (b *Builder) tasks(s Settings) int {
 func (b *Builder) finish(order []Ref, s Settings) *Program {
 	p := &Program{
 		Name: cmp.Or(s.Name, "program"), Parallelism: b.tasks(s), Mode: s.Mode, PostPass: cmp.Or(s.PostPass, defaultPostPass),
-		Nodes: b.renumbered(order), File: s.File, Dir: b.binder.dir,
+		Nodes: b.renumbered(order), File: s.File, SQL: s.SQL, JoinedTables: b.joinedTables, Dir: b.binder.dir,
 		StatsFiles: slices.Sorted(maps.Keys(b.binder.statsFiles)), Parameters: b.knownParameters(), Warnings: b.binder.warnings,
 	}
 	for i := range p.Warnings {

@@ -23,6 +23,10 @@ type Program struct {
 	Nodes []Node
 	// File is the program's text, or nil where it was built from Go values.
 	File *diag.File
+	// SQL says that the text is SQL, so that advice must be what SQL can say.
+	SQL bool
+	// JoinedTables lists the joins that a hint in SQL can reach.
+	JoinedTables []JoinedTables
 	// Dir is the folder that paths are relative to.
 	Dir string
 	// StatsFiles holds the paths of the statistics files that were read, sorted.
@@ -33,6 +37,12 @@ type Program struct {
 
 	// statedCluster is Cluster without its defaults, which depend on the engine.
 	statedCluster Cluster
+}
+
+// JoinedTables has the names of a join's inputs in its FROM clause. That of an input which is itself a join is empty.
+type JoinedTables struct {
+	ID    string
+	Names [2]string
 }
 
 // Ref is a position in Program.Nodes.

@@ -92,7 +92,7 @@ func (b *binder) program(file *diag.File, options Options) (*plan.Program, error
 	if err != nil {
 		return nil, err
 	}
-	return b.builder.Program(plan.Settings{Name: stem(file.Name), Parallelism: catalog.Parallelism, Cluster: catalog.Cluster, File: file})
+	return b.builder.Program(plan.Settings{Name: stem(file.Name), Parallelism: catalog.Parallelism, Cluster: catalog.Cluster, File: file, SQL: true})
 }
 
 func (b *binder) message(file *diag.File, fault *syntax.Error) diag.Message {

@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/dagc/dagc/explain"
 	"github.com/dagc/dagc/explain/advice"
@@ -35,7 +36,7 @@ of --why need the program itself.`,
 			if err != nil {
 				return err
 			}
-			report := explain.Report{Plan: optimized}
+			report := explain.Report{Plan: optimized, Command: explainWords(cmd, args)}
 			if program != nil && !dot {
 				report.Advisor = advice.OfProgram(program, optimized, !in.noRewrite)
 			}
@@ -60,4 +61,24 @@ of --why need the program itself.`,
 	cmd.Flags().StringVar(&why, "why", "", "show the operator `ID` in full, and why it runs as it does")
 	cmd.MarkFlagsMutuallyExclusive("dot", "html", "why")
 	return cmd
+}
+
+// explainWords returns the command that explains the program which cmd was given, with the flags that shape its plan.
+func explainWords(cmd *cobra.Command, args []string) []string {
+	words := append([]string{"dagc", "explain"}, args...)
+	var shaping cobra.Command
+	new(input).addFlags(&shaping)
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if shaping.Flags().Lookup(flag.Name) == nil {
+			return
+		}
+		values := []string{flag.Value.String()}
+		if list, repeats := flag.Value.(interface{ GetSlice() []string }); repeats {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			words = append(words, "--"+flag.Name+"="+value)
+		}
+	})
+	return words
 }

@@ -37,6 +37,14 @@ func (p *parameterFlags) Set(text string) error {
 
 func (*parameterFlags) String() string { return "" }
 
+// GetSlice spells the values as they were given.
+func (p *parameterFlags) GetSlice() (given []string) {
+	for _, name := range slices.Sorted(maps.Keys(p.values)) {
+		given = append(given, name+"="+p.values[name])
+	}
+	return given
+}
+
 func (*parameterFlags) Type() string { return "parameter" }
 
 // check reports the parameters that a program does not know. That is an error where it takes a default,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
 )
 
 // Advice is what could be changed in a program, the largest saving first.
@@ -18,12 +19,12 @@ type Advice struct {
 
 // Tip is one change. Each is measured alone, so savings need not add up.
 type Tip struct {
-	// ID is the operator that it is about, and Line where that stands in the program.
-	ID     string
-	Line   int
-	Text   string
-	Saving Saving
-	Edits  []Edit
+	// ID is the operator that it is about, and Line and Column where that stands in the program.
+	ID           string
+	Line, Column int
+	Text         string
+	Saving       Saving
+	Edits        []Edit
 
 	topic topic
 }
@@ -59,7 +60,7 @@ type topic struct {
 }
 
 type change struct {
-	line      int32
+	at        diag.Span
 	operators []*plan.Operator
 	edits     []Edit
 	// tell words the tip.
@@ -108,7 +109,7 @@ func (c candidate) tip(change change, saving Saving) Tip {
 	if saving == (Saving{}) && !c.hypothetical {
 		return Tip{}
 	}
-	return Tip{ID: c.id, Line: int(change.line), Text: change.tell(saving), Saving: saving, Edits: change.edits, topic: c.topic}
+	return Tip{ID: c.id, Line: int(change.at.Line), Column: int(change.at.Column), Text: change.tell(saving), Saving: saving, Edits: change.edits, topic: c.topic}
 }
 
 // best keeps for each topic the tip that saves most, with the fewest edits, and ranks them.

@@ -12,6 +12,7 @@ import (
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -26,11 +27,13 @@ type Advisor struct {
 	rewritten func() *variants
 	// touched holds the rewrites by the ids of the operators that they name.
 	touched func() map[string][]physical.Rewrite
+	nodes   func() map[string]*physical.Node
 }
 
 // OfPlan advises on a saved plan, and so only tells what the plan itself shows.
 func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
-	return &Advisor{plan: optimized, model: cost.ModelFor(optimized.Cluster), touched: sync.OnceValue(func() map[string][]physical.Rewrite {
+	a := &Advisor{plan: optimized, model: cost.ModelFor(optimized.Cluster)}
+	a.touched = sync.OnceValue(func() map[string][]physical.Rewrite {
 		touched := map[string][]physical.Rewrite{}
 		for _, r := range optimized.Rewrites {
 			for _, id := range slices.Compact(slices.Sorted(slices.Values(r.Nodes))) {
@@ -38,7 +41,15 @@ func OfPlan(optimized *physical.OptimizedPlan) *Advisor {
 			}
 		}
 		return touched
-	})}
+	})
+	a.nodes = sync.OnceValue(func() map[string]*physical.Node {
+		nodes := make(map[string]*physical.Node, len(optimized.Nodes))
+		for _, n := range optimized.Nodes {
+			nodes[n.ID] = n
+		}
+		return nodes
+	})
+	return a
 }
 
 // OfProgram advises on a program and the plan that it was compiled to, with rewrites or without.
@@ -53,6 +64,14 @@ func OfProgram(program *plan.Program, optimized *physical.OptimizedPlan, rewrite
 		return newVariants(optimizer.Rewrite(program), false)
 	})
 	return a
+}
+
+// Script returns the text of a program in SQL, and nil for any other.
+func (a *Advisor) Script() *diag.File {
+	if a.written == nil || !a.written.SQL {
+		return nil
+	}
+	return a.written.File
 }
 
 // budget is how many changed programs may be compiled for output that nobody asked for by name.

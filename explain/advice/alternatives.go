@@ -1,23 +1,25 @@
 package advice
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/explain/internal/phrase"
 	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
 // hasChoices reports whether the optimizer decided anything about a node that needs a reason.
 func (a *Advisor) hasChoices(n *physical.Node) bool {
-	return n.Kind.Pairs() || n.Kind.Groups() || n.Kind == plan.Combine || n.Kind == plan.GroupCombine || n.Limited ||
+	return n.Kind.Pairs() || groups(n) || n.Kind == plan.Combine || n.Kind == plan.GroupCombine || n.Limited ||
 		slices.ContainsFunc(n.Inputs, func(c physical.Channel) bool { return stored(&c) }) ||
 		n.Hints != nil || len(n.Inputs) == 1 && !n.Kind.Iterates() && n.Kind != plan.Partition && a.shipped(n) > 0
 }
+
+// groups reports whether a node with one input needs the rows with equal keys together.
+func groups(n *physical.Node) bool { return n.Kind.Groups() || n.Distribution() == plan.KeysTogether }
 
 // trial is one way to force a node's plan.
 type trial struct {
@@ -45,7 +47,7 @@ func trialsFor(n *physical.Node) []trial {
 		ship(plan.Hash, plan.Forward, false)
 	case len(n.Inputs) == 1:
 		ship(plan.Forward, 0, true)
-		if keyed && n.Kind.Groups() {
+		if keyed && groups(n) {
 			ship(plan.Hash, 0, false)
 		}
 	}
@@ -69,6 +71,20 @@ type outcome struct {
 	err  error
 }
 
+// try compiles the program with a trial's hints in the place of an operator's own.
+func (v *variants) try(op *plan.Operator, t trial) outcome {
+	changed, o := *op, outcome{trial: t}
+	changed.Hints = nil
+	if t.hints != (plan.Hints{}) {
+		changed.Hints = &t.hints
+	}
+	o.plan, o.err = v.compile(&changed)
+	if o.err == nil {
+		o.node = phrase.Find(o.plan, op.ID)
+	}
+	return o
+}
+
 // alternatives compares the node's plan with those that hints can force on it.
 func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 	if n.Kind == plan.Combine {
@@ -80,18 +96,7 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 	if written == nil {
 		return section
 	}
-	outcomes := inParallel(trialsFor(n), func(t trial) outcome {
-		changed, o := *written.Operator, outcome{trial: t}
-		changed.Hints = nil
-		if t.hints != (plan.Hints{}) {
-			changed.Hints = &t.hints
-		}
-		o.plan, o.err = program.compile(&changed)
-		if o.err == nil {
-			o.node = phrase.Find(o.plan, n.ID)
-		}
-		return o
-	})
+	outcomes := inParallel(trialsFor(n), func(t trial) outcome { return program.try(written.Operator, t) })
 
 	section.Add("chosen", a.choice(n)+". The whole plan ships "+phrase.TrafficOf(a.plan).String()+".")
 	possible := slices.DeleteFunc(slices.Clone(outcomes), func(o outcome) bool { return o.node == nil })
@@ -100,28 +105,29 @@ func (a *Advisor) alternatives(n *physical.Node) phrase.Section {
 	for _, o := range possible {
 		if spelled := a.choice(o.node); !seen[spelled] {
 			seen[spelled] = true
-			section.Add(extraCost(a.plan, o.plan), spelled+". "+a.objection(n, o)+o.recipe(n))
+			section.Add(extraCost(a.plan, o.plan), strings.TrimSpace(spelled+". "+a.objection(n, o)+a.recipe(o)))
 		}
 	}
 	for _, o := range outcomes {
 		if o.err != nil && o.obvious {
-			section.Add("impossible", conflict(o.err))
+			section.Add("impossible", a.conflict(n, o))
 		}
 	}
 	if len(section.Rows) == 1 {
-		section.Add("", "No hint leads to another way to run it.")
+		section.Add("", "There is no other way to run it.")
 	}
 	return section
 }
 
+// compareCosts orders costs as extraCost tells them apart.
 func compareCosts(a, b physical.Cost) int {
 	switch {
-	case a.Less(b):
-		return -1
-	case b.Less(a):
-		return 1
+	case differ(a.Network, b.Network):
+		return cmp.Compare(a.Network, b.Network)
+	case differ(a.Disk, b.Disk):
+		return cmp.Compare(a.Disk, b.Disk)
 	default:
-		return 0
+		return cmp.Compare(a.CPU, b.CPU)
 	}
 }
 
@@ -186,23 +192,4 @@ func (a *Advisor) objection(n *physical.Node, o outcome) string {
 	default:
 		return "The search missed this: it weighs disk and CPU only roughly. "
 	}
-}
-
-func (o outcome) recipe(n *physical.Node) string {
-	if o.hints == (plan.Hints{}) {
-		return "To get it, remove the hints."
-	}
-	return "Hint: `" + spellHints(hintsOf(n.Kind, &o.hints)) + "`"
-}
-
-// conflict is the reason in the error about a hint that cannot be honoured.
-func conflict(err error) string {
-	var c *optimizer.Conflict
-	if errors.As(err, &c) && c.Hint != "" {
-		return display.Safe(c.Hint + ": " + c.Reason)
-	}
-	if c != nil {
-		return display.Safe(c.Error())
-	}
-	return display.Safe(err.Error())
 }

@@ -20,7 +20,7 @@ func (a *Advisor) missingCombiners() []candidate {
 			changed := *written.Operator
 			changed.Combinable = true
 			return change{
-				line: changed.At.Line, operators: []*plan.Operator{&changed}, edits: []Edit{{n.ID, []string{"combinable"}, "true"}},
+				at: changed.At, operators: []*plan.Operator{&changed}, edits: []Edit{{n.ID, []string{"combinable"}, "true"}},
 				tell: func(s Saving) string {
 					return fmt.Sprintf("%s ships every row of its groups; if %s can first shrink each task's part of a group, "+
 						"as a sum can, `combinable: true` saves %s.", phrase.Quoted(n.ID), phrase.Quoted(n.Fn), s)
@@ -38,21 +38,25 @@ func (a *Advisor) guessedSources() []candidate {
 	for _, n := range a.plan.Nodes {
 		if written := a.written.find(n.ID); n.Kind == plan.Source && !n.Estimate.Known() && written != nil {
 			candidates = append(candidates, candidate{
-				topic: topic{n.ID, "stats"}, potential: known, hypothetical: true, prepare: func() change { return ifSmall(written.Operator) },
+				topic: topic{n.ID, "stats"}, potential: known, hypothetical: true, prepare: func() change { return a.ifSmall(written.Operator) },
 			})
 		}
 	}
 	return candidates
 }
 
-func ifSmall(source *plan.Operator) change {
+func (a *Advisor) ifSmall(source *plan.Operator) change {
 	const rows, spelled = 10e3, "10k"
 	changed := withStats(source, func(s *plan.Stats) { s.Rows = plan.Known(rows) })
+	where := ""
+	if a.inSQL(source) {
+		where = " in a catalog"
+	}
 	return change{
-		line: source.At.Line, operators: []*plan.Operator{changed}, edits: []Edit{{source.ID, []string{"stats", "rows"}, spelled}},
+		at: source.At, operators: []*plan.Operator{changed}, edits: []Edit{{source.ID, []string{"stats", "rows"}, spelled}},
 		tell: func(s Saving) string {
 			text := "The size of " + phrase.Quoted(source.ID) + " is a guess, so the plan takes it to be large and will not broadcast it. " +
-				"State it with `stats: {rows: …}`, or measure the file with `dagc stats`."
+				"State it" + where + " with `stats: {rows: …}`, or measure the file with `dagc stats`."
 			if s.Network > 0 {
 				text += " If it has " + spelled + " rows, that saves " + s.String() + "."
 			}

@@ -9,10 +9,10 @@ import (
 )
 
 // estimates says where a node's estimate came from and, if deep, those that it rests on, the nearest first.
-func estimates(n *physical.Node, deep bool) phrase.Section {
+func (a *Advisor) estimates(n *physical.Node, deep bool) phrase.Section {
 	const shown = 12
 	section := phrase.Section{Title: "Where the estimates come from"}
-	section.Add(phrase.Name(n.ID), account(n))
+	section.Add(phrase.Name(n.ID), a.account(n))
 	if !deep {
 		return section
 	}
@@ -29,7 +29,7 @@ func estimates(n *physical.Node, deep bool) phrase.Section {
 					return section
 				}
 				queue, seen[from] = append(queue, from), true
-				section.AddAbout(from, phrase.Name(from.ID), account(from))
+				section.AddAbout(from, phrase.Name(from.ID), a.account(from))
 			}
 		}
 	}
@@ -37,15 +37,15 @@ func estimates(n *physical.Node, deep bool) phrase.Section {
 }
 
 // account gives a node's estimate, where it came from, and its range.
-func account(n *physical.Node) string {
-	text := phrase.Amount(n.Estimate) + ": " + origin(n)
+func (a *Advisor) account(n *physical.Node) string {
+	text := phrase.Amount(n.Estimate) + ": " + a.origin(n)
 	if span := phrase.Range(n.Estimate); span != "" {
 		text += "; likely " + span + " rows"
 	}
 	return text
 }
 
-func origin(n *physical.Node) string {
+func (a *Advisor) origin(n *physical.Node) string {
 	switch basis := n.Estimate.Basis; {
 	case basis == physical.Guessed && n.Kind == plan.Source:
 		return "it has no `stats` and no file to sample, so it is taken to be large"
@@ -63,6 +63,8 @@ func origin(n *physical.Node) string {
 		return derivation(n)
 	case n.Stats != nil && n.Stats.Planned:
 		return "worked out while rewriting, from the sizes and conditions of all that it depends on"
+	case n.Kind == plan.Values && n.Stats == nil:
+		return cost.Method(n.Kind)
 	case basis == physical.Stated:
 		return "stated by `stats`"
 	case basis == physical.Sampled:
@@ -73,6 +75,8 @@ func origin(n *physical.Node) string {
 		return derivation(n) + ", from statistics"
 	case assumedInput(n):
 		return derivation(n) + "; a rule of thumb went into this, here or upstream"
+	case a.inSQL(n.Operator):
+		return derivation(n) + ", by a rule of thumb"
 	default:
 		return derivation(n) + ", by a rule of thumb; `stats: {rows: …}` would replace it"
 	}

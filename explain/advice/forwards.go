@@ -82,7 +82,7 @@ func (a *Advisor) closing(gaps []gap) change {
 	for _, op := range c.operators {
 		c.edits = append(c.edits, Edit{op.ID, []string{"forwards"}, a.spellForwards(op)})
 	}
-	c.line = c.operators[0].At.Line
+	c.at = c.operators[0].At
 	c.tell = func(s Saving) string {
 		does, leaves, fields := "does", "it leaves", "that field"
 		if len(ids) > 1 {

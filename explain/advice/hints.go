@@ -57,7 +57,7 @@ func (a *Advisor) costlyHints() []candidate {
 		}
 		propose := func(hints []hint, potential float64) {
 			candidates = append(candidates, candidate{
-				topic: topic{n.ID, "hints"}, potential: potential, prepare: func() change { return withoutHints(written.Operator, hints) },
+				topic: topic{n.ID, "hints"}, potential: potential, prepare: func() change { return a.withoutHints(written.Operator, hints) },
 			})
 		}
 		hints := hintsOf(written.Kind, written.Hints)
@@ -71,9 +71,9 @@ func (a *Advisor) costlyHints() []candidate {
 	return candidates
 }
 
-func withoutHints(op *plan.Operator, removed []hint) change {
+func (a *Advisor) withoutHints(op *plan.Operator, removed []hint) change {
 	changed, rest := *op, *op.Hints
-	c := change{line: removed[0].at.Line, operators: []*plan.Operator{&changed}}
+	c := change{at: removed[0].at, operators: []*plan.Operator{&changed}}
 	for _, h := range removed {
 		h.remove(&rest)
 		c.edits = append(c.edits, Edit{ID: op.ID, Key: []string{"hints", h.key}})
@@ -83,6 +83,9 @@ func withoutHints(op *plan.Operator, removed []hint) change {
 		changed.Hints = nil
 	}
 	c.tell = func(s Saving) string {
+		if a.inSQL(op) {
+			return fmt.Sprintf("The hint BROADCAST rules out a cheaper plan for %s; removing it saves %s.", phrase.Quoted(op.ID), s)
+		}
 		wording := "%s has the hint `%s`, which rules out a cheaper plan; removing it saves %s."
 		if len(removed) > 1 {
 			wording = "%s has the hints `%s`, which rule out a cheaper plan; removing them saves %s."

@@ -84,7 +84,7 @@ func readingOnly(op *plan.Operator, inputs []field.Schema, ignored []string) cha
 	}
 	list := "[" + strings.Join(names, ", ") + "]"
 	return change{
-		line: op.At.Line, operators: []*plan.Operator{op}, edits: []Edit{{op.ID, []string{"reads"}, list}},
+		at: op.At, operators: []*plan.Operator{op}, edits: []Edit{{op.ID, []string{"reads"}, list}},
 		tell: func(s Saving) string {
 			sent, them, edit := enumerate(ignored), "them", "`reads: "+display.Safe(list)+"`"
 			if len(ignored) == 1 {

@@ -20,26 +20,58 @@ func (a *Advisor) Why(id string) ([]phrase.Section, error) {
 	}
 	sections := a.reasons(n, true)
 	sections[0].Title = "Operator " + phrase.Name(id)
+	if script := a.Script(); script != nil && n.At.Line > 0 {
+		sections[0].Add("which reads", phrase.Excerpt(script, n.At))
+	}
 	return sections, nil
 }
 
 // whyMissing explains an operator that is not in the plan.
 func (a *Advisor) whyMissing(id string) ([]phrase.Section, error) {
-	gone := phrase.Section{Title: "Operator " + phrase.Name(id)}
-	switch {
-	case a.touched()[id] != nil:
-		gone.Add("", "It is not in the plan: a rewrite removed it, or gave its work to other operators.")
-	case a.written != nil && a.written.find(id) != nil:
-		gone.Add("", "It is not in the plan: the optimizer merged it into its neighbours.")
-	default:
-		ids := make([]string, len(a.plan.Nodes))
-		for i, n := range a.plan.Nodes {
-			ids[i] = n.ID
-		}
-		hint := cmp.Or(diag.SuggestOrList(id, ids), "`dagc explain` shows them all")
-		return nil, fmt.Errorf("the plan has no operator %q; %s", id, hint)
+	if a.touched()[id] != nil || a.written != nil && a.written.find(id) != nil {
+		return a.gone(id), nil
 	}
-	return []phrase.Section{gone, a.rewrites(id)}, nil
+	ids := make([]string, len(a.plan.Nodes))
+	for i, n := range a.plan.Nodes {
+		ids[i] = n.ID
+	}
+	hint := cmp.Or(diag.SuggestOrList(id, ids), "`dagc explain` shows them all")
+	return nil, fmt.Errorf("the plan has no operator %q; %s", id, hint)
+}
+
+func (a *Advisor) gone(id string) []phrase.Section {
+	gone := phrase.Section{Title: "Operator " + phrase.Name(id)}
+	if a.touched()[id] != nil {
+		gone.Add("", "It is not in the plan: a rewrite removed it, or gave its work to other operators.")
+	} else {
+		gone.Add("", "It is not in the plan: the optimizer merged it into its neighbours.")
+	}
+	return []phrase.Section{gone, a.rewrites(id)}
+}
+
+// Removed yields each operator of the program that is not in the plan, with what became of it.
+// For a saved plan, it knows only those that a rewrite names.
+func (a *Advisor) Removed(yield func(id string, why []phrase.Section) bool) {
+	seen := map[string]bool{}
+	visit := func(id string) bool {
+		if seen[id] || a.nodes()[id] != nil {
+			return true
+		}
+		seen[id] = true
+		return yield(id, a.gone(id))
+	}
+	for i := 0; a.written != nil && i < len(a.written.Nodes); i++ {
+		if !visit(a.written.Nodes[i].ID) {
+			return
+		}
+	}
+	for _, r := range a.plan.Rewrites {
+		for _, id := range r.Nodes {
+			if !visit(id) {
+				return
+			}
+		}
+	}
 }
 
 // Reasons is Why for every node, by index, with its definition first. What takes more compiling is
@@ -63,7 +95,7 @@ func (a *Advisor) Reasons() [][]phrase.Section {
 func (a *Advisor) reasons(n *physical.Node, deep bool) []phrase.Section {
 	definition := phrase.Definition(n)
 	if a.written != nil && a.written.File != nil && n.At.Line > 0 {
-		definition.Add("written at", fmt.Sprintf("%s:%d", display.Safe(a.written.File.Name), n.At.Line))
+		definition.Add("written at", display.Safe(a.written.File.Name)+":"+a.position(n.Operator))
 	}
 	choices := phrase.Section{Title: "What else was possible"}
 	var flip, cycles phrase.Section
@@ -74,12 +106,12 @@ func (a *Advisor) reasons(n *physical.Node, deep bool) []phrase.Section {
 	case deep:
 		choices, flip = a.alternatives(n), a.flip(n)
 	default:
-		choices.Add("", "Run `dagc explain --why "+phrase.Name(n.ID)+"`.")
+		choices.Rows = append(choices.Rows, phrase.Row{Text: "To work that out, run", Why: n.ID})
 	}
 	if deep {
 		cycles = a.cycles(n)
 	}
-	return []phrase.Section{definition, a.inputs(n), choices, flip, cycles, estimates(n, deep), a.rewrites(n.ID)}
+	return []phrase.Section{definition, a.inputs(n), choices, flip, cycles, a.estimates(n, deep), a.rewrites(n.ID)}
 }
 
 func (a *Advisor) inputs(n *physical.Node) phrase.Section {
@@ -100,7 +132,7 @@ func (a *Advisor) inputs(n *physical.Node) phrase.Section {
 // shipReason says why a channel moves its rows as it does.
 func shipReason(arc phrase.Arc, side int) string {
 	n := arc.To
-	keyed := side < min(len(n.Inputs), 2) && len(n.Keys[side]) > 0 && (n.Kind.Groups() || n.Kind.Pairs())
+	keyed := side < min(len(n.Inputs), 2) && len(n.Keys[side]) > 0 && (groups(n) || n.Kind.Pairs())
 	switch {
 	case side >= len(n.Inputs) || n.Kind == plan.Partition || n.FindsRanges():
 		return ""
@@ -128,7 +160,13 @@ func shipReason(arc phrase.Arc, side int) string {
 func (a *Advisor) rewrites(id string) phrase.Section {
 	section := phrase.Section{Title: "Rewrites that touched it"}
 	for _, r := range a.touched()[id] {
-		section.Add(phrase.Name(r.Rule), phrase.Note(r))
+		var other *physical.Node // the row leads to another operator that the rewrite names
+		for i := 0; other == nil && i < len(r.Nodes); i++ {
+			if r.Nodes[i] != id {
+				other = a.nodes()[r.Nodes[i]]
+			}
+		}
+		section.AddAbout(other, phrase.Name(r.Rule), phrase.Note(r))
 	}
 	return section
 }

@@ -70,11 +70,11 @@ func TestBroadcastFlipsWhereWhySays(t *testing.T) {
 }
 
 func TestRunnersUpCostWhatWhySays(t *testing.T) {
-	offers, checked := regexp.MustCompile("(?m)^(.+) \\| .*Hint: `(.+)`$"), 0
+	offers, checked := regexp.MustCompile("(?m)^(.+) \\| .*(?:Hint|own hints): `(.+)`$"), 0
 	validPrograms(t, func(t *testing.T, text []byte) {
 		a := compile(t, text)
 		for _, n := range a.plan.Nodes {
-			if a.written.find(n.ID) == nil || len(a.plan.Rewrites) > 0 {
+			if a.written.find(n.ID) == nil {
 				continue
 			}
 			for _, offer := range offers.FindAllStringSubmatch(why(t, a, n.ID), -1) {
@@ -85,7 +85,7 @@ func TestRunnersUpCostWhatWhySays(t *testing.T) {
 				checked++
 			}
 		}
-	}, "testdata/programs/opaque")
+	}, "testdata/programs/opaque", "testdata/programs/tpch", "testdata/programs/explain")
 	if checked < 100 {
 		t.Errorf("only %d runners-up were offered", checked)
 	}

@@ -73,3 +73,17 @@ func (c *Cursor) step() {
 		c.line, c.column = c.line+1, 1
 	}
 }
+
+// Lines returns all lines without their breaks, so that line n is at n-1.
+func (f *File) Lines() (lines []string) {
+	rest := strings.ReplaceAll(f.Text, "\r\n", "\n")
+	for rest != "" {
+		end := strings.IndexAny(rest, lineBreaks)
+		if end < 0 {
+			return append(lines, rest)
+		}
+		_, size := utf8.DecodeRuneInString(rest[end:])
+		lines, rest = append(lines, rest[:end]), rest[end+size:]
+	}
+	return lines
+}

@@ -3,7 +3,7 @@
 package page
 
 import (
-	_ "embed"
+	"embed"
 	"encoding/json"
 	"html"
 	"io"
@@ -15,9 +15,19 @@ var (
 	skeleton string
 	//go:embed page.css
 	style string
-	//go:embed page.js
-	script string
+	//go:embed script
+	scripts embed.FS
 )
+
+// script joins the parts of the page's script, each after those whose constants it needs as it loads.
+func script() string {
+	var joined strings.Builder
+	for _, name := range [...]string{"dom", "camera", "graph", "query", "panel", "search", "timeline", "start"} {
+		part, _ := scripts.ReadFile("script/" + name + ".js") // it is embedded
+		joined.Write(part)
+	}
+	return joined.String()
+}
 
 // Page is all that the script shows. A node is known by its place in Nodes.
 type Page struct {
@@ -28,11 +38,16 @@ type Page struct {
 	Height int `json:"height"`
 	Focus  int `json:"focus"`
 	// Groups holds each group before those inside it.
-	Groups   []Box    `json:"groups"`
-	Labels   []Box    `json:"labels"`
-	Nodes    []Node   `json:"nodes"`
-	Edges    []Edge   `json:"edges"`
-	Timeline Timeline `json:"timeline"`
+	Groups   []Box     `json:"groups"`
+	Labels   []Box     `json:"labels"`
+	Nodes    []Node    `json:"nodes"`
+	Edges    []Edge    `json:"edges"`
+	Timeline Timeline  `json:"timeline"`
+	Removed  []Removed `json:"removed,omitempty"`
+	// Command explains the same program.
+	Command string `json:"command"`
+	// Script holds the lines of a program in SQL.
+	Script []string `json:"script,omitempty"`
 }
 
 // Section is a part of the side panel.
@@ -46,6 +61,8 @@ type Row struct {
 	Label string `json:"label"`
 	Text  string `json:"text"`
 	Node  *int   `json:"node,omitempty"`
+	// Flags, if any, follow the page's Command after the text.
+	Flags string `json:"flags,omitempty"`
 }
 
 // Box is a rectangle with text.
@@ -64,6 +81,14 @@ type Node struct {
 	ID       string    `json:"id"`
 	Stage    int       `json:"stage"`
 	Advised  bool      `json:"advised,omitempty"`
+	Sections []Section `json:"sections"`
+	// Span is its line, column and length in the Script.
+	Span []int32 `json:"span,omitempty"`
+}
+
+// Removed is an operator of the program that the plan lacks. Search finds it all the same.
+type Removed struct {
+	ID       string    `json:"id"`
 	Sections []Section `json:"sections"`
 }
 
@@ -96,7 +121,7 @@ type Lane struct {
 
 // Write writes the page. The JSON encoder escapes < and >, so no text can end the element that holds it.
 func (p *Page) Write(w io.Writer) error {
-	fill := strings.NewReplacer("{{title}}", html.EscapeString(p.Name), "{{style}}", style, "{{script}}", script)
+	fill := strings.NewReplacer("{{title}}", html.EscapeString(p.Name), "{{style}}", style, "{{script}}", script())
 	before, after, _ := strings.Cut(skeleton, "{{plan}}")
 	if _, err := io.WriteString(w, fill.Replace(before)); err != nil {
 		return err

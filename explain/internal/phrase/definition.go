@@ -36,7 +36,7 @@ func Facts(n *physical.Node) []Fact {
 	add("keeps", kept, false)
 	add("computes", append(computed, aggregates(n)...), false)
 	add("computes", windowCalls(n), false)
-	add("yields", lists(n), false)
+	add(listsLabel(n), lists(n), false)
 	for side, order := range n.SortBy {
 		if len(order) > 0 && !namedByOrder(n) {
 			add(orderLabel(n, side), order.Spell(n.Inputs[side].From.Fields), false)
@@ -103,7 +103,16 @@ func windowCalls(n *physical.Node) []string {
 	return items
 }
 
-// lists spells the rows of values, or of an expand the items that its rows differ in.
+func isNull(e *expr.Expr) bool { return e.Op == expr.Literal && !e.Value.Valid }
+
+func listsLabel(n *physical.Node) string {
+	if n.Kind == plan.Expand && n.AnyExpression(isNull) {
+		return "yields nulls and"
+	}
+	return "yields"
+}
+
+// lists spells the rows of values. Of an expand's, it spells the items that they differ in, but for nulls.
 func lists(n *physical.Node) []string {
 	if len(n.Rows) == 0 {
 		return nil
@@ -112,7 +121,10 @@ func lists(n *physical.Node) []string {
 	for i, row := range n.Rows {
 		var items []string
 		for c, item := range row {
-			if n.Kind == plan.Values || n.Forwards[0][c] == field.None {
+			switch {
+			case n.Kind == plan.Values && isNull(item):
+				items = append(items, "NULL")
+			case n.Kind == plan.Values || n.Forwards[0][c] == field.None && !isNull(item):
 				items = append(items, item.Format(scope))
 			}
 		}

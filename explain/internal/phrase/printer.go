@@ -78,7 +78,7 @@ func glued(text string) string {
 			length := strings.IndexByte(text[i+1:], '`')
 			code = !code && length >= 0 && length <= Columns/2 && (i == 0 || text[i-1] == ' ')
 		}
-		if text[i] == ' ' && (code || i > 0 && '0' <= text[i-1] && text[i-1] <= '9') {
+		if text[i] == ' ' && (code || i > 0 && '0' <= text[i-1] && text[i-1] <= '9' || strings.HasSuffix(text[:i], "…")) {
 			out.WriteString(glue)
 		} else {
 			out.WriteByte(text[i])

@@ -3,7 +3,10 @@
 package phrase
 
 import (
+	"fmt"
+
 	"github.com/dagc/dagc/internal/display"
+	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -18,6 +21,8 @@ type Row struct {
 	Label, Text string
 	// Node is what the row is about, or nil.
 	Node *physical.Node
+	// Why is the id of an operator, if the command that explains it is to follow the text.
+	Why string
 }
 
 // Add appends a row that is about no other node.
@@ -39,3 +44,12 @@ func Quoted(name string) string { return "`" + Name(name) + "`" }
 
 // Names is a list of names, such as keys.
 func Names(names []string) string { return display.List(names, nameWidth) }
+
+// Position is a line and a column: "12:7".
+func Position(at diag.Span) string { return fmt.Sprintf("%d:%d", at.Line, at.Column) }
+
+// Excerpt is the rest of a line of the program, from a position on.
+func Excerpt(file *diag.File, at diag.Span) string {
+	line := []rune(file.Line(at.Line))
+	return Name(string(line[min(max(int(at.Column)-1, 0), len(line)):]))
+}
