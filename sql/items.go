@@ -76,12 +76,25 @@ func (s *scope) addStar(star *syntax.Expr) {
 	for _, replacement := range modifiers.Replace {
 		s.requireAmong(columns, "", replacement.Alias, "REPLACE")
 	}
+	newNames := map[namedColumn]string{}
+	for _, renaming := range modifiers.Rename {
+		table, name := splitPath(renaming.Path)
+		s.requireAmong(columns, table.Text, name, "RENAME")
+		for _, c := range columns {
+			if c.answersTo(table.Text, name.Text) {
+				newNames[c] = renaming.To.Text
+			}
+		}
+	}
 	for _, c := range columns {
 		replaces := func(replacement syntax.SelectItem) bool { return sameName(replacement.Alias.Text, c.name) }
 		if i := slices.IndexFunc(modifiers.Replace, replaces); i >= 0 {
 			s.addItem(modifiers.Replace[i])
 		} else {
 			s.addColumnItem(c, star.Span)
+		}
+		if name, renamed := newNames[c]; renamed {
+			s.items[len(s.items)-1].name = name
 		}
 	}
 }
@@ -122,6 +135,9 @@ func (s *scope) itemValue(i int) *expr.Expr {
 		item.binding = true
 		item.value = in(s, selectList, func() *expr.Expr { return s.bind(item.syntax) })
 		item.binding = false
+		if item.value.Op == expr.Column && s.deferred[item.value.Col] != nil {
+			s.graph.AliasColumn(item.value.Col, "", item.name) // so the plan says revenue = sum(total)
+		}
 	}
 	return item.value
 }

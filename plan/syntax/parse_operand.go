@@ -334,12 +334,16 @@ func (p *parser) star(start int32, qualifier []Name) *Expr {
 			modifiers.Replace = append(modifiers.Replace, SelectItem{value, p.label()})
 		})
 	}
-	if p.at("rename") {
-		p.failWith(p.token.Span, "EXCLUDE the column, and add it under its new name", "RENAME is not supported")
+	if p.accept("rename") {
+		p.oneOrList(func() {
+			path := p.path()
+			p.expect("as")
+			modifiers.Rename = append(modifiers.Rename, Renaming{path, p.label()})
+		})
 	}
 	e := p.node(Star, start)
 	e.Path = qualifier
-	if modifiers.Exclude != nil || modifiers.Replace != nil {
+	if modifiers.Exclude != nil || modifiers.Replace != nil || modifiers.Rename != nil {
 		e.Modifiers = new(modifiers)
 		p.placeAboveClauses(e)
 	}

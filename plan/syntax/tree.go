@@ -208,6 +208,13 @@ type SelectItem struct {
 type StarModifiers struct {
 	Exclude [][]Name // each perhaps qualified
 	Replace []SelectItem
+	Rename  []Renaming
+}
+
+// Renaming gives a column, whose name is perhaps qualified, another name.
+type Renaming struct {
+	Path []Name
+	To   Name
 }
 
 // Hint is the text inside a /*+ … */ comment.
