@@ -60,6 +60,12 @@ func (m Model) SlotMemory() float64 { return m.cluster.SlotMemory() }
 // Fits reports whether rows fit one slot even at the high end of their range, as they must to be broadcast by choice.
 func (m Model) Fits(size physical.Estimate) bool { return size.Known() && !m.Overflows(size.High()) }
 
+// SuitsOneTask reports whether rows are so few that to spread them would cost more than it saves, and are sure to fit a slot.
+func (m Model) SuitsOneTask(size physical.Estimate) bool {
+	const mostBytes = 4e6
+	return size.Bytes <= mostBytes && m.Fits(size)
+}
+
 // Overflows reports whether rows are expected not to fit one slot. Rows of unknown size neither fit nor overflow.
 func (m Model) Overflows(size physical.Estimate) bool {
 	return size.Known() && size.Bytes > m.SlotMemory()

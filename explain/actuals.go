@@ -23,6 +23,9 @@ func effort(a physical.NodeActuals) string {
 	if a.Memory > 0 {
 		parts = append(parts, "held "+display.Bytes(a.Memory))
 	}
+	if a.Spilled > 0 {
+		parts = append(parts, "spilled "+display.Bytes(a.Spilled))
+	}
 	if len(a.TaskRows) > 1 {
 		parts = append(parts, "skew "+display.Times(a.Skew()))
 	}
@@ -123,4 +126,21 @@ func (r Report) shipping(arc phrase.Arc) string {
 func (r Report) actualAmount(n *physical.Node) string {
 	flow := yielded(r.Actuals, n)
 	return phrase.Amount(physical.Estimate{Rows: flow.Rows, Bytes: flow.Bytes, Basis: physical.Stated})
+}
+
+// memoryUsed says what the run held at once in all its tasks, and what it spilled.
+func (r Report) memoryUsed() string {
+	nodes, spilled := r.Actuals.Nodes, 0.0
+	for i := range nodes {
+		spilled += nodes[i].Spilled
+	}
+	text := display.Bytes(r.Actuals.Memory) + " in all tasks together"
+	most := slices.MaxFunc(r.Plan.Nodes, func(x, y *physical.Node) int { return cmp.Compare(nodes[x.Index].Memory, nodes[y.Index].Memory) })
+	if held := nodes[most.Index].Memory; held > 0 {
+		text += "; " + phrase.Quoted(most.ID) + " held the most, " + display.Bytes(held)
+	}
+	if spilled > 0 {
+		text += "; " + display.Bytes(spilled) + " spilled to disk"
+	}
+	return text
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/physical"
-	"github.com/dagc/dagc/schedule/sim"
 )
 
 // HTML writes one page with the graph, each node's details and reasons, the advice and the timeline.
@@ -24,7 +23,7 @@ func (r Report) HTML(w io.Writer) error {
 	var parts sync.WaitGroup
 	parts.Go(func() {
 		r.draw(p, s)
-		p.Timeline = timeline(s)
+		p.Timeline = r.timeline(s)
 	})
 	tips, reasons := advisor.Advice(), advisor.Reasons()
 	parts.Wait()
@@ -125,31 +124,4 @@ func pageSections(sections []phrase.Section) []page.Section {
 		shown = append(shown, page.Section{Title: s.Title, Rows: rows})
 	}
 	return shown
-}
-
-func timeline(s staging) page.Timeline {
-	waves := s.InWaves(s.Plan.Cluster.Workers * s.Plan.Cluster.Slots)
-	result, err := sim.Run(waves, sim.Options{})
-	if err != nil {
-		return page.Timeline{Title: "No timeline: " + display.Cut(display.Safe(err.Error()), 300), Lanes: []page.Lane{}}
-	}
-	basis := "the estimates"
-	if s.Plan.Guesses() {
-		basis = "guessed sizes"
-	}
-	t := page.Timeline{
-		Title: "Timeline, simulated from " + basis + ": " + display.Seconds(result.Makespan) + ". Grey is waiting for a first input.",
-		Lanes: make([]page.Lane, len(s.Stages)),
-	}
-	moment := func(seconds float64) float32 { return float32(int(1e4*seconds/max(result.Makespan, 1e-9))) / 1e4 }
-	for i, stage := range s.inOrder {
-		span := result.Stages[waves.StageOf(stage.Nodes[len(stage.Nodes)-1]).Index]
-		t.Lanes[i] = page.Lane{
-			Stage: stage.Index, Node: stage.Nodes[len(stage.Nodes)-1].Index,
-			Title: "Stage " + s.number(stage) + ": " + phrase.Name(stage.ID),
-			Time:  display.Seconds(span.Working) + " to " + display.Seconds(span.End),
-			Start: moment(span.Start), Busy: moment(span.Working), End: moment(span.End),
-		}
-	}
-	return t
 }

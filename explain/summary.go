@@ -38,12 +38,10 @@ func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section
 	}
 	if r.Actuals == nil {
 		r.addRange(&section, traffic.Bytes)
+		section.Add("Peak memory", peakMemory(s).describe(p.Cluster))
+	} else {
+		section.Add("Peak memory", r.memoryUsed())
 	}
-	memory := peakMemory(s).describe(p.Cluster)
-	if r.Actuals != nil {
-		memory = "by estimate, " + memory
-	}
-	section.Add("Peak memory", memory)
 	tasks := 0
 	for _, stage := range s.Stages {
 		tasks += stage.Tasks

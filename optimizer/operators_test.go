@@ -9,6 +9,7 @@ import (
 	"github.com/dagc/dagc/optimizer"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/sql"
 )
 
 // sorts lists the channels that are sorted on arrival, as "reader(order)".
@@ -137,6 +138,30 @@ operators:
 		}
 		if got := p.Nodes[2].Inputs[plan.Right].Ship; got != c.want || p.Cluster.Engine != c.engine {
 			t.Errorf("on %s with the cluster %s, b is shipped by %s, want %s", c.engine, c.cluster, got, c.want)
+		}
+	}
+}
+
+func TestSmallResultsOfSQLAreSortedInOneTask(t *testing.T) {
+	catalog, err := plan.LoadCatalog("../testdata/programs/explain/shops.catalog")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for query, wantRanges := range map[string]bool{
+		"SELECT upper(city) FROM shops ORDER BY shop": false,
+		"SELECT * FROM orders ORDER BY total":         true,
+		"SELECT * FROM notes ORDER BY note":           true,
+	} {
+		program, err := sql.Parse("q.sql", []byte(query), sql.Options{Catalog: catalog})
+		if err != nil {
+			t.Fatal(err)
+		}
+		p, err := optimizer.Compile(program)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if ranges := slices.ContainsFunc(p.Nodes, (*physical.Node).FindsRanges); ranges != wantRanges {
+			t.Errorf("%s ships %q", query, notable(p))
 		}
 	}
 }

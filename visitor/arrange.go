@@ -47,7 +47,7 @@ func (c *GraphCreator) arrange(n *dag.Node) {
 	}
 	input := &c.arrangements[n.Written.Inputs[0]]
 	n.KeepsArrangement = own.sensitive && input.arranged
-	n.MayStayGathered = input.gathered && !n.Written.OwnParallelism && (kind == plan.Map || kind == plan.Filter || kind == plan.Sink)
+	n.MayStayGathered = input.gathered && staysGathered(n)
 	own.gathered = n.MayStayGathered
 	sort := input.sort
 	if n.Inputs[0].Hint == plan.Rebalance {
@@ -59,4 +59,10 @@ func (c *GraphCreator) arrange(n *dag.Node) {
 	if kind.RecordWise() {
 		own.arranged, own.sort = input.arranged, sort
 	}
+}
+
+// staysGathered reports whether a node may run in one task if its input does.
+func staysGathered(n *dag.Node) bool {
+	kind := n.Op.Kind
+	return !n.Written.OwnParallelism && (kind == plan.Map || kind == plan.Filter || kind == plan.Sink)
 }

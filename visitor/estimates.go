@@ -19,6 +19,8 @@ type Estimator struct {
 	// estimates and facts are those of the current node's inputs.
 	estimates []*cost.Estimate
 	facts     []*props.Facts
+	// needsTasks marks, by node id, an output that some reader needs spread over its tasks.
+	needsTasks []bool
 }
 
 // Run estimates a graph that has just been created.
@@ -32,6 +34,7 @@ func (e *Estimator) Run(g *dag.Graph) {
 			followSort(n)
 		}
 	}
+	e.gatherSmallSorts(g)
 	// An iteration stands after its body.
 	for _, n := range slices.Backward(g.Nodes) {
 		n.Rounds = 1
