@@ -34,6 +34,7 @@ func (b *bench) openSuite() (s suite, err error) {
 		return s, fmt.Errorf("-suite needs a folder of Parquet tables, with queries/*.sql")
 	}
 	s.tables, err = table.Tables(b.suite)
+	delete(s.tables, "queries")
 	return s, err
 }
 
