@@ -14,7 +14,7 @@ const (
 	maxEarlySize = 128
 )
 
-// A earlyFinder finds the parts of a block's expressions that are narrower than the columns they read.
+// An earlyFinder finds the parts of a block's expressions that are narrower than the columns they read.
 // Each becomes a variable, which is computed as soon as those columns have come together.
 type earlyFinder struct {
 	*block
@@ -137,7 +137,7 @@ func (s *earlyFinder) extract(e *expr.Expr) (result *expr.Expr, width float64) {
 	}
 	if (e.Type.Width() < width || e.Type == field.String) && s.movable(e) {
 		own, needs := cost.Describe(e, [2][]cost.Column{s.columns}).Width, s.dependencyOf(e)
-		if own < width && needs.all != s.all() {
+		if own < width && needs.all != s.all() && (needs.mentioned().single() || !s.readsFilteringSide(needs)) {
 			return s.define(e).self, own
 		}
 	}
@@ -183,7 +183,8 @@ func (s *earlyFinder) dropUnprofitable() {
 		}
 		compared := s.comparedUntil()
 		for _, v := range s.early {
-			waits := !pays(v, func(read *variable) bool { return compared[read.self.Col] == 0 })
+			// No column of a semi or anti join's right side outlives the join, so nothing can wait on one.
+			waits := !s.readsFilteringSide(v.needs) && !pays(v, func(read *variable) bool { return compared[read.self.Col] == 0 })
 			for c := range v.definition.Columns() {
 				v.needs.all |= s.vars[c.Col].needs.all
 				if waits {
@@ -193,6 +194,10 @@ func (s *earlyFinder) dropUnprofitable() {
 		}
 		return
 	}
+}
+
+func (b *block) readsFilteringSide(needs dependency) bool {
+	return slices.ContainsFunc(b.relations, func(rel *relation) bool { return rel.join.Filters() && needs.all.has(rel.bit) })
 }
 
 // countReaders counts how often early values read each variable, and marks those that the block's result reads itself.
