@@ -44,6 +44,7 @@ type bitSet uint64
 
 func (m bitSet) has(other bitSet) bool { return m&other == other }
 func (m bitSet) single() bool          { return m&(m-1) == 0 }
+func (m bitSet) count() int            { return bits.OnesCount64(uint64(m)) }
 func (m bitSet) first() int            { return bits.TrailingZeros64(uint64(m)) }
 
 func (m bitSet) each() iter.Seq[int] {

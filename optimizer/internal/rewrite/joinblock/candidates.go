@@ -124,7 +124,11 @@ func (p *planner) consider(a, b bitSet) {
 		if from.relations.single() {
 			t = p.relations[from.relations.first()].table
 		}
-		reducers[side] = p.reducerFor(j, side, t, p.model.Shuffle(sizeOf(from.rows, from.width)))
+		likely := plan.Hash
+		if other := j.sides[1-side]; from.rows*from.width < other.rows*other.width && !j.join.Preserves(side) {
+			likely = plan.Broadcast
+		}
+		reducers[side] = p.reducerFor(j, side, t, p.model.Ship(likely, sizeOf(from.rows, from.width), p.root.Parallelism))
 	}
 	for _, l := range j.sides[0].candidates {
 		for _, r := range j.sides[1].candidates {
@@ -162,7 +166,9 @@ func (p *planner) joinCandidates(j *joinPair, s *joinSet, from [2]*candidate, re
 		lastResort := len(j.keys[0]) == 0 && (shuffled[side] <= shuffled[1-side] || j.join.Preserves(1-side))
 		if !j.join.Preserves(side) && (lastResort || p.model.Fits(from[side].size())) {
 			c.ship[side], c.ship[1-side] = plan.Broadcast, plan.Forward
-			c.cost, c.partitionedBy = base+p.model.Broadcast(from[side].size(), p.root.Parallelism)*from[side].rounds, from[1-side].partitionedBy
+			shipped := p.model.Broadcast(from[side].size(), p.root.Parallelism)
+			shipped -= reducers[side].saves(shipped + reducers[side].shippedEarlier)
+			c.cost, c.partitionedBy = base+shipped*from[side].rounds, from[1-side].partitionedBy
 			p.addCandidate(c)
 		}
 	}

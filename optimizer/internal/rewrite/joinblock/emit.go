@@ -82,9 +82,13 @@ func (r *rewriter) filteredInput(u *use, reader placement) output {
 	var id string
 	// A filter that was moved here must not bring a change of parallelism with it.
 	written := slices.ContainsFunc(u.filters, func(f filter) bool { return !f.moved && !f.redundant })
-	if namesake.redundant || (out.parallelism != at.parallelism && !written) {
+	switch {
+	case origin.AnyOrder && !written: // one WHERE gives many filters, which their tables tell apart
+		origin = u.from.Operator
+		fallthrough
+	case namesake.redundant || (out.parallelism != at.parallelism && !written):
 		id, at.parallelism = r.NewID(origin, "filter"), out.parallelism
-	} else {
+	default:
 		id = r.idFor(origin, plan.Filter, "filter")
 	}
 	for rest := u.filters; len(rest) > 0; {
@@ -99,6 +103,7 @@ func (r *rewriter) filteredInput(u *use, reader placement) output {
 		rest = rest[count:]
 	}
 	out.node = r.addFilter(id, origin, at, out.node, r.renumber(conjunction(u.filters), out.cols))
+	out.At = namesake.origin.At
 	return out
 }
 

@@ -82,6 +82,9 @@ func (w *writer) joinOperator(j *joinPair) (op, origin *plan.Operator) {
 		op.NullSafe = slices.Clone(j.nullSafe)
 	}
 	origin = w.memberAt(j.sides[0].relations|j.sides[1].relations, plan.Kind.Pairs)
+	if w.root.AnyOrder {
+		origin = w.joinThatAdds(j)
+	}
 	stillOwns := func(rel *relation) bool { return rel.by == origin && rel.join != plan.Inner }
 	switch {
 	case j.owner != nil:
@@ -92,11 +95,35 @@ func (w *writer) joinOperator(j *joinPair) (op, origin *plan.Operator) {
 		if origin.Kind == plan.Cross && op.Kind == plan.Join {
 			w.Record(edit.CrossToJoin, []string{origin.ID}, origin.ID)
 		}
+	case w.root.AnyOrder:
+		origin = w.relations[j.smaller().relations.first()].from.Operator
+		op.ID = w.NewID(origin, "join")
 	default:
 		origin = cmp.Or(j.origin, w.root.Operator)
 		op.ID = w.NewID(origin, "join")
 	}
 	return op, origin
+}
+
+// joinThatAdds returns the written join that brought in a side of a pairing, or nil. SQL names a join after the table
+// that it adds, and that name must stay true in another order.
+func (w *writer) joinThatAdds(j *joinPair) *plan.Operator {
+	for _, side := range [...]*joinSet{j.smaller(), j.sides[plan.Right], j.sides[plan.Left]} {
+		for _, m := range w.members {
+			if m.sides[1] == side.relations && w.ownerOf(side) == nil && !w.reused[m.Operator] {
+				return m.Operator
+			}
+		}
+	}
+	return nil
+}
+
+// smaller returns the side with fewer relations, or else with fewer rows.
+func (j *joinPair) smaller() *joinSet {
+	bySize := func(a, b *joinSet) int {
+		return cmp.Or(cmp.Compare(a.relations.count(), b.relations.count()), cmp.Compare(a.rows, b.rows))
+	}
+	return slices.MinFunc(j.sides[:], bySize)
 }
 
 // bindConditions binds conditions for the operator with an id, and records those that it has from further on.
@@ -116,10 +143,7 @@ func (w *writer) reduceSide(at *candidate, j *joinPair, origin *plan.Operator, s
 	var best semiJoinReducer
 	large, most := 0, 0.0
 	for side, t := range sides {
-		shipped := 0.0
-		if at.ship[side] == plan.Hash {
-			shipped = w.model.Shuffle(t.estimate.Estimate)
-		}
+		shipped := w.model.Ship(at.ship[side], t.estimate.Estimate, w.root.Parallelism)
 		s := w.reducerFor(j, side, t, shipped)
 		if saved := s.saves(shipped + s.shippedEarlier); saved > most {
 			best, large, most = s, side, saved
