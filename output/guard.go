@@ -114,9 +114,23 @@ type target struct {
 }
 
 func newTarget(writer, name string, folder bool) *target {
-	at := locate(name)
+	at := locate(asPath(name))
 	old, _ := os.Stat(at.path)
 	return &target{writer: writer, name: name, path: at.path, folder: folder, stream: at.isStream(), old: old}
+}
+
+// asPath gives a URI a place in the file system, where nothing real is, so that it is compared as paths are.
+// Its scheme is left out, since one store has several, such as s3 and s3a.
+func asPath(name string) string {
+	scheme, rest, isURI := strings.Cut(name, "://")
+	switch {
+	case !isURI:
+		return name
+	case strings.EqualFold(scheme, "file"):
+		return strings.TrimPrefix(rest, "localhost")
+	default:
+		return "/\x00remote/" + rest
+	}
 }
 
 // future is the file system as it will be once some targets exist.
@@ -243,12 +257,10 @@ func enter(dir, name string) string {
 
 // reachedBy returns a target that an input would read, if any.
 func (f *future) reachedBy(in input) *target {
-	path := strings.TrimPrefix(in.path, "file://")
+	path := asPath(in.path)
 	switch {
 	case path == "-":
 		return f.at(Resolve("/dev/stdin"))
-	case IsURI(path):
-		return nil
 	case in.source == nil:
 		return f.at(Resolve(path))
 	}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/dagc/dagc/cluster"
 	"github.com/dagc/dagc/cluster/flink"
 	"github.com/dagc/dagc/internal/display"
 	"github.com/dagc/dagc/optimizer"
@@ -44,7 +45,7 @@ type bench struct {
 }
 
 type result struct {
-	flink.Status
+	cluster.Status
 	rows, differences int
 }
 
@@ -106,7 +107,7 @@ func (b *bench) run(ctx context.Context, path string, optimize bool) (r result, 
 	if err != nil {
 		return r, err
 	}
-	var options []optimizer.Option
+	options := []optimizer.Option{optimizer.WithEngine(plan.Flink)}
 	if !optimize {
 		options = append(options, optimizer.WithoutRewrites())
 	}
@@ -117,7 +118,7 @@ func (b *bench) run(ctx context.Context, path string, optimize bool) (r result, 
 	compiled.Dir = b.dir
 	out := filepath.Join(b.dir, "out")
 	defer os.RemoveAll(out)
-	r.Status, err = b.cluster.Run(ctx, compiled, flink.Options{Unhinted: !optimize, Differs: func(string) { r.differences++ }})
+	r.Status, err = cluster.Run(ctx, b.cluster, compiled, cluster.Options{Unhinted: !optimize, Warn: func(string) { r.differences++ }})
 	if err != nil {
 		return r, fmt.Errorf("%s: %w", path, err)
 	}

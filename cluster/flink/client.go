@@ -18,6 +18,9 @@ import (
 // requestTimeout is long because Flink plans a script within the request that submits it.
 const requestTimeout = 10 * time.Minute
 
+// errRefused marks an error that Flink itself has answered with, so that the request had no effect.
+var errRefused = errors.New("refused the request")
+
 // Cluster is the REST API of a JobManager.
 type Cluster struct{ base *url.URL }
 
@@ -59,10 +62,16 @@ func (c *Cluster) call(ctx context.Context, method, endpoint string, in request,
 	}
 	defer response.Body.Close()
 	answer := json.NewDecoder(io.LimitReader(response.Body, 64<<20))
-	if response.StatusCode >= http.StatusMultipleChoices {
+	switch code := response.StatusCode; {
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return fmt.Errorf("%s answered %s: it needs other credentials, which go in the address as https://USER:PASSWORD@HOST", c.base.Redacted(), response.Status)
+	case code >= http.StatusMultipleChoices && code < http.StatusBadRequest:
+		to, _, _ := strings.Cut(response.Header.Get("Location"), "?")
+		return fmt.Errorf("%s redirects to %.200s, which dagc does not follow; if that is Flink, give its address", target.Redacted(), to)
+	case code >= http.StatusBadRequest:
 		var failure struct{ Errors []string }
 		if answer.Decode(&failure) == nil && len(failure.Errors) > 0 {
-			return fmt.Errorf("%s refused the request: %s", c.base.Redacted(), rootCause(strings.Join(failure.Errors, "\n")))
+			return fmt.Errorf("%s %w: %s", c.base.Redacted(), errRefused, rootCause(strings.Join(failure.Errors, "\n")))
 		}
 		return fmt.Errorf("%s answered %s; is it Flink's REST API?", target.Redacted(), response.Status)
 	}
@@ -99,12 +108,31 @@ func (c *Cluster) upload(ctx context.Context) (string, error) {
 	return "jars/" + url.PathEscape(path.Base(strings.ReplaceAll(uploaded.Filename, `\`, "/"))), nil
 }
 
-// post has the runner execute a script, at its endpoint for planning or for running.
-func (c *Cluster) post(ctx context.Context, endpoint string, script *Script, result any) error {
+// checkVersion refuses a Flink whose SQL is not the one that is written here.
+func (c *Cluster) checkVersion(ctx context.Context) error {
+	var config struct {
+		Version string `json:"flink-version"`
+	}
+	if err := c.call(ctx, http.MethodGet, "config", request{}, &config); err != nil {
+		return err
+	}
+	if !strings.HasPrefix(config.Version, "2.") {
+		return fmt.Errorf("%s runs Flink %.40q, and dagc supports only Flink 2", c.base.Redacted(), config.Version)
+	}
+	return nil
+}
+
+// post has the runner execute a script as a job, at its endpoint for planning or for running.
+func (c *Cluster) post(ctx context.Context, endpoint, job string, s *script, result any) error {
+	var arguments []string
+	for _, uri := range s.absent {
+		arguments = append(arguments, "ABSENT "+uri)
+	}
 	body, err := json.Marshal(struct {
+		Job           string            `json:"jobId"`
 		Arguments     []string          `json:"programArgsList"`
 		Configuration map[string]string `json:"flinkConfiguration"`
-	}{script.statements, script.settings})
+	}{job, append(arguments, s.statements...), s.settings})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/cluster/internal/sqlgen"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -24,18 +25,18 @@ type jobPlan struct {
 
 // theirJoin is a join in Flink's plan.
 type theirJoin struct {
-	method
+	sqlgen.Method
 	kind, condition string
 }
 
 // differences says where Flink's plan is not ours. Flink drops a hint that it cannot follow, in silence.
-func (j jobPlan) differences(p *physical.OptimizedPlan) []string {
-	var ours []*physical.Node
+func (j jobPlan) differences(p *physical.OptimizedPlan, views *sqlgen.Views) []string {
+	var ours []*sqlgen.View
 	var found []string
-	shuffles, tasks := 0, parallelism(p)
+	shuffles, tasks := 0, sqlgen.Parallelism(p)
 	for _, n := range p.Nodes {
 		if n.Kind == plan.Join || n.Kind == plan.Cross {
-			ours = append(ours, n)
+			ours = append(ours, views.Of(n))
 		}
 		if n.Parallelism != tasks && n.Parallelism > 1 && n.Kind != plan.Combine && n.Kind != plan.Sample {
 			found = append(found, fmt.Sprintf("%s %q runs in %d tasks, not %d", n.Kind, n.ID, tasks, n.Parallelism))
@@ -54,7 +55,7 @@ func (j jobPlan) differences(p *physical.OptimizedPlan) []string {
 	if theirs := j.shuffles(); theirs > shuffles {
 		found = append(found, fmt.Sprintf("the number of hash shuffles is %d, not %d", theirs, shuffles))
 	}
-	return append(sharingOf(p).joinDifferences(ours, j.joins()), found...)
+	return append(joinDifferences(ours, j.joins()), found...)
 }
 
 func (j jobPlan) shuffles() (count int) {
@@ -74,10 +75,10 @@ func (j jobPlan) joins() (joins []theirJoin) {
 	for _, vertex := range j.Nodes {
 		for _, match := range pattern.FindAllStringSubmatch(html.UnescapeString(lines.Replace(vertex.Description)), -1) {
 			algorithm, rest := match[1]+match[2], match[5]
-			m := method{merge: strings.Contains(algorithm, "SortMerge"), loop: strings.Contains(algorithm, "NestedLoop")}
-			m.broadcast = m.loop || strings.Contains(rest, "isBroadcast=[true]")
-			if !m.merge && strings.Contains(rest, "build=[right]") {
-				m.side = plan.Right
+			m := sqlgen.Method{Merge: strings.Contains(algorithm, "SortMerge"), Loop: strings.Contains(algorithm, "NestedLoop")}
+			m.Broadcast = m.Loop || strings.Contains(rest, "isBroadcast=[true]")
+			if !m.Merge && strings.Contains(rest, "build=[right]") {
+				m.Side = plan.Right
 			}
 			joins = append(joins, theirJoin{m, match[3], match[4]})
 		}
@@ -86,37 +87,37 @@ func (j jobPlan) joins() (joins []theirJoin) {
 }
 
 // joinDifferences pairs joins off, the surest pairs first. Flink's have no ids, and their keys may have lost their names.
-func (s sharing) joinDifferences(ours []*physical.Node, theirs []theirJoin) (found []string) {
+func joinDifferences(ours []*sqlgen.View, theirs []theirJoin) (found []string) {
 	for _, need := range [...]struct{ keys, kind, method bool }{
 		{true, true, true}, {false, true, true}, {true, true, false}, {true, false, false}, {false, true, false},
 	} {
-		ours = slices.DeleteFunc(ours, func(n *physical.Node) bool {
-			want := methodOf(n)
+		ours = slices.DeleteFunc(ours, func(v *sqlgen.View) bool {
+			n, want := v.Node, sqlgen.MethodOf(v.Node)
 			i := slices.IndexFunc(theirs, func(j theirJoin) bool {
-				return (!need.keys || j.hasKeysOf(n)) && (!need.kind || j.kind == s.kindOnFlink(n)) && (!need.method || j.method == want)
+				return (!need.keys || j.hasKeysOf(v)) && (!need.kind || j.kind == kindOnFlink(v)) && (!need.method || j.Method == want)
 			})
 			if i < 0 {
 				return false
 			}
-			if theirs[i].method != want {
-				found = append(found, fmt.Sprintf("%s %q is %s, not %s", n.Kind, n.ID, theirs[i].method, want))
+			if theirs[i].Method != want {
+				found = append(found, fmt.Sprintf("%s %q is %s, not %s", n.Kind, n.ID, theirs[i].Method, want))
 			}
 			theirs = slices.Delete(theirs, i, i+1)
 			return true
 		})
 	}
-	for _, n := range ours {
-		found = append(found, fmt.Sprintf("%s %q has no counterpart", n.Kind, n.ID))
+	for _, v := range ours {
+		found = append(found, fmt.Sprintf("%s %q has no counterpart", v.Node.Kind, v.Node.ID))
 	}
 	for _, j := range theirs {
-		found = append(found, fmt.Sprintf("it has one more join, on %.200s, which is %s", j.condition, j.method))
+		found = append(found, fmt.Sprintf("it has one more join, on %.200s, which is %s", j.condition, j.Method))
 	}
 	return found
 }
 
-func (j theirJoin) hasKeysOf(n *physical.Node) bool {
-	for side, keys := range n.Keys {
-		for _, name := range pick(names(n.Inputs[side].From.Fields), keys) {
+func (j theirJoin) hasKeysOf(v *sqlgen.View) bool {
+	for side, keys := range v.Node.Keys {
+		for _, name := range sqlgen.Pick(v.Inputs[side].Columns, keys) {
 			if !strings.Contains(j.condition, strings.Trim(name, "`")) {
 				return false
 			}
@@ -125,27 +126,13 @@ func (j theirJoin) hasKeysOf(n *physical.Node) bool {
 	return true
 }
 
-func (s sharing) kindOnFlink(n *physical.Node) string {
-	kind := joinedAs(n)
-	if s.writesExists(n) {
-		kind = n.JoinType
+func kindOnFlink(v *sqlgen.View) string {
+	kind := joinedAs(v.Node)
+	if writesExists(v) {
+		kind = v.Node.JoinType
 	}
 	return [...]string{
 		plan.Inner: "Inner", plan.LeftOuter: "LeftOuter", plan.RightOuter: "RightOuter", plan.FullOuter: "FullOuter",
 		plan.Semi: "LeftSemi", plan.Anti: "LeftAnti",
 	}[kind]
-}
-
-func (m method) String() string {
-	side := [...]string{"left", "right"}[m.side]
-	switch {
-	case m.loop:
-		return "a nested loop that broadcasts its " + side + " side"
-	case m.broadcast:
-		return "a hash join that broadcasts its " + side + " side"
-	case m.merge:
-		return "a merge of shuffled sides"
-	default:
-		return "a hash join of shuffled sides that stores the " + side
-	}
 }

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
-	"net/url"
-	"os"
 	"strings"
 	"time"
 
-	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/cluster"
 )
 
 const (
@@ -20,54 +19,27 @@ const (
 	patience = 30 * time.Second
 )
 
-// Options adjust a run. Either function may be nil.
-type Options struct {
-	// Unhinted leaves the strategies to Flink, as a baseline for measurements.
-	Unhinted bool
-	// Differs is told, before the job starts, of each way in which Flink's plan is not ours.
-	Differs  func(difference string)
-	Progress func(Status)
-}
-
-// Status is how far a job has come.
-type Status struct {
-	Job, State      string
-	Finished, Tasks int
-	// Bytes is what tasks have read from other tasks: a broadcast counts for each receiver, and no file counts.
-	Bytes    int64
-	Duration time.Duration
-}
-
-// Run runs a plan to its end, or cancels it when ctx ends. The sinks' folders are replaced only if all of it succeeds.
-func (c *Cluster) Run(ctx context.Context, p *physical.OptimizedPlan, options Options) (Status, error) {
-	if err := expressible(p); err != nil {
-		return Status{}, err
-	}
-	folders, err := sinkFolders(p, true)
+// Execute runs a job to its end, or cancels it when ctx ends.
+func (c *Cluster) Execute(ctx context.Context, job *cluster.Job) (cluster.Status, error) {
+	s, err := translate(job)
 	if err != nil {
-		return Status{}, err
+		return cluster.Status{}, err
 	}
-	t := translator{plan: p, unhinted: options.Unhinted, target: func(sink *physical.Node) string { return folders[sink].staging }}
-	script, err := t.script()
-	if err != nil {
-		return Status{}, err
+	if err := c.checkVersion(ctx); err != nil {
+		return cluster.Status{}, cmp.Or(context.Cause(ctx), err)
 	}
-	for _, f := range folders {
-		defer os.RemoveAll(f.staging)
+	// The id is chosen here, so that the job can be found even if the answer that has it is lost.
+	id := fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64())
+	if err := c.submit(ctx, id, job, s); err != nil {
+		return cluster.Status{}, err
 	}
-	job, err := c.submit(ctx, p, script, options)
-	if job == "" {
-		return Status{}, err
-	}
-	status, runErr := c.follow(ctx, job, options)
-	for _, step := range [...]func(folder) error{folder.prepare, folder.commit} {
-		for _, f := range folders {
-			if runErr == nil {
-				runErr = step(f)
-			}
+	status, err := c.follow(ctx, id, job.Progress)
+	for _, n := range job.Plan.Nodes {
+		if err == nil && job.Targets[n].Mode == cluster.Printed {
+			err = readBack(job, n)
 		}
 	}
-	return status, errors.Join(runErr, err)
+	return status, err
 }
 
 // lasting outlives ctx for a while. A request that leaves something on the cluster must be heard to its end,
@@ -78,40 +50,47 @@ func lasting(ctx context.Context) (context.Context, context.CancelFunc) {
 	return outer, func() { stop(); cancel() }
 }
 
-// submit starts a job. It may return both a job and the error of removing the runner.
-func (c *Cluster) submit(ctx context.Context, p *physical.OptimizedPlan, script *Script, options Options) (job string, err error) {
+// submit starts a job.
+func (c *Cluster) submit(ctx context.Context, id string, job *cluster.Job, s *script) error {
 	steady, done := lasting(ctx)
 	defer done()
 	jar, err := c.upload(steady)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer func() {
-		if removal := c.call(steady, http.MethodDelete, jar, request{}, nil); removal != nil {
-			err = errors.Join(err, fmt.Errorf("%s is left on the cluster: %w", jar, removal))
+		if err := c.clean(ctx, http.MethodDelete, jar); err != nil {
+			job.Warn(fmt.Sprintf("%s is left on the cluster: %v", jar, err))
 		}
 	}()
 	var planned struct{ Plan jobPlan }
-	if err := c.post(ctx, jar+"/plan", script, &planned); err != nil {
-		return "", cmp.Or(context.Cause(ctx), err)
+	if err := c.post(ctx, jar+"/plan", id, s, &planned); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	if options.Differs != nil {
-		for _, difference := range planned.Plan.differences(p) {
-			options.Differs(difference)
-		}
+	for _, difference := range planned.Plan.differences(job.Plan, s.views) {
+		job.Warn("Flink's plan differs: " + difference)
 	}
-	var started struct{ JobID string }
-	if err = c.post(steady, jar+"/run", script, &started); err == nil && started.JobID == "" {
-		err = errors.New("the cluster started no job")
+	if err = c.post(steady, jar+"/run", id, s, nil); err == nil || errors.Is(err, errRefused) {
+		return err
 	}
-	return started.JobID, err
+	if c.clean(ctx, http.MethodPatch, "jobs/"+id+"?mode=cancel") != nil {
+		return fmt.Errorf("job %s may still start, and then needs cancelling: %w", id, err)
+	}
+	return fmt.Errorf("job %s had started and was cancelled: %w", id, err)
+}
+
+// clean makes a request that removes something from the cluster, even after ctx has ended.
+func (c *Cluster) clean(ctx context.Context, method, endpoint string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	return c.call(ctx, method, endpoint, request{}, nil)
 }
 
 // follow waits for a job to end, and cancels it once ctx has.
-func (c *Cluster) follow(ctx context.Context, job string, options Options) (Status, error) {
+func (c *Cluster) follow(ctx context.Context, job string, progress func(cluster.Status)) (cluster.Status, error) {
 	steady, done := lasting(ctx)
 	defer done()
-	endpoint, cancelled := "jobs/"+url.PathEscape(job), false
+	endpoint, cancelled := "jobs/"+job, false
 	for heard := time.Now(); ; time.Sleep(pollInterval) {
 		if ctx.Err() != nil && !cancelled {
 			cancelled = c.call(steady, http.MethodPatch, endpoint+"?mode=cancel", request{}, nil) == nil
@@ -122,9 +101,8 @@ func (c *Cluster) follow(ctx context.Context, job string, options Options) (Stat
 		} else if err != nil {
 			continue
 		}
-		if heard, status.Job = time.Now(), job; options.Progress != nil {
-			options.Progress(status)
-		}
+		heard, status.Job = time.Now(), job
+		progress(status)
 		switch status.State {
 		case "FINISHED":
 			return status, context.Cause(ctx)
@@ -136,7 +114,7 @@ func (c *Cluster) follow(ctx context.Context, job string, options Options) (Stat
 	}
 }
 
-func (c *Cluster) status(ctx context.Context, endpoint string) (Status, error) {
+func (c *Cluster) status(ctx context.Context, endpoint string) (cluster.Status, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	var job struct {
@@ -151,7 +129,7 @@ func (c *Cluster) status(ctx context.Context, endpoint string) (Status, error) {
 		}
 	}
 	err := c.call(ctx, http.MethodGet, endpoint, request{}, &job)
-	status := Status{State: job.State, Duration: time.Duration(job.Duration) * time.Millisecond}
+	status := cluster.Status{State: job.State, Duration: time.Duration(job.Duration) * time.Millisecond}
 	for _, vertex := range job.Vertices {
 		status.Tasks += max(vertex.Parallelism, 1)
 		status.Finished += vertex.Tasks.Finished

@@ -2,6 +2,7 @@ package flink
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,45 +16,26 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/dagc/dagc/optimizer"
-	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/cluster"
+	"github.com/dagc/dagc/cluster/internal/programs"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-const joined = `
-operators:
-  l: {op: source, path: l.csv, fields: {k: long}}
-  r: {op: source, path: r.csv, fields: {k: long}}
-  both: {op: join, left: l, right: r, keys: k, hints: {right_ship: broadcast, strategy: hash_build_right}}
-  out: {op: sink, input: both, path: out}
-`
+const joined = programs.Joined
 
 func compile(t *testing.T, program string, files map[string]string) *physical.OptimizedPlan {
 	t.Helper()
-	dir := t.TempDir()
-	for _, group := range []map[string]string{{"l.csv": "k\n1\n", "r.csv": "k\n1\n", "p.yaml": program}, files} {
-		for name, text := range group {
-			path := filepath.Join(dir, name)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-	loaded, err := plan.Load(filepath.Join(dir, "p.yaml"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	compiled, err := optimizer.Compile(loaded)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return compiled
+	p, _ := programs.Compile(t, program, files)
+	return p
 }
 
 // mock answers as a JobManager does. Its job writes one part file, and ends in a given state.
 type mock struct {
-	state, join string
-	refuse      bool
+	state, join  string
+	version, job string
+	// unshared writes no file here. losesAnswer starts the job, but does not say so.
+	refuse, unshared, losesAnswer bool
+	settings                      map[string]string
 	// before runs ahead of each answer.
 	before func(call string)
 	calls  []string
@@ -63,10 +45,15 @@ const trace = "java.lang.Outer: wrapped\n\tat a.B\nCaused by: java.lang.Inner: t
 
 func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	call := r.Method + " " + r.URL.RequestURI()
+	if m.job != "" {
+		call = strings.Replace(call, m.job, "9", 1)
+	}
 	if m.calls = append(m.calls, call); m.before != nil {
 		m.before(call)
 	}
 	switch call {
+	case "GET /config":
+		fmt.Fprintf(w, `{"flink-version": %q}`, cmp.Or(m.version, "2.2.0"))
 	case "POST /jars/upload":
 		file, header, _ := r.FormFile("jarfile")
 		if jar, err := zip.NewReader(file, header.Size); err == nil && jar.File[1].Name == "Runner.class" {
@@ -81,12 +68,22 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `{"plan": {"nodes": [{"description": %q}]}}`,
 			"[3]:HashJoin(joinType=[InnerJoin], where=[(k = k0)], select=[k], "+m.join+")<br/>+- Sink: Filesystem")
 	case "POST /jars/7_dagc.jar/run":
-		var body struct{ ProgramArgsList []string }
+		var body struct {
+			JobID              string
+			ProgramArgsList    []string
+			FlinkConfiguration map[string]string
+		}
 		_ = json.NewDecoder(r.Body).Decode(&body)
+		m.job, m.settings = body.JobID, body.FlinkConfiguration
+		if m.losesAnswer {
+			panic(http.ErrAbortHandler)
+		}
+		if m.unshared {
+			return
+		}
 		staging := regexp.MustCompile(`file://([^']*\.tmp)'`).FindStringSubmatch(strings.Join(body.ProgramArgsList, ""))[1]
 		_ = os.MkdirAll(filepath.Join(staging, ".staging_1"), 0o777)
 		_ = os.WriteFile(filepath.Join(staging, "part-new-task-0-file-0"), nil, 0o666)
-		fmt.Fprint(w, `{"jobid": "9"}`)
 	case "PATCH /jobs/9?mode=cancel":
 		m.state = "CANCELED"
 	case "GET /jobs/9":
@@ -97,13 +94,15 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (m *mock) run(ctx context.Context, p *physical.OptimizedPlan) (status Status, differences []string, err error) {
+func (m *mock) run(ctx context.Context, p *physical.OptimizedPlan) (status cluster.Status, differences []string, err error) {
 	server := httptest.NewServer(m)
 	defer server.Close()
-	cluster, _ := NewCluster(server.URL)
-	status, err = cluster.Run(ctx, p, Options{Differs: func(text string) { differences = append(differences, text) }})
+	c, _ := NewCluster(server.URL)
+	status, err = cluster.Run(ctx, c, p, cluster.Options{Warn: func(text string) { differences = append(differences, text) }})
 	return status, differences, err
 }
+
+const markerName = ".dagc-sink"
 
 var earlier = map[string]string{"out/part-old-task-0-file-0": "", "out/" + markerName: "sink \"out\" of \"p\"\n"}
 
@@ -130,7 +129,7 @@ func TestRunReplacesItsOwnOutput(t *testing.T) {
 
 func TestDroppedHintIsReported(t *testing.T) {
 	_, differences, _ := (&mock{state: "FINISHED", join: "build=[left]"}).run(t.Context(), compile(t, joined, nil))
-	want := `join "both" is a hash join of shuffled sides that stores the left, not a hash join that broadcasts its right side`
+	want := `Flink's plan differs: join "both" is a hash join of shuffled sides that stores the left, not a hash join that broadcasts its right side`
 	if !slices.Equal(differences, []string{want}) {
 		t.Errorf("got %q", differences)
 	}
@@ -171,19 +170,19 @@ func TestRefusalsComeBeforeAnyRequest(t *testing.T) {
 		want    string
 	}{
 		{with("keys: k,", "keys: k, fn: Merge,"), nil, `join "both" cannot run on Flink: it calls the function "Merge"`},
-		{with("keys: k,", "keys: k, select: {s: CAST(k / 3 AS VARCHAR)},"), nil, "cannot run on Flink: Flink has no equal of a cast from double to string"},
-		{with("l.csv,", "l.csv, skip_rows: 1,"), map[string]string{"l.csv": "title\nk\n"}, "has lines above its header"},
-		{with("l.csv", "_l.csv"), map[string]string{"_l.csv": "k\n"}, "Flink would skip it"},
+		{with("keys: k,", "keys: k, select: {s: CAST(k / 3 AS VARCHAR)},"), nil, "cannot run on Flink: Flink prints a double differently"},
+		{with("l.csv,", "l.csv, skip_rows: 1,"), map[string]string{"l.csv": "title\nk\n"}, "has no `skip_rows`"},
+		{with("l.csv", "_l.csv"), map[string]string{"_l.csv": "k\n"}, "would skip it"},
 		{with("l.csv", "gone.csv"), nil, "its files must be at the same path here and on the cluster"},
 		{joined, map[string]string{"l.csv": "k\n1\n\n"}, "has a blank line at its start or end"},
 		{strings.ReplaceAll(joined, "long", "string"), map[string]string{"l.csv": "k,v\nk,w\nk,v\n"}, "has a row that reads as its header"},
-		{joined, map[string]string{"out": "mine"}, "is a file, and Flink writes a folder there"},
+		{joined, map[string]string{"out": "mine"}, "is a file, and a cluster writes a folder there"},
 		{joined, map[string]string{"out/notes.txt": "", "out/" + markerName: earlier["out/"+markerName]}, "holds notes.txt, which is not this sink's output"},
 		{joined, map[string]string{"out/part-other-task-0-file-0": ""}, "which is not this sink's output"},
 		{joined, map[string]string{"out/" + markerName: `sink "x" of "y"`}, `holds the output of sink "x" of "y"`},
 		{with("l.csv", "out/part-old-task-0-file-0"), map[string]string{"out/part-old-task-0-file-0": "k\n", "out/" + markerName: earlier["out/"+markerName]}, `which source "l" reads`},
-		{joined + "  inner: {op: sink, input: l, path: out/inner}", nil, "its folder overlaps"},
-		{with("path: out", "path: s3://bucket/out"), nil, "cannot be checked from here"},
+		{joined + "  inner: {op: sink, input: l, path: out/inner}", nil, "one lies within the other"},
+		{with("path: out", "path: out.csv.gz"), nil, "a sink with JSON lines, compression"},
 	} {
 		m := &mock{}
 		if _, _, err := m.run(t.Context(), compile(t, c.program, c.files)); err == nil || !strings.Contains(err.Error(), c.want) || m.calls != nil {
@@ -192,13 +191,42 @@ func TestRefusalsComeBeforeAnyRequest(t *testing.T) {
 	}
 }
 
-func TestUsersTextStaysText(t *testing.T) {
-	for got, want := range map[string]string{
-		quote("it's; --"):            `'it''s; --'`,
-		quote("a\n\\'"):              `U&'a\000A\005C'''`,
-		identifier("a`; b$.c"):       "`a$60$3B$20b$24.c`",
-		fill("$1 + $2", "'$2'", "x"): "'$2' + x",
+func TestFolderThatIsNotSharedKeepsItsOutput(t *testing.T) {
+	p, m := compile(t, joined, earlier), &mock{state: "FINISHED", unshared: true}
+	if _, _, err := m.run(t.Context(), p); err == nil || !strings.Contains(err.Error(), "this machine has no such folder") {
+		t.Errorf("got %v", err)
+	}
+	m.leaves(t, p, "part-old")
+}
+
+func TestJobIsCancelledWhenItsAnswerIsLost(t *testing.T) {
+	p, m := compile(t, joined, earlier), &mock{state: "RUNNING", losesAnswer: true}
+	if _, _, err := m.run(t.Context(), p); err == nil || !strings.Contains(err.Error(), m.job) || m.state != "CANCELED" {
+		t.Errorf("got %v after %q", err, m.calls)
+	}
+	if m.leaves(t, p, "part-old"); m.settings["restart-strategy.fixed-delay.attempts"] != "1" {
+		t.Errorf("the job may restart forever: %v", m.settings)
+	}
+}
+
+func TestOtherServersAreNamed(t *testing.T) {
+	for want, handler := range map[string]http.Handler{
+		`runs Flink "1.20.1"`:     &mock{version: "1.20.1"},
+		"redirects to /login,":    http.RedirectHandler("/login?secret=1", http.StatusFound),
+		"is it Flink's REST API":  http.NotFoundHandler(),
+		"needs other credentials": http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }),
 	} {
+		server := httptest.NewServer(handler)
+		c, _ := NewCluster(strings.Replace(server.URL, "//", "//me:secret@", 1))
+		_, err := cluster.Run(t.Context(), c, compile(t, joined, nil), cluster.Options{})
+		if server.Close(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	for got, want := range map[string]string{quote("it's; --"): `'it''s; --'`, quote("a\n\\'"): `U&'a\000A\005C'''`} {
 		if got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}

@@ -1,91 +1,103 @@
-// Package flink turns an optimized plan into hinted Flink SQL, and runs it on a cluster over the REST API.
+// Package flink writes an optimized plan as hinted Flink SQL, and runs it on a cluster over the REST API.
 package flink
 
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/dagc/dagc/cluster"
+	"github.com/dagc/dagc/cluster/internal/sqlgen"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
 
-// Script is a plan in Flink SQL.
-type Script struct {
+// script is a job in Flink SQL.
+type script struct {
+	views      *sqlgen.Views
 	settings   map[string]string
 	statements []string
-	// Warnings name what the script assumes of files that are not on this machine.
-	Warnings []string
+	// inserts make up the one statement set. An exported script ends with queries, which its client prints.
+	inserts, queries []string
+	// absent holds the URIs that must not exist.
+	absent []string
 }
 
-// Export translates a plan into a script that stands alone. It refuses a plan whose results Flink would change.
-func Export(p *physical.OptimizedPlan) (*Script, error) {
-	if err := expressible(p); err != nil {
-		return nil, err
-	}
-	folders, err := sinkFolders(p, false)
+// Export writes a job for Flink's SQL client.
+func Export(job *cluster.Job) (string, error) {
+	s, err := translate(job)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	t := translator{plan: p, assume: true, target: func(sink *physical.Node) string { return folders[sink].path }}
-	return t.script()
-}
-
-// WriteTo prints the script for Flink's SQL client.
-func (s *Script) WriteTo(out io.Writer) (int64, error) {
 	var text strings.Builder
 	for _, key := range slices.Sorted(maps.Keys(s.settings)) {
 		fmt.Fprintf(&text, "SET %s = %s;\n", quote(key), quote(s.settings[key]))
 	}
-	for _, statement := range s.statements {
+	for _, statement := range slices.Concat(s.statements, s.queries) {
 		fmt.Fprintf(&text, "\n%s;\n", statement)
 	}
-	n, err := io.WriteString(out, text.String())
-	return int64(n), err
+	return text.String(), nil
 }
 
-// refusal says why an operator cannot run on Flink.
-func refusal(n *physical.Node, format string, args ...any) error {
-	return fmt.Errorf("%s %q cannot run on Flink: %w", n.Kind, n.ID, fmt.Errorf(format, args...))
-}
-
-// expressible refuses what SQL has no words for.
-func expressible(p *physical.OptimizedPlan) error {
-	const most = 10
-	var errs []error
-	for _, n := range p.Nodes {
-		switch {
-		case len(errs) == most:
-		case n.Kind.Iterates():
-			errs = append(errs, refusal(n, "Flink SQL has no iterations"))
-		case n.Opaque() && n.Kind != plan.Combine:
-			errs = append(errs, refusal(n, "it calls the function %q, and only declared operators can be written as SQL", n.Fn))
+func translate(job *cluster.Job) (*script, error) {
+	for _, n := range job.Plan.Nodes {
+		if n.Kind.Iterates() {
+			return nil, dialect.Refusal(n, errors.New("its SQL has no iterations; Spark runs them"))
 		}
 	}
-	return errors.Join(errs...)
+	views, err := dialect.Translate(job)
+	if err != nil {
+		return nil, err
+	}
+	s := &script{views: views, settings: settings(job.Plan, !job.Unhinted), statements: slices.Clone(job.Setup)}
+	for _, v := range views.All {
+		if v.Node.Kind != plan.Sink {
+			s.view(v)
+		} else if err := views.Write(v, func(e *sqlgen.Expressions) { s.sink(v, e) }); err != nil {
+			return nil, err
+		}
+	}
+	if s.inserts != nil {
+		s.statements = append(s.statements, "EXECUTE STATEMENT SET BEGIN\n"+strings.Join(s.inserts, ";\n")+";\nEND")
+	}
+	return s, nil
 }
 
-func parallelism(p *physical.OptimizedPlan) (most int) {
-	for _, n := range p.Nodes {
-		most = max(most, n.Parallelism)
+// view adds a view. One with several readers also gets a sink that discards its rows: Flink computes a view once only
+// where different sinks reach it, and else plans it anew for each reader.
+func (s *script) view(v *sqlgen.View) {
+	s.statements = append(append(s.statements, v.Tables...), "CREATE TEMPORARY VIEW "+v.Name+" AS\n"+v.Query)
+	for _, check := range v.Checks {
+		s.discard(check)
 	}
-	return most
+	if v.Readers > 1 && !v.Job.Unhinted {
+		s.discard("SELECT 0 FROM " + v.Name)
+	}
+}
+
+// discard runs a query of one int for its effects alone.
+func (s *script) discard(query string) {
+	sink := sqlgen.OwnName("", fmt.Sprint("nowhere", len(s.inserts)))
+	s.statements = append(s.statements, "CREATE TEMPORARY TABLE "+sink+" (unused INT) WITH ('connector' = 'blackhole')")
+	s.inserts = append(s.inserts, "INSERT INTO "+sink+" "+query)
 }
 
 // settings keep results from depending on the cluster's own settings and, where hinted, Flink from revising the plan.
 func settings(p *physical.OptimizedPlan, hinted bool) map[string]string {
 	all := map[string]string{
 		"pipeline.name":          p.Name,
-		"parallelism.default":    strconv.Itoa(parallelism(p)),
+		"parallelism.default":    strconv.Itoa(sqlgen.Parallelism(p)),
 		"execution.runtime-mode": "batch",
 		"table.local-time-zone":  "UTC",
 
 		"execution.batch.adaptive.auto-parallelism.enabled": "false",
 		"table.exec.legacy-cast-behaviour":                  "DISABLED",
+		// A lost worker deserves a second try, but a cluster's own strategy may retry a bad cell forever.
+		"restart-strategy.type":                 "fixed-delay",
+		"restart-strategy.fixed-delay.attempts": "1",
 	}
 	if !hinted {
 		return all
@@ -120,41 +132,4 @@ func combinersPay(p *physical.OptimizedPlan) bool {
 		}
 	}
 	return saved > 0
-}
-
-// quote writes a string literal. One with control characters is escaped, so that no client takes it for two lines.
-func quote(text string) string {
-	text = strings.ReplaceAll(text, "'", "''")
-	control := func(r rune) bool { return r < ' ' || (0x7f <= r && r < 0xa0) }
-	if !strings.ContainsFunc(text, control) {
-		return "'" + text + "'"
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if control(r) || r == '\\' {
-			fmt.Fprintf(&escaped, `\%04X`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return "U&'" + escaped.String() + "'"
-}
-
-// identifier writes a name. Flink copies names into the Java that it generates, so it keeps only harmless
-// characters and spells the others as $XX, which maps different names to different ones.
-func identifier(name string) string {
-	var text strings.Builder
-	for _, b := range []byte(name) {
-		if letter := b | 0x20; ('a' <= letter && letter <= 'z') || ('0' <= b && b <= '9') || b == '_' || b == '.' {
-			text.WriteByte(b)
-		} else {
-			fmt.Fprintf(&text, "$%02X", b)
-		}
-	}
-	return "`" + text.String() + "`"
-}
-
-// ownName is a name that identifier never gives.
-func ownName(prefix, suffix string) string {
-	return strings.TrimSuffix(identifier(prefix), "`") + "$" + suffix + "`"
 }

@@ -1,147 +1,207 @@
 package flink
 
 import (
-	"errors"
 	"fmt"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/dagc/dagc/cluster/internal/sqlgen"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/plan/physical"
+	"github.com/dagc/dagc/table"
 )
 
-// source declares a source's tables, and returns the query of its rows.
-func (t *translator) source(n *physical.Node) (string, error) {
-	if n.File.CSV.DateFormat != "" && slices.ContainsFunc(n.Fields, func(f field.Field) bool { return f.Type.Temporal() }) {
-		return "", errors.New("Flink makes nulls of dates that do not fit a `date_format`; convert the file with a local run") //nolint:staticcheck // a name
-	}
-	locations, err := t.locate(n)
-	if err != nil {
-		return "", err
-	}
-	queries := make([]string, len(locations))
-	for i, at := range locations {
-		name := ownName(n.ID, fmt.Sprint("in", i))
-		if n.File.Format == plan.Parquet {
-			queries[i] = t.parquetTable(name, at, n.Fields)
-		} else {
-			queries[i] = t.csvTable(name, at, n)
-		}
-	}
-	return strings.Join(queries, "\nUNION ALL\n"), nil
-}
+// nullFolder is Hive's name for the folder of a null.
+const nullFolder = "__HIVE_DEFAULT_PARTITION__"
 
-// csvTable declares every column as a string, and casts after the header is dropped, so that a bad value fails the job.
-func (t *translator) csvTable(name string, at location, n *physical.Node) string {
-	columns := make([]string, len(at.Names))
-	for i, spelled := range at.Names {
-		if columns[i] = identifier(spelled); spelled == "" || slices.Index(at.Names, spelled) < i {
-			columns[i] = ownName("", fmt.Sprint("column", i+1))
-		}
-	}
-	options, rows := []string{"format", "csv", "csv.field-delimiter", at.Delimiter}, checkedRows
-	if t.unhinted {
-		options, rows = append(options, "csv.null-literal", ""), plainRows
-	}
-	t.declare(name, " STRING", columns, at.path, options...)
-	items := make([]string, len(n.Fields))
-	for i, f := range n.Fields {
-		text := columns[at.Places[i]]
-		if f.Type.Numeric() && n.File.CSV.DecimalMark == ',' {
-			text = fmt.Sprintf("REPLACE(REPLACE(%s, '.', ' point '), ',', '.')", text)
-		}
-		items[i] = parse(text, f.Type)
-	}
-	keep := rows(at, columns, items)
-	return fmt.Sprintf("SELECT %s\nFROM %s\nWHERE %s", list(named(items, n.Fields)), name, keep)
-}
-
-// checkedRows returns the condition that drops the header and fails on a short row, which Flink fills with nulls.
-// To tell that from an empty cell, the table has no null literal, so it also makes the items null for one.
-func checkedRows(at location, columns, items []string) string {
-	var isHeader []string
-	for i, spelled := range at.Names {
-		if at.atEdge(i) || slices.Contains(at.Places, i) {
-			isHeader = append(isHeader, columns[i]+" = "+quote(spelled))
-		}
-	}
-	for i, place := range at.Places {
-		items[i] = "CASE WHEN " + columns[place] + " <> '' THEN " + items[i] + " END"
-	}
-	return fmt.Sprintf("CASE WHEN %s IS NULL THEN CAST('a short row starts with: ' || %s AS INT) > 0 ELSE NOT (%s) END",
-		columns[len(columns)-1], columns[0], strings.Join(isHeader, " AND "))
-}
-
-// plainRows only drops the header. A baseline goes without the checks, which mislead Flink's own estimates.
-func plainRows(at location, columns, _ []string) string {
-	var isHeader []string
-	for _, place := range at.Places {
-		isHeader = append(isHeader, "COALESCE("+columns[place]+", '') = "+quote(at.Names[place]))
-	}
-	return "NOT (" + strings.Join(isHeader, " AND ") + ")"
-}
-
-func (t *translator) parquetTable(name string, at location, fields field.Schema) string {
-	var columns, items []string
-	for i, f := range fields {
-		stored := "`" + strings.ReplaceAll(at.Names[at.Places[i]], "`", "``") + "`" // Parquet columns are found by name
-		columns, items = append(columns, stored+" "+typeName(f.Type)), append(items, stored)
-	}
-	if columns == nil { // a table needs a column, and one that the file lacks reads as null
-		columns = []string{ownName("", "none") + " INT"}
-	}
-	t.declare(name, "", columns, at.path, "format", "parquet", "parquet.utc-timezone", "true")
-	return "SELECT " + list(named(items, fields)) + "\nFROM " + name
-}
-
-func (t *translator) sink(n *physical.Node, in relation, e *expressions) {
-	name, columns := ownName(n.ID, "out"), names(in.fields)
-	for i, f := range in.fields {
-		columns[i] += " " + typeName(f.Type)
-		if f.Type == field.TimestampTZ {
-			e.refuse("a timestamptz in a file; CAST %q to a timestamp, which is then in UTC", f.Name)
-		}
-	}
-	options := []string{"format", "csv"}
-	if slices.ContainsFunc(in.fields, func(f field.Field) bool { return f.Type.IsDecimal() }) {
-		options = append(options, "csv.write-bigdecimal-in-scientific-notation", "false")
-	}
-	if n.File.Format == plan.Parquet {
-		options = []string{"format", "parquet", "parquet.utc-timezone", "true"}
-	}
-	t.declare(name, "", columns, t.target(n), options...)
-	order := in.order
-	if len(n.SortBy[0]) > 0 {
-		order = e.sortKeys(n.SortBy[0])
-	}
-	t.inserts = append(t.inserts, fmt.Sprintf("INSERT OVERWRITE %s\nSELECT %s\nFROM %s%s", name, list(names(in.fields)), in.name, orderBy(order)))
-}
-
-// declare adds a table of files. Options are keys and values in turn.
-func (t *translator) declare(name, typeOfAll string, columns []string, path string, options ...string) {
-	if !isURI(path) {
-		path = "file:///" + strings.TrimPrefix(filepath.ToSlash(path), "/")
+// declare returns the statement of a table of files. Options are keys and values in turn.
+func declare(name string, columns, partitions []string, uri string, options ...string) string {
+	partitioned := ""
+	if partitions != nil {
+		partitioned, options = " PARTITIONED BY ("+sqlgen.List(partitions)+")", append(options, "partition.default-name", nullFolder)
 	}
 	var with []string
-	for pair := range slices.Chunk(append([]string{"connector", "filesystem", "path", path}, options...), 2) {
+	for pair := range slices.Chunk(append([]string{"connector", "filesystem", "path", uri}, options...), 2) {
 		with = append(with, quote(pair[0])+" = "+quote(pair[1]))
 	}
-	t.statements = append(t.statements, fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s%s)\nWITH (%s)",
-		name, strings.Join(columns, typeOfAll+", "), typeOfAll, list(with)))
+	return fmt.Sprintf("CREATE TEMPORARY TABLE %s (%s)%s\nWITH (%s)", name, sqlgen.List(columns), partitioned, sqlgen.List(with))
 }
 
-func isURI(path string) bool { return strings.Contains(path, "://") }
-
-// resolve makes a program's path absolute, unless it is a URI.
-func resolve(dir, path string) (string, error) {
-	switch {
-	case isURI(path):
-		return path, nil
-	case filepath.IsAbs(path):
-		return filepath.Clean(path), nil
-	default:
-		return filepath.Abs(filepath.Join(dir, path))
+func scan(v *sqlgen.View, e *sqlgen.Expressions, name string, files sqlgen.Files) sqlgen.Scan {
+	r := reading{e, v, name, files}
+	if files.Glob != "" && files.FolderKeys != nil {
+		e.Lacks("a glob over name=value folders")
 	}
+	if v.Node.File.Format == plan.Parquet {
+		return r.parquet()
+	}
+	return r.csv()
+}
+
+// reading is a table of a source that is being written.
+type reading struct {
+	*sqlgen.Expressions
+	view  *sqlgen.View
+	name  string
+	files sqlgen.Files
+}
+
+// declare adds a table of the files, and returns the columns of their folders.
+func (r reading) declare(name string, columns []string, options ...string) (keys []string) {
+	for _, key := range r.files.FolderKeys {
+		keys, columns = append(keys, sqlgen.Verbatim(key)), append(columns, sqlgen.Verbatim(key)+" STRING")
+	}
+	if r.files.Glob != "" {
+		options = append(options, "source.path.regex-pattern", pathPattern(r.files))
+	}
+	r.view.Tables = append(r.view.Tables, declare(name, columns, keys, r.files.Root, options...))
+	return keys
+}
+
+var globItem = regexp.MustCompile(`\[[^]]+\]|.`)
+
+// pathPattern is a glob as a regular expression over whole paths, without their scheme and host.
+func pathPattern(files sqlgen.Files) string {
+	_, hostAndPath, _ := strings.Cut(files.Root, "://")
+	_, path, _ := strings.Cut(hostAndPath+"/", "/")
+	return regexp.QuoteMeta("/"+path) + globItem.ReplaceAllStringFunc(files.Glob, func(item string) string {
+		switch {
+		case item == "*":
+			return "[^/]*"
+		case item == "?":
+			return "[^/]"
+		case item[0] == '[':
+			return "[" + strings.NewReplacer("[", `\[`, "&", `\&`).Replace(item[1:])
+		default:
+			return regexp.QuoteMeta(item)
+		}
+	})
+}
+
+// csv declares every column as a string, to be cast after the header is dropped, so that a bad value fails the job.
+// The table has no null literal, so that an empty cell differs from the null with which Flink fills a short row.
+func (r reading) csv() sqlgen.Scan {
+	var fields field.Schema
+	for _, name := range r.files.Names {
+		fields = append(fields, field.Field{Name: name})
+	}
+	columns := sqlgen.Names(fields)
+	declared, cells := make([]string, len(columns)), make([]string, len(columns))
+	for i := range columns {
+		if fields[i].Name == "" {
+			columns[i] = sqlgen.OwnName("", fmt.Sprint("place", i+1))
+		}
+		declared[i], cells[i] = columns[i]+" STRING", "NULLIF("+columns[i]+", '')"
+	}
+	keys := r.declare(r.name, declared, "format", "csv", "csv.field-delimiter", r.files.Delimiter)
+	keep := "TRUE"
+	if r.view.Node.File.CSV.HasHeader() {
+		keep = r.isData(columns)
+	}
+	if !r.view.Job.Unhinted { // a baseline goes without the checks, which mislead Flink's own estimates
+		keep = "CASE WHEN " + columns[len(columns)-1] + " IS NULL THEN " + r.FailOn("a short row starts with", columns[0], field.Bool) + " ELSE " + keep + " END"
+		r.checkEmptyStrings()
+	}
+	return sqlgen.Scan{Columns: append(cells, keys...), From: r.name + "\nWHERE " + keep}
+}
+
+// isData returns the condition that drops the header, which Flink can tell only by its text. Where the job may meet
+// files that were not seen here, it fails on a row that has the same names in another order or letter case.
+func (r reading) isData(columns []string) string {
+	var exact, similar, names []string
+	for _, name := range r.files.Names {
+		names = append(names, quote(strings.ToLower(strings.TrimSpace(name))))
+	}
+	for i, name := range r.files.Names {
+		if r.isRead(i) {
+			exact = append(exact, columns[i]+" = "+quote(name))
+			similar = append(similar, "LOWER(TRIM("+columns[i]+")) IN ("+sqlgen.List(names)+")")
+		}
+	}
+	for _, path := range r.files.Local {
+		if err := r.headerIsUnique(path); err != nil {
+			r.Refuse("%w", err)
+		}
+	}
+	if seen := r.files.Local != nil && (!r.view.Job.Exported() || r.files.IsFile()); seen {
+		return "NOT (" + strings.Join(exact, " AND ") + ")"
+	}
+	return "CASE WHEN " + strings.Join(exact, " AND ") + " THEN FALSE WHEN " + strings.Join(similar, " AND ") +
+		" THEN " + r.FailOn("a file has another header, which starts with", columns[0], field.Bool) + " ELSE TRUE END"
+}
+
+// isRead reports whether the table reads a column: that of a field, the first or the last.
+func (r reading) isRead(column int) bool {
+	return column == 0 || column == len(r.files.Names)-1 || slices.Contains(r.files.Places, column)
+}
+
+func isString(f field.Field) bool { return f.Type == field.String }
+
+// headerIsUnique refuses a file with a row that reads as its header. Such a row is a bad value unless all fields
+// are strings, so only then is the file read.
+func (r reading) headerIsUnique(path string) error {
+	if slices.ContainsFunc(r.view.Fields, func(f field.Field) bool { return !isString(f) }) {
+		return nil
+	}
+	var fields field.Schema
+	for i, name := range r.files.Names {
+		unique := slices.Index(r.files.Names, name) == i && !slices.Contains(r.files.Names[i+1:], name)
+		if name != "" && name == strings.TrimSpace(name) && unique && r.isRead(i) {
+			fields = append(fields, field.Field{Name: name, Type: field.String})
+		}
+	}
+	source, err := table.Open("", &plan.File{Path: path, Format: plan.CSV, CSV: r.view.Node.File.CSV}, fields)
+	if err != nil || fields == nil {
+		return err
+	}
+	isName := func(v field.Value, f field.Field) bool { return v.Text == f.Name }
+	for _, split := range source.Splits {
+		for batch, err := range split.Batches() {
+			if err != nil {
+				return err
+			}
+			for row := range batch.Rows {
+				if isName(batch.Columns[0].Value(row), fields[0]) && slices.EqualFunc(batch.Row(row), fields, isName) {
+					return fmt.Errorf("%s has a row that reads as its header, which Flink would drop with it", path)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// checkEmptyStrings looks through the files' lines for "", which is an empty string to dagc. Flink's CSV reader cannot
+// tell it from an empty cell, which is null.
+func (r reading) checkEmptyStrings() {
+	if !slices.ContainsFunc(r.view.Fields, isString) || slices.Contains(r.view.Node.File.CSV.NullValues, "") {
+		return
+	}
+	lines := strings.TrimSuffix(r.name, "`") + "lines`"
+	r.declare(lines, []string{"`$line` STRING"}, "format", "raw")
+	empty := sqlgen.Fill(`(\A|$1) *"" *($1|\r?\z)`, regexp.QuoteMeta(r.files.Delimiter))
+	r.view.Checks = append(r.view.Checks, fmt.Sprintf("SELECT %s FROM %s WHERE `$line` LIKE '%%\"\"%%' AND %s",
+		r.FailOn(`Flink reads "" as null; to accept that, add null_values: [""]. The line is`, "`$line`", field.Int), lines, r.Match("`$line`", empty)))
+}
+
+// parquet declares only the columns that are read. Flink finds them by their exact names, and reads any other name as
+// null, so a job on files that were not seen here fails where a column has no value at all.
+func (r reading) parquet() sqlgen.Scan {
+	columns := make([]string, len(r.files.Names))
+	var declared, counts []string
+	for i, place := range r.files.Places {
+		if place < len(columns) {
+			columns[place] = sqlgen.Verbatim(r.files.Names[place])
+			declared = append(declared, columns[place]+" "+r.TypeName(r.view.Fields[i].Type))
+			counts = append(counts, "WHEN COUNT("+columns[place]+") = 0 THEN "+
+				r.FailOn("the column "+columns[place]+" is missing, in another letter case or all null. Rows", "COUNT(*)", field.Int))
+		}
+	}
+	if declared == nil { // a table needs a column
+		declared = []string{sqlgen.OwnName("", "none") + " INT"}
+	} else if r.files.Local == nil {
+		r.view.Checks = append(r.view.Checks, "SELECT CASE WHEN COUNT(*) = 0 THEN 0 "+strings.Join(counts, " ")+" ELSE 0 END FROM "+r.name)
+	}
+	keys := r.declare(r.name, declared, "format", "parquet", "parquet.utc-timezone", "true")
+	return sqlgen.Scan{Columns: append(columns, keys...), From: r.name}
 }

@@ -2,55 +2,56 @@ package main
 
 import (
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dagc/dagc/cluster/flink"
-	"github.com/dagc/dagc/internal/display"
-	"github.com/dagc/dagc/output"
+	"github.com/dagc/dagc/cluster"
 )
 
 func exportCommand() *cobra.Command {
-	const flinkSQL = "flink-sql"
 	var (
-		in  input
-		out outputFlag
-		to  string
+		in      input
+		out     outputFlag
+		flags   clusterFlags
+		to      string
+		targets []string
 	)
+	for _, b := range backEnds {
+		targets = append(targets, b.target)
+	}
 	cmd := &cobra.Command{
-		Use:   "export --to flink-sql PROGRAM",
-		Short: "Print a program's plan as a Flink SQL script",
-		Long: `Print the plan of a program, or a saved plan, as a Flink SQL script that stands alone: settings, tables,
-a hinted view for each node, and one statement set. It reads the header of each source's file.`,
-		Example: `  dagc export --to flink-sql pipeline.yaml -o pipeline.sql`,
-		Args:    in.programs("PROGRAM"),
+		Use:   "export --to TARGET PROGRAM",
+		Short: "Print a program's plan as a Flink or Spark SQL script",
+		Long: `Print the plan of a program, or a saved plan, as a SQL script that stands alone: settings, tables, and a hinted
+query for each node. It reads the header of each source's file.`,
+		Example: `  dagc export --to spark-sql pipeline.yaml -o pipeline.sql
+  dagc export --to flink-sql pipeline.yaml`,
+		Args: in.programs("PROGRAM"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if to != flinkSQL {
-				return usageErrorf("export needs --to %s", flinkSQL)
+			chosen := slices.Index(targets, to)
+			if chosen < 0 {
+				return usageErrorf("export needs --to %s", strings.Join(targets, " or --to "))
 			}
-			optimized, _, err := in.plan(cmd, in.argument(args, 0))
+			optimized, options, err := flags.planFor(cmd, backEnds[chosen], &in, in.argument(args, 0))
 			if err != nil {
 				return err
 			}
-			if err := in.guard().CheckSinks(output.FolderOfParts); err != nil {
-				return err
-			}
-			script, err := flink.Export(optimized)
+			script, err := cluster.Export(backEnds[chosen].export, optimized, options)
 			if err != nil {
 				return err
-			}
-			for _, warning := range script.Warnings {
-				cmd.PrintErrln("warning:", display.Safe(warning))
 			}
 			return out.write(cmd, func(w io.Writer) error {
-				_, err := script.WriteTo(w)
+				_, err := io.WriteString(w, script)
 				return err
 			})
 		},
 	}
 	in.addFlags(cmd)
 	out.addFlag(cmd)
-	cmd.Flags().StringVar(&to, "to", "", "the `TARGET` to write for: "+flinkSQL)
-	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions([]cobra.Completion{flinkSQL}, cobra.ShellCompDirectiveNoFileComp))
+	flags.addClusterFlags(cmd)
+	cmd.Flags().StringVar(&to, "to", "", "the `TARGET` to write for: "+strings.Join(targets, " or "))
+	_ = cmd.RegisterFlagCompletionFunc("to", cobra.FixedCompletions(targets, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }

@@ -24,14 +24,14 @@ type runFlags struct {
 	policy              policyFlag
 	memory              memoryFlag
 	analyze, html, json bool
-	flink               string
+	clusterFlags
 }
 
 func runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run PROGRAM",
-		Short: "Run a declared program on this machine",
+		Short: "Run a declared program on this machine, or on a cluster",
 		Long: `Run the plan of a declared program, or a saved plan, in this process, on CSV and Parquet files.
 The sinks' files appear only if the whole job succeeds.
 
@@ -39,7 +39,8 @@ With --analyze it then prints the plan with what each operator really did beside
 and the worst misestimates first.`,
 		Example: `  dagc run pipeline.yaml
   dagc run pipeline.yaml --analyze
-  dagc run pipeline.yaml --analyze --html -o run.html`,
+  dagc run pipeline.yaml --analyze --html -o run.html
+  dagc run pipeline.yaml --spark sc://gateway:15002`,
 		Args: flags.programs("PROGRAM"),
 		RunE: func(cmd *cobra.Command, args []string) error { return flags.run(cmd, flags.argument(args, 0)) },
 	}
@@ -50,11 +51,15 @@ and the worst misestimates first.`,
 	cmd.Flags().BoolVar(&flags.analyze, "analyze", false, "print true rows, bytes, time and skew beside the estimates")
 	cmd.Flags().BoolVar(&flags.html, "html", false, "print the analysis as one web page")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print the analysis as JSON")
-	cmd.Flags().StringVar(&flags.flink, "flink", "", "run on the Flink cluster at `URL`, and not in this process")
 	cmd.MarkFlagsMutuallyExclusive("html", "json")
-	for _, local := range []string{"analyze", "html", "json", "policy", "memory"} {
-		cmd.MarkFlagsMutuallyExclusive("flink", local)
+	flags.addClusterFlags(cmd)
+	for _, b := range backEnds {
+		cmd.Flags().String(b.flag, "", "run on the "+b.name+" cluster at `"+b.address+"`, and not in this process")
+		for _, local := range []string{"analyze", "html", "json", "policy", "memory"} {
+			cmd.MarkFlagsMutuallyExclusive(b.flag, local)
+		}
 	}
+	cmd.MarkFlagsMutuallyExclusive("flink", "spark")
 	return cmd
 }
 
@@ -62,15 +67,17 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 	if f.analyze = f.analyze || f.html || f.json; f.path != "" && !f.analyze {
 		return usageErrorf("--output is for --analyze; a sink's own path says where its rows go")
 	}
+	for _, b := range backEnds {
+		if cmd.Flags().Changed(b.flag) {
+			return f.runOn(cmd, b, arg)
+		}
+	}
+	if f.replace || f.setup != nil {
+		return usageErrorf("--replace and --setup are for --flink and --spark")
+	}
 	optimized, program, err := f.plan(cmd, arg)
 	if err != nil {
 		return err
-	}
-	if cmd.Flags().Changed("flink") {
-		if err := f.guard().CheckSinks(output.FolderOfParts); err != nil {
-			return err
-		}
-		return runOnFlink(cmd, f.flink, optimized)
 	}
 	if err := f.guard().CheckSinks(output.OneFile); err != nil {
 		return err

@@ -1,0 +1,142 @@
+// Package sqlgen writes an optimized plan as SQL that gives the embedded engine's rows on another engine, or fails there.
+//
+// Each node becomes a view. What is the same in all engines stands in this package's tables, by kind of operator and
+// by function. A Dialect holds the rest. Whatever no table spells is refused by name, before anything runs.
+package sqlgen
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Dialect is what sets one engine's SQL apart. Its templates are those of Template.
+type Dialect struct {
+	Name string
+	// Types names the types that are not spelled as in standardTypes.
+	Types map[field.Type]string
+	// Quote writes a string literal.
+	Quote func(text string) string
+	// Fail writes a value of a type that fails the job with a message, where it is evaluated.
+	Fail func(e *Expressions, message string, t field.Type) string
+	// Matches is the template of a search for the regular expression $2 in $1.
+	Matches string
+	// Convert casts between two types other than string, and to a string.
+	Convert func(e *Expressions, value string, from, to field.Type) string
+	// Parse casts text that has the usual spelling of a type.
+	Parse func(e *Expressions, text string, to field.Type) string
+	// GuardNaN writes a double that is compared and may be NaN. It is nil where NaN is the greatest double, as in dagc.
+	GuardNaN func(e *Expressions, value string) string
+	// DoubleKey is the template of a double that is sorted or grouped, so that -0.0 equals 0.0.
+	DoubleKey string
+
+	// Operators, Functions and Aggregates add to the standard tables, and take precedence.
+	Operators  map[expr.Op]Spelling
+	Functions  map[string]Spelling
+	Aggregates map[expr.AggregateFunc]AggregateSpelling
+	// Navigates returns the call of a window function that picks a value, up to its OVER, or refuses it.
+	Navigates func(e *Expressions, c expr.WindowCall, args []string) string
+	// FrameInterval is the template of a frame's offset of $1 units $2, or empty where the engine has none.
+	FrameInterval string
+
+	// OffsetAlone says that OFFSET needs no LIMIT.
+	OffsetAlone bool
+	// Copies is the template of a FROM clause with each row of $1 once for each number in the list $2, as column $3.
+	Copies string
+	// Join writes the query of a join.
+	Join func(*Join) string
+	// Scan adds a table of some files to a source's view, under a name, and says how to read it.
+	Scan func(v *View, e *Expressions, name string, files Files) Scan
+}
+
+var standardTypes = [field.BaseTypes]string{
+	field.Null: "INT", field.Bool: "BOOLEAN", field.Int: "INT", field.Long: "BIGINT", field.Double: "DOUBLE",
+	field.Date: "DATE", field.String: "STRING",
+}
+
+// TypeName spells a type.
+func (d *Dialect) TypeName(t field.Type) string {
+	if t.IsDecimal() {
+		return fmt.Sprintf("DECIMAL(%d, %d)", t.Precision(), t.Scale())
+	}
+	return standardTypes[t] + d.Types[t]
+}
+
+// Cast writes the engine's own cast.
+func (d *Dialect) Cast(value string, to field.Type) string {
+	return "CAST(" + value + " AS " + d.TypeName(to) + ")"
+}
+
+// Match writes a search for a regular expression.
+func (d *Dialect) Match(text, pattern string) string { return Fill(d.Matches, text, d.Quote(pattern)) }
+
+// Identifier writes a name. Engines copy names into the Java that they generate, so it keeps only harmless
+// characters and spells the others as $XX, which maps different names to different ones.
+func Identifier(name string) string {
+	var text strings.Builder
+	for _, b := range []byte(name) {
+		if letter := b | 0x20; ('a' <= letter && letter <= 'z') || ('0' <= b && b <= '9') || b == '_' || b == '.' {
+			text.WriteByte(b)
+		} else {
+			fmt.Fprintf(&text, "$%02X", b)
+		}
+	}
+	return "`" + text.String() + "`"
+}
+
+// Verbatim writes a name that must stay as it is, such as that of a column in a file.
+func Verbatim(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+// OwnName returns a name that Identifier never gives. The suffix must not start with two hexadecimal digits.
+func OwnName(prefix, suffix string) string {
+	return strings.TrimSuffix(Identifier(prefix), "`") + "$" + suffix + "`"
+}
+
+// nameSet gives out identifiers that differ in more than letter case, which Spark ignores.
+type nameSet map[string]int
+
+func (s nameSet) add(name string) string {
+	folded := strings.ToLower(name)
+	if s[folded]++; s[folded] > 1 {
+		return OwnName(name, fmt.Sprint("n", s[folded]))
+	}
+	return Identifier(name)
+}
+
+// Names returns an identifier for each field.
+func Names(fields field.Schema) []string {
+	taken, names := nameSet{}, make([]string, len(fields))
+	for i, f := range fields {
+		names[i] = taken.add(f.Name)
+	}
+	return names
+}
+
+// List joins a select list, which SQL does not allow to be empty.
+func List(items []string) string {
+	if len(items) == 0 {
+		return "TRUE AS " + OwnName("", "row")
+	}
+	return strings.Join(items, ", ")
+}
+
+// Named gives each item its name.
+func Named(items, names []string) []string {
+	named := make([]string, len(items))
+	for i, item := range items {
+		if named[i] = item; item != names[i] && item != "l."+names[i] && item != "r."+names[i] {
+			named[i] += " AS " + names[i]
+		}
+	}
+	return named
+}
+
+// Pick returns the items of some columns.
+func Pick(items []string, cols []field.Col) (picked []string) {
+	for _, c := range cols {
+		picked = append(picked, items[c])
+	}
+	return picked
+}

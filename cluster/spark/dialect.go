@@ -1,0 +1,74 @@
+package spark
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dagc/dagc/cluster/internal/sqlgen"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// The dialect rests on ANSI mode, in which an overflow or a bad cast is an error, and on a session in UTC.
+var dialect = &sqlgen.Dialect{
+	Name:  "Spark",
+	Types: map[field.Type]string{field.Timestamp: "TIMESTAMP_NTZ", field.TimestampTZ: "TIMESTAMP_LTZ"},
+	Quote: quote,
+	Fail: func(e *sqlgen.Expressions, message string, t field.Type) string {
+		return e.Cast("RAISE_ERROR("+message+")", t)
+	},
+	Matches:       "($1 RLIKE $2)",
+	Convert:       convert,
+	Parse:         parse,
+	DoubleKey:     "$1",
+	Operators:     operators,
+	Functions:     functions,
+	Aggregates:    aggregates,
+	Navigates:     navigates,
+	FrameInterval: "INTERVAL '$1' $2",
+	OffsetAlone:   true,
+	Copies:        "$1 LATERAL VIEW EXPLODE(ARRAY($2)) copies AS $3",
+	Join:          join,
+	Scan:          scan,
+}
+
+// quote writes a string literal. It also escapes what a client may act on before Spark parses it: ${name} and ;.
+func quote(text string) string {
+	var quoted strings.Builder
+	for i, r := range text {
+		switch {
+		case r == '\'' || r == '\\':
+			quoted.WriteString(`\` + string(r))
+		case r < ' ' || (0x7f <= r && r < 0xa0) || r == ';' || r == nonCharacter || strings.HasPrefix(text[i:], "${"):
+			fmt.Fprintf(&quoted, `\u%04X`, r)
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return "'" + quoted.String() + "'"
+}
+
+func parse(e *sqlgen.Expressions, text string, to field.Type) string {
+	if to.Integer() {
+		text = "SUBSTRING_INDEX(" + text + ", '.', 1)" // only zeros follow
+	}
+	return e.Cast(text, to)
+}
+
+func convert(e *sqlgen.Expressions, value string, from, to field.Type) string {
+	switch {
+	case to.Integer() && from == field.Double:
+		value = "RINT(" + value + ")"
+	case to.Integer() && from.Scale() > 0:
+		value = "ROUND(" + value + ", 0)"
+	}
+	return e.Cast(value, to)
+}
+
+func navigates(_ *sqlgen.Expressions, c expr.WindowCall, args []string) string {
+	call := strings.ToUpper(c.Func.String()) + "(" + sqlgen.List(args) + ")"
+	if c.IgnoreNulls {
+		return call + " IGNORE NULLS"
+	}
+	return call
+}

@@ -1,0 +1,174 @@
+package spark
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dagc/dagc/cluster"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// running is the state of a job outside its loops.
+const running = "running"
+
+// Execute runs a job to its end in a session of its own, or cancels it when ctx ends.
+func (c *Cluster) Execute(ctx context.Context, job *cluster.Job) (cluster.Status, error) {
+	s, err := translate(job)
+	if err != nil {
+		return cluster.Status{}, err
+	}
+	x := &execution{ctx: ctx, session: c.newSession(), job: job, held: map[string]string{}}
+	x.status = cluster.Status{Job: x.id, State: running, Bytes: cluster.Uncounted}
+	if err := x.checkVersion(ctx); err != nil {
+		return x.status, cmp.Or(context.Cause(ctx), err)
+	}
+	job.Progress(x.status)
+	err = x.runAll(s.steps)
+	x.status.Duration = time.Since(job.Start)
+	if left := x.close(context.WithoutCancel(ctx), s.cached); left != nil {
+		job.Warn(fmt.Sprintf("session %s may still be running: %v", x.id, left))
+	}
+	return x.status, cmp.Or(context.Cause(ctx), err)
+}
+
+// execution is a job that is running.
+type execution struct {
+	ctx context.Context
+	*session
+	job    *cluster.Job
+	status cluster.Status
+	// held has the id of the checkpoint behind each view that is one.
+	held map[string]string
+}
+
+// A step is a part of a job that the client starts once the one before it has ended.
+type step interface{ run(*execution) error }
+
+func (x *execution) runAll(steps []step) error {
+	for _, step := range steps {
+		if err := step.run(x); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// do executes a plan, reports its progress, and hands its other responses to use, which may be nil.
+func (x *execution) do(plan message, use func(response message) error) error {
+	return x.execute(x.ctx, plan, func(response message) error {
+		progress := response.child(responseProgress)
+		switch {
+		case progress != nil:
+			x.status.Tasks, x.status.Finished, x.status.Duration = 0, 0, time.Since(x.job.Start)
+			for stage := range progress.children(progressStages) {
+				x.status.Tasks += int(stage.number(stageTasks))
+				x.status.Finished += int(stage.number(stageFinished))
+			}
+			x.job.Progress(x.status)
+		case use != nil:
+			return use(response)
+		}
+		return nil
+	})
+}
+
+// statement is SQL that gives no rows.
+type statement string
+
+func (s statement) run(x *execution) error {
+	err := x.do(sqlCommand(string(s)), nil)
+	if err != nil && strings.Contains(err.Error(), "non-empty directory") {
+		_, location, _ := strings.Cut(string(s), " LOCATION ")
+		location, _, _ = strings.Cut(location, " AS\n")
+		return fmt.Errorf("%s exists; to replace it, add --replace", location)
+	}
+	return err
+}
+
+// printing is a query whose columns are strings. Without a sink, its rows are of no use.
+type printing struct {
+	query string
+	sink  *physical.Node
+}
+
+func (p printing) run(x *execution) error {
+	return x.do(queryPlan(p.query), func(response message) error {
+		rows := response.child(responseArrowBatch)
+		if rows.number(batchRows) == 0 || p.sink == nil {
+			return nil
+		}
+		texts, err := readArrowStrings(rows.child(batchData), len(p.sink.Fields))
+		if err != nil {
+			return err
+		}
+		batch := column.NewBatch(p.sink.Fields)
+		for _, row := range texts {
+			for col, text := range row {
+				t, ok := p.sink.Fields[col].Type, true
+				if row[col].Type = t; text.Valid {
+					row[col], ok = column.Parse(t, text.Text)
+				}
+				if !ok {
+					return fmt.Errorf("the query gave %.60q, which is no %s", text.Text, t)
+				}
+			}
+			batch.AppendRow(row...)
+		}
+		return x.job.Print(p.sink, batch)
+	})
+}
+
+// hasRows runs a query. An empty one counts as having rows.
+func (x *execution) hasRows(query string) (found bool, err error) {
+	if query == "" {
+		return true, nil
+	}
+	err = x.do(queryPlan(query), func(response message) error {
+		found = found || response.child(responseArrowBatch).number(batchRows) > 0
+		return nil
+	})
+	return found, err
+}
+
+// checkpoint stores a query's rows on the executors, under some names. Unlike a cached table it forgets how they
+// were made, so that a round takes no longer to plan than the one before.
+type checkpoint struct {
+	names []string
+	query string
+}
+
+// checkpoints are all computed before any takes its names, since each may read what another replaces.
+type checkpoints []checkpoint
+
+func (all checkpoints) run(x *execution) error {
+	ids := make([]string, len(all))
+	for i, c := range all {
+		err := x.do(checkpointCommand(c.query), func(response message) error {
+			ids[i] += string(response.child(responseCheckpoint).child(checkpointRelation).child(relationID))
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for i, c := range all {
+		var plans []message
+		for _, name := range c.names {
+			plans = append(plans, viewCommand(name, ids[i]))
+		}
+		if old := x.held[c.names[0]]; old != "" {
+			plans = append(plans, removeCommand(old))
+		}
+		x.held[c.names[0]] = ids[i]
+		for _, plan := range plans {
+			if err := x.do(plan, nil); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

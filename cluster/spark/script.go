@@ -1,0 +1,164 @@
+// Package spark writes an optimized plan as hinted Spark SQL, and runs it over Spark Connect.
+//
+// A statement holds all the views that it needs in one WITH clause, which Spark plans much sooner than temporary views.
+// Only what must be computed once is stored under its view's name: a shared node that is costly or not repeatable,
+// and whatever a loop carries from round to round.
+package spark
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dagc/dagc/cluster"
+	"github.com/dagc/dagc/cluster/internal/sqlgen"
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/physical"
+)
+
+// script is a job as steps for a session.
+type script struct {
+	views *sqlgen.Views
+	steps []step
+	// queries end an exported script.
+	queries []step
+	// stored marks the views that the session knows by name.
+	stored map[*sqlgen.View]bool
+	// cached names the tables that outlive the session unless they are dropped.
+	cached []string
+}
+
+// Export writes a job as a script for spark-sql, or for any client that runs statements in turn.
+func Export(job *cluster.Job) (string, error) {
+	for _, n := range job.Plan.Nodes {
+		if n.Kind.Iterates() {
+			return "", dialect.Refusal(n, errors.New("a script cannot loop; `dagc run --spark` runs the rounds"))
+		}
+	}
+	s, err := translate(job)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	for _, step := range slices.Concat(s.steps, s.queries) {
+		sql := string(step.(statement))
+		if !strings.HasPrefix(sql, "SET ") {
+			text.WriteString("\n")
+		}
+		text.WriteString(sql + ";\n")
+	}
+	return text.String(), nil
+}
+
+func translate(job *cluster.Job) (*script, error) {
+	views, err := dialect.Translate(job)
+	if err != nil {
+		return nil, err
+	}
+	s := &script{views: views, stored: toStore(views)}
+	add := func(statements []string) {
+		for _, sql := range statements {
+			s.steps = append(s.steps, statement(sql))
+		}
+	}
+	add(settings(job))
+	add(job.Setup)
+	for _, v := range views.All {
+		add(v.Tables)
+	}
+	steps, err := s.block(nil)
+	s.steps = append(s.steps, steps...)
+	return s, err
+}
+
+// block returns the steps of one round of an iteration, or for nil those outside all loops.
+func (s *script) block(iteration *physical.Node) (steps []step, err error) {
+	for _, v := range s.views.All {
+		if v.Node.Follows() != iteration || v.Node.Kind.Head() {
+			continue
+		}
+		for _, query := range v.Checks {
+			steps = append(steps, s.check(v, query))
+		}
+		var more []step
+		switch {
+		case v.Node.Kind == plan.Sink:
+			err = s.views.Write(v, func(e *sqlgen.Expressions) { more = s.sink(v, e) })
+		case v.Node.Kind.Iterates():
+			more, err = s.iteration(v)
+		case s.stored[v] && iteration != nil:
+			more = []step{checkpoints{{[]string{v.Name}, s.with(v.Query, v.Inputs...)}}}
+		case s.stored[v]:
+			more, s.cached = []step{statement("CACHE TABLE " + v.Name + " AS\n" + s.with(v.Query, v.Inputs...))}, append(s.cached, v.Name)
+		}
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, more...)
+	}
+	return steps, nil
+}
+
+// check runs a query that has no rows unless it fails.
+func (s *script) check(v *sqlgen.View, query string) step {
+	if v.Job.Exported() {
+		return statement(query)
+	}
+	return printing{query: query}
+}
+
+// with puts before a query the views that it reads, directly or not, and that the session does not know.
+func (s *script) with(query string, reads ...*sqlgen.View) string {
+	var definitions []string
+	defined := map[*sqlgen.View]bool{}
+	var define func(views []*sqlgen.View)
+	define = func(views []*sqlgen.View) {
+		for _, v := range views {
+			if !s.stored[v] && !defined[v] {
+				defined[v] = true
+				define(v.Inputs)
+				definitions = append(definitions, v.Name+" AS (\n  "+strings.ReplaceAll(v.Query, "\n", "\n  ")+")")
+			}
+		}
+	}
+	if define(reads); definitions == nil {
+		return query
+	}
+	return "WITH " + strings.Join(definitions, ",\n") + "\n" + query
+}
+
+// settings keep results from depending on the cluster's own settings and, where hinted, Spark from revising the plan.
+func settings(job *cluster.Job) (statements []string) {
+	all := []string{
+		"variable.substitute=false",
+		"ansi.enabled=true",
+		"session.timeZone=UTC",
+		"caseSensitive=false",
+		"parser.escapedStringLiterals=false",
+		"decimalOperations.allowPrecisionLoss=false",
+		"files.ignoreCorruptFiles=false",
+		"files.ignoreMissingFiles=false",
+		"csv.parser.columnPruning.enabled=false", // or a short row passes where its missing cells are not read
+		"sources.partitionColumnTypeInference.enabled=false",
+		"parquet.outputTimestampType=TIMESTAMP_MICROS",
+		"legacy.allowNonEmptyLocationInCTAS=false",
+		"execution.arrow.useLargeVarTypes=false",
+		fmt.Sprint("shuffle.partitions=", sqlgen.Parallelism(job.Plan)),
+	}
+	if !job.Unhinted {
+		const rules = "org.apache.spark.sql.catalyst.optimizer."
+		all = append(all,
+			"autoBroadcastJoinThreshold=-1",
+			"adaptive.autoBroadcastJoinThreshold=-1",
+			"cbo.joinReorder.enabled=false",
+			"optimizer.runtime.bloomFilter.enabled=false",
+			"requireAllClusterKeysForCoPartition=false",
+			"optimizer.excludedRules="+rules+"PushDownLeftSemiAntiJoin,"+rules+"PushLeftSemiLeftAntiThroughJoin,"+rules+"InferFiltersFromConstraints",
+		)
+	}
+	for _, setting := range all {
+		statements = append(statements, "SET spark.sql."+setting)
+	}
+	return statements
+}
