@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
 )
 
 // Column is what is expected of one column's values.
@@ -30,6 +31,15 @@ type Column struct {
 	unique bool
 	// assumed marks a description that holds only if a user's function left the column's values alone.
 	assumed bool
+
+	// ref is the column's synopsis, where it has one that still describes these rows.
+	ref synopsis.Ref
+	// resized says that the source is stated to be far larger or smaller than its synopsis, whose keys then tell nothing.
+	resized bool
+	// alone is what Distinct was before any join.
+	alone float32
+	// stated has the frequent values, until a condition has picked among the values.
+	stated *plan.ColumnStats
 }
 
 // Spread is how a column's values lie between its bounds.
@@ -107,6 +117,7 @@ func (e *Estimate) stateColumns(op *plan.Operator) {
 		}
 	}
 	capDistinct(columns, e.Rows)
+	addViews(columns, op.Stats.Columns, e.Rows)
 	fitWidths(columns, op.Fields, op.Stats.Columns, e.width())
 	e.columns = columns
 }
@@ -122,7 +133,9 @@ func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
 	if stats.Distinct.Known {
 		c.unique = c.Distinct >= 0.97*rows*(1-c.Nulls) // counts of distinct values are a little off
 	}
-	c.Width = stats.Width.Or(c.Width)
+	if c.Width = stats.Width.Or(c.Width); stats.Frequent != nil {
+		c.stated = stats
+	}
 	low, hasLow := position(stats.Min, t)
 	high, hasHigh := position(stats.Max, t)
 	if hasLow && hasHigh && low <= high {
@@ -131,7 +144,7 @@ func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
 }
 
 func spreadOf(t field.Type) Spread {
-	if t == field.Double || t == field.String {
+	if t == field.Double || t == field.String || t.Scale() > 0 {
 		return Even
 	}
 	return Stepped
@@ -144,17 +157,17 @@ func position(v field.Value, column field.Type) (float64, bool) {
 	switch {
 	case !v.Valid:
 		return 0, false
-	case v.Type == field.Double:
-		return v.Double, math.Abs(v.Double) < 1e150
+	case v.Type.Numeric():
+		return v.Float(), math.Abs(v.Float()) < 1e150
 	case v.Type == field.String:
 		at := 0.0
 		for i := min(len(v.Text), 6) - 1; i >= 0; i-- {
 			at = (at + float64(v.Text[i])) / 256
 		}
 		return at, true
-	case v.Type == field.Timestamp && column == field.Date:
+	case v.Type.Temporal() && v.Type != field.Date && column == field.Date:
 		return float64(v.Int) / microsPerDay, true
-	case v.Type == field.Date && column == field.Timestamp:
+	case v.Type == field.Date && column.Temporal() && column != field.Date:
 		return float64(v.Int) * microsPerDay, true
 	default:
 		return float64(v.Int), true

@@ -32,11 +32,31 @@ func grouped(in *Estimate, cols []field.Col) physical.Estimate {
 func distinct(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
 	e := in.someRows(grouped(in, op.Keys[0]))
-	if len(op.Keys[0]) == 1 && e.columns != nil {
-		e.columns = slices.Clone(e.columns)
-		e.columns[op.Keys[0][0]].unique = true
+	e.columns = slices.Clone(e.columns)
+	for c := range e.columns {
+		if slices.Contains(op.Keys[0], field.Col(c)) {
+			e.columns[c] = e.columns[c].grouped(in.Rows, e.Rows, len(op.Keys[0]) == 1)
+		} else {
+			e.columns[c] = e.columns[c].detached()
+		}
 	}
 	return e
+}
+
+// grouped describes a key once its rows have become so many groups, by it alone or with other keys. Null is then
+// one value among the others, unless it is so common that it meets every value of the other keys.
+func (c Column) grouped(rows, groups float64, alone bool) Column {
+	if c.Distinct > 0 || alone {
+		perValue := max(groups/(c.Distinct+1), 1)
+		if alone {
+			perValue = 1
+		}
+		if repeats := rows / max(groups, 1); alone || repeats > 2 {
+			c.Nulls = min(c.Nulls, perValue/max(groups, 1))
+		}
+	}
+	c.unique = c.unique || alone
+	return c.detached()
 }
 
 func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
@@ -44,8 +64,8 @@ func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
 	input := [2][]Column{in.Columns()}
 	columns := pick(make([]Column, 0, len(op.Fields)), input[0], op.Keys[0])
 	e := Estimate{Estimate: grouped(in, op.Keys[0]), origin: in.origin}
-	if len(columns) == 1 {
-		columns[0].unique = true
+	for c := range columns {
+		columns[c] = columns[c].grouped(in.Rows, e.Rows, len(columns) == 1)
 	}
 	members := in.Rows / max(e.Rows, 1)
 	for _, aggregate := range op.Aggregates {
@@ -65,7 +85,7 @@ func describeAggregate(aggregate expr.Aggregate, input [2][]Column, rows, member
 	case aggregate.Func == expr.Count || aggregate.Func == expr.CountIf:
 		result.Distinct, result.High, result.Spread = max(min(4*members, rows), 1), members, Tailed
 	case aggregate.PicksValue():
-		result = arg
+		result = arg.detached()
 		result.unique = false
 	case aggregate.Func == expr.StringAgg:
 		result.Width = min(members*(arg.Width+1), MaxRows)

@@ -15,8 +15,8 @@ type pairing struct {
 	// skew is how many times more pairs there may be because both sides repeat their keys: frequent values
 	// multiply. It only ever adds pairs, so no other error makes up for it.
 	skew float64
-	// unique says that a side's keys find at most one row in it.
-	unique [2]bool
+	// sides holds the inputs' columns, where they are described or needed.
+	sides [2][]Column
 }
 
 // pair matches the keys of a join or cross, and applies its further condition.
@@ -24,11 +24,17 @@ func pair(op *plan.Operator, inputs []*Estimate) pairing {
 	p := pairing{skew: 1}
 	var buffers [2][4]Column
 	var keys [2][]Column
+	var unique [2]bool
 	repeats, mostValues := true, 1.0
+	if left, right := inputs[plan.Left], inputs[plan.Right]; !op.Opaque() || left.columns != nil || right.columns != nil {
+		p.sides = apart(left.Columns(), right.Columns())
+	}
 	for side, in := range inputs[:2] {
-		keys[side] = in.keys(buffers[side][:0], op.Keys[side])
-		p.unique[side] = in.Known() && in.High().Rows <= 1 || slices.ContainsFunc(keys[side], func(c Column) bool { return c.unique })
-		if p.unique[side] {
+		if keys[side] = in.keys(buffers[side][:0], op.Keys[side]); in.columns != nil {
+			keys[side] = pick(buffers[side][:0], p.sides[side], op.Keys[side])
+		}
+		unique[side] = in.Known() && in.High().Rows <= 1 || slices.ContainsFunc(keys[side], func(c Column) bool { return c.unique })
+		if unique[side] {
 			repeats = false
 		} else if in.columns != nil {
 			values, _ := Groups(keys[side], in.Rows)
@@ -41,19 +47,20 @@ func pair(op *plan.Operator, inputs []*Estimate) pairing {
 	}
 	for i, nullsMatch := range op.NullSafe {
 		if nullsMatch { // null is one more value
-			keys[plan.Left][i].Nulls, keys[plan.Right][i].Nulls = 0, 0
+			keys[plan.Left][i], keys[plan.Right][i] = keys[plan.Left][i].NullSafe(), keys[plan.Right][i].NullSafe()
 		}
 	}
-	p.Match = Matching([2]float64{inputs[plan.Left].Rows, inputs[plan.Right].Rows}, keys)
+	p.Match = Joining(op.JoinType, [2]float64{inputs[plan.Left].Rows, inputs[plan.Right].Rows}, keys)
+	p.unique = unique
 	p.Known = p.Known && !anyAssumed(keys[plan.Left]) && !anyAssumed(keys[plan.Right])
 	if len(keys[plan.Left]) > 0 {
 		p.doubt = joinDoubt(p.Match, repeats)
-		if repeats && p.Known && !op.JoinType.Filters() {
+		if repeats && p.Known && !p.Measured && !op.JoinType.Filters() {
 			p.skew = math.Sqrt(mostValues)
 		}
 	}
 	if op.Where != nil {
-		s := selectivity{sides: [2][]Column{inputs[plan.Left].Columns(), inputs[plan.Right].Columns()}}
+		s := selectivity{sides: p.sides}
 		v := s.judge(op.Where, nil)
 		p.Match, p.doubt = p.Where(v.share), p.doubt.and(v.doubt())
 		p.Known = p.Known && v.known
@@ -102,7 +109,7 @@ func (p pairing) estimate(op *plan.Operator, inputs []*Estimate) Estimate {
 func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 	p := pair(op, inputs)
 	e := p.estimate(op, inputs)
-	sides := [2][]Column{inputs[plan.Left].Columns(), inputs[plan.Right].Columns()}
+	sides := p.sides
 	columns := selected(op.Select, sides)
 	for c, item := range op.Select {
 		if item.Op != expr.Column {
@@ -110,16 +117,15 @@ func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 		}
 		side, column := int(item.Side), &columns[c]
 		if key := slices.Index(op.Keys[side], item.Col); key >= 0 && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
-			*column = column.Meet(sides[1-side][op.Keys[1-side][key]])
+			*column = p.Key(op.JoinType, side, *column, sides[1-side][op.Keys[1-side][key]])
 			column.nullsCounted = !op.NullsMatch(key)
 		} else {
-			*column = column.Thinned(p.Rows[side], p.Kept(op.JoinType, side))
+			*column = p.Column(op.JoinType, side, *column)
 		}
 		if op.JoinType.Pads(side) {
 			padded := min(p.Rows[1-side]*(1-p.Found[1-side])/max(e.Rows, 1), 1)
 			column.Nulls, column.nullsCounted = padded+(1-padded)*column.Nulls, false
 		}
-		column.unique = column.unique && (p.unique[1-side] || op.JoinType.Filters())
 	}
 	return e.withColumns(columns)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/synopsis"
 )
 
 // Rules of thumb for keys that no statistics describe.
@@ -55,10 +56,37 @@ type Match struct {
 	Found [2]float64
 	// Known reports that statistics describe all the keys.
 	Known bool
+	// Measured reports that the pairs were measured on the keys' synopses, and doubt how well.
+	Measured bool
+	doubt    doubt
+	// unique says that a side's keys find at most one row in it.
+	unique [2]bool
+	// nulls is the share of each side's rows where the key with the most nulls has one.
+	nulls [2]float64
+	join  *synopsis.Join
 }
 
-// Matching estimates a join on the given keys of each side, or without any a cross.
+// Matching estimates a join on the given keys of each side, or without any a cross. It is quick, because it takes
+// the joins that made either side as independent of this one.
 func Matching(rows [2]float64, keys [2][]Column) Match {
+	m := byFormula(rows, keys)
+	if len(keys[0]) > 0 {
+		m.measure(keys, false)
+	}
+	return m
+}
+
+// Joining is Matching for a join whose output will be described. It also asks how an inner join's keys depend on the
+// earlier joins: users with many posts have many badges too.
+func Joining(join plan.JoinType, rows [2]float64, keys [2][]Column) Match {
+	m := byFormula(rows, keys)
+	if len(keys[0]) > 0 {
+		m.measure(keys, !join.Filters())
+	}
+	return m
+}
+
+func byFormula(rows [2]float64, keys [2][]Column) Match {
 	m := Match{Rows: rows, Pairs: rows[0] * rows[1], Found: [2]float64{1, 1}, Known: true}
 	if len(keys[0]) == 0 {
 		return m
@@ -74,6 +102,7 @@ func Matching(rows [2]float64, keys [2][]Column) Match {
 		for i := range keys[side] {
 			m.Pairs *= 1 - keys[side][i].Nulls
 			m.Found[side] *= 1 - keys[side][i].Nulls
+			m.unique[side], m.nulls[side] = m.unique[side] || keys[side][i].unique, max(m.nulls[side], keys[side][i].Nulls)
 		}
 	}
 	return m
@@ -83,7 +112,7 @@ func Matching(rows [2]float64, keys [2][]Column) Match {
 // several keys that each side takes from one data set, it supposes that the larger refers to the smaller.
 func sharedDomain(keys [2][]Column) (domain float64, known bool) {
 	domain, known = 1, true
-	largest, together := 1.0, true
+	largest := 1.0
 	for i := range keys[0] {
 		left, right := &keys[0][i], &keys[1][i]
 		values := max(left.Domain, right.Domain)
@@ -91,12 +120,23 @@ func sharedDomain(keys [2][]Column) (domain float64, known bool) {
 			values, known = min(left.Origin, right.Origin), false
 		}
 		domain, largest = min(domain*max(values, 1), MaxRows), max(largest, values)
-		together = together && left.Origin == keys[0][0].Origin && right.Origin == keys[1][0].Origin
 	}
-	if together || !known {
+	if fromOneTable(keys) || !known {
 		domain = max(min(domain, keys[0][0].Origin, keys[1][0].Origin), largest)
 	}
 	return domain, known
+}
+
+// fromOneTable reports whether each side's keys began in one data set.
+func fromOneTable(keys [2][]Column) bool {
+	for side := range 2 {
+		for i := range keys[side] {
+			if keys[side][i].Origin != keys[side][0].Origin {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Where returns the match once only a share of its pairs pass a further condition.
@@ -141,13 +181,66 @@ func (m Match) Output(join plan.JoinType) float64 {
 // atLeastOne keeps an estimate from vanishing, unless what it rests on is empty.
 func atLeastOne(rows, input float64) float64 { return max(rows, min(input, 1)) }
 
-// Meet describes a key after an inner join with another.
-func (c Column) Meet(other Column) Column {
-	if domain := max(c.Domain, other.Domain); c.Distinct > 0 && other.Distinct > 0 && domain > 0 {
-		c.Distinct, c.Domain = max(c.Distinct*other.Distinct/domain, 1), min(c.Domain, other.Domain)
-	} else {
-		c.Distinct, c.Domain = max(c.Distinct, other.Distinct), domain
+// Column describes one of a side's columns after the join, unless it is a Key.
+func (m *Match) Column(join plan.JoinType, side int, c Column) Column {
+	c = c.Thinned(m.Rows[side], m.Kept(join, side))
+	c.unique = c.unique && (m.unique[1-side] || join.Filters())
+	if join.Pads(side) {
+		return c.detached()
 	}
-	c.Origin, c.Nulls, c.nullsCounted = max(c.Origin, other.Origin), 0, true
+	if m.join != nil && join == plan.Inner {
+		c.ref.View = m.join.Apply(side, c.ref.View)
+	}
+	// Just as many nulls as the key has are most likely the same ones, as where the key was computed from the column.
+	if c.Nulls > 0 && c.Nulls == m.nulls[side] && (join == plan.Inner || join == plan.Semi) {
+		if c.Nulls = 0; m.join == nil {
+			c = c.detached()
+		}
+	}
+	return c
+}
+
+// Key describes one of a side's keys after an inner or semi join with the other's.
+func (m *Match) Key(join plan.JoinType, side int, own, other Column) Column {
+	c := own
+	if domain := max(own.Domain, other.Domain); own.Distinct > 0 && other.Distinct > 0 && domain > 0 {
+		c.Distinct, c.Domain = max(own.Distinct*other.Distinct/domain, 1), min(own.Domain, other.Domain)
+	} else {
+		c.Distinct, c.Domain = max(own.Distinct, other.Distinct), domain
+	}
+	switch {
+	case own.unique:
+		c.Distinct = max(min(m.Rows[side]*m.Found[side], own.Distinct), 1)
+	case other.unique:
+		c.Distinct = max(min(m.Rows[1-side]*m.Found[1-side], other.Distinct), 1)
+	}
+	if c.Domain > 0 {
+		c.Domain = max(c.Domain, c.Distinct)
+	}
+	if c.Spread == Stepped && other.Spread == Stepped && max(c.Low, other.Low) <= min(c.High, other.High) {
+		c.Low, c.High = max(c.Low, other.Low), min(c.High, other.High)
+	}
+	c.Origin, c.Nulls, c.nullsCounted = max(own.Origin, other.Origin), 0, true
+	c.unique = own.unique && (m.unique[1-side] || join.Filters())
+	if m.join == nil || join != plan.Inner {
+		return c
+	}
+	// A model knows the key best in the table whose own key it is.
+	if domain, ok := m.join.Domain(own.ref); ok {
+		c.ref = domain
+	} else if other.ref.View != nil && other.ref.IsDomain() && own.ref.View != nil && !own.ref.IsDomain() {
+		c.ref, c.alone = synopsis.Ref{View: m.join.Apply(1-side, other.ref.View), Column: other.ref.Column}, other.alone
+	} else {
+		c.ref.View = m.join.Apply(side, c.ref.View)
+	}
+	return c
+}
+
+// NullSafe describes a key whose nulls find partners as any other value does.
+func (c Column) NullSafe() Column {
+	if c.Nulls > 0 {
+		c = c.detached()
+	}
+	c.Nulls = 0
 	return c
 }

@@ -59,6 +59,9 @@ func listed(op *plan.Operator, input []Column) []Column {
 		if count := float64(len(constants)); count > 0 && (column.Distinct > 0 || input == nil) {
 			column.Distinct, column.Domain = max(column.Distinct, count), max(column.Domain, count)
 		}
+		if nulls > 0 {
+			*column = column.detached()
+		}
 		column.Nulls = (column.Nulls*items + nulls) / max(items+nulls, 1)
 		column.unique = input == nil && len(constants) == len(op.Rows)
 	}

@@ -24,13 +24,23 @@ func narrow(condition *expr.Expr, columns []Column, rows float64) verdict {
 	tests := buffer[:0]
 	v := s.judge(condition, func(t test) { tests = append(tests, t) })
 	own := slices.Repeat([]float64{1}, len(columns))
+	before := make([]float64, len(columns))
+	for c := range columns {
+		before[c] = columns[c].Distinct
+	}
 	for _, t := range tests {
 		columns[t.col].pass(t)
 		own[t.col] *= t.share
 	}
 	for c := range columns {
+		column := &columns[c]
+		joined := float64(column.alone) / max(before[c], 1)
 		if own[c] > v.share {
-			columns[c] = columns[c].Thinned(rows*own[c], v.share/own[c])
+			*column = column.Thinned(rows*own[c], v.share/own[c])
+		}
+		column.alone = float32(joined * min(column.Distinct, max(rows*v.share, 1)))
+		for i := range s.filters {
+			column.ref.View = s.filters[i].Apply(column.ref.View)
 		}
 	}
 	return v
@@ -38,6 +48,10 @@ func narrow(condition *expr.Expr, columns []Column, rows float64) verdict {
 
 // pass leaves of a column the values that a test keeps.
 func (c *Column) pass(t test) {
+	if c.stated != nil && c.Distinct > 0 && t.condition != nil && (t.condition.Op == expr.Equal || t.condition.Op == expr.In) {
+		t.share = float64(len(t.condition.Args)-1) / c.Distinct // frequent values are more of the rows than of the values
+	}
+	c.stated = nil
 	if t.condition != nil && t.condition.Op == expr.IsNull {
 		c.Distinct, c.Nulls, c.nullsCounted = 1, 1, true
 		return

@@ -87,6 +87,7 @@ func throughFunction(op *plan.Operator, inputs []*Estimate, rows float64) []Colu
 		columns[c], described[c] = in.Columns()[from], true
 		columns[c].unique = columns[c].unique && !assumed && (op.Kind == plan.Map || op.Kind == plan.Filter)
 		if assumed {
+			columns[c] = columns[c].detached()
 			columns[c].assumed, columns[c].Spread, columns[c].nullsCounted = true, Unbounded, false
 		}
 		if op.Kind == plan.Filter {

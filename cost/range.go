@@ -52,15 +52,15 @@ func setRange(e *physical.Estimate, d doubt, least, most float64) {
 // value may prove: of n values, the most frequent of a skewed column is in about 1/√n of the rows or more.
 func (v verdict) doubt() doubt {
 	const outOfBounds = 1e-12 // no row is expected, but the bounds may be stale
-	if v.share >= v.counted && v.share > 0 {
-		return doubt{}
+	if v.share >= v.counted && (v.share > 0 || v.chance != doubt{}) {
+		return v.chance
 	}
 	assumedShare := max(v.share/max(v.counted, outOfBounds), outOfBounds)
 	factor := 1.5 * math.Pow(assumedShare, -0.6)
 	if !v.known {
 		factor *= 3
 	}
-	return offBy(6*factor, factor)
+	return offBy(6*factor, factor).and(v.chance)
 }
 
 // joinDoubt is that of the pairs that equal keys give. repeats says that both sides repeat their keys.
@@ -68,6 +68,8 @@ func joinDoubt(m Match, repeats bool) doubt {
 	// Rows that were filtered away may have had more partners than the rest, or fewer.
 	filtered := math.Pow(max(min(m.Found[plan.Left], m.Found[plan.Right]), 1e-9), -0.25)
 	switch {
+	case m.Measured:
+		return m.doubt
 	case !m.Known:
 		return offBy(10, 10)
 	case !repeats:

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
 )
 
 // The shares of rows that conditions are supposed to keep where statistics do not tell.
@@ -29,13 +31,17 @@ type selectivity struct {
 	sides [2][]Column
 	// assumed notes that a rule of thumb was needed.
 	assumed bool
+	// guessing leaves synopses aside. Otherwise filters holds what was measured on them.
+	guessing bool
+	filters  []synopsis.Filter
 }
 
 // A verdict is what a condition is expected to keep.
 type verdict struct {
 	share float64
-	// counted is the factor in share that needs no assumption about how values are spread.
+	// counted is the factor in share that needs no assumption about how values are spread, and chance how far off that may be.
 	counted float64
+	chance  doubt
 	// known says that no rule of thumb went into share.
 	known bool
 }
@@ -44,7 +50,7 @@ type verdict struct {
 func (s *selectivity) judge(condition *expr.Expr, tested func(test)) verdict {
 	var c conjunction
 	s.conjoin(&c, condition.Conjuncts(), tested)
-	return verdict{c.result(), c.counted, !s.assumed}
+	return verdict{c.result(), c.counted * c.measured, c.doubt, !s.assumed}
 }
 
 func (s *selectivity) assume(share float64) float64 {
@@ -66,6 +72,9 @@ const maxSpans = 16
 // A conjunction gathers the shares of conditions that must all hold.
 type conjunction struct {
 	product, smallest, counted float64
+	// measured is the share of those that synopses tell, which the other figures leave out.
+	measured float64
+	doubt    doubt
 	// origin is the most rows that a tested column began with.
 	origin float64
 	// notNull holds the first few subjects whose nulls a condition has dropped already.
@@ -78,16 +87,16 @@ type conjunction struct {
 // The rows are then the geometric mean of one row and of those that the strictest condition keeps alone.
 func (c *conjunction) result() float64 {
 	if c.terms < 2 || c.origin < 1 || c.product == 0 {
-		return c.product
+		return c.measured * c.product
 	}
-	return max(c.product, min(math.Sqrt(c.smallest/c.origin), c.smallest))
+	return c.measured * max(c.product, min(math.Sqrt(c.smallest/c.origin), c.smallest))
 }
 
 // conjoin adds conditions to an empty conjunction. Bounds on one subject make one span.
 func (s *selectivity) conjoin(c *conjunction, conditions []*expr.Expr, tested func(test)) {
-	c.product, c.smallest, c.counted = 1, 1, 1
+	c.product, c.smallest, c.counted, c.measured = 1, 1, 1, 1
 	spans := make([]span, 0, maxSpans)
-	for _, condition := range conditions {
+	for _, condition := range s.measure(c, conditions, tested) {
 		bound, bounds := spanOf(condition)
 		same := slices.IndexFunc(spans, func(other span) bool { return bounds && other.subject.Equal(bound.subject) })
 		switch {
@@ -273,7 +282,9 @@ func (s *selectivity) either(conditions []*expr.Expr) float64 {
 	first := subjectOf(conditions[0])
 	sum, missed, exclusive := 0.0, 1.0, first != nil
 	for _, condition := range conditions {
-		share := s.one(condition)
+		var c conjunction
+		s.conjoin(&c, condition.Conjuncts(), nil)
+		share := c.result()
 		sum, missed = sum+share, missed*(1-share)
 		exclusive = exclusive && condition.Op == expr.Equal && first.Equal(subjectOf(condition))
 	}
@@ -302,11 +313,27 @@ func (s *selectivity) equal(a, b *expr.Expr) float64 {
 	switch ranged := left.Spread == Stepped || left.Spread == Even; {
 	case ranged && (at < left.Low || at > left.High):
 		return 0
+	case left.stated != nil && b.Value.Valid:
+		return left.shareOf(b.Value)
 	case left.Distinct > 0:
 		return present / left.Distinct
 	default:
 		return s.assume(present * equalKeeps)
 	}
+}
+
+// shareOf is the share of rows with a value, by the frequent values. The others share evenly what those leave.
+func (c *Column) shareOf(value field.Value) float64 {
+	rest, least := 1-c.Nulls, 1.0
+	for _, f := range c.stated.Frequent {
+		own, _ := position(f.Value, f.Value.Type)
+		if at, _ := position(value, f.Value.Type); at == own && f.Value.Text == value.Text {
+			return f.Share
+		}
+		rest, least = rest-f.Share, min(least, f.Share)
+	}
+	others := c.stated.Distinct.Or(1/equalKeeps) - float64(len(c.stated.Frequent))
+	return min(max(rest, 0)/max(others, 1), least)
 }
 
 // like supposes that each piece of text between wildcards is as rare as the next.

@@ -58,6 +58,7 @@ func (c *Column) absorb(other *Column, share float64) {
 	if !ranged {
 		c.Spread = Unbounded
 	}
+	*c = c.detached()
 	c.unique, c.nullsCounted, c.assumed = false, c.nullsCounted && other.nullsCounted, c.assumed || other.assumed
 	c.Origin = min(c.Origin+other.Origin, MaxRows)
 	c.Nulls += (other.Nulls - c.Nulls) * share

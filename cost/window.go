@@ -50,7 +50,7 @@ func describeCall(call expr.WindowCall, input [2][]Column, rows, members float64
 		buckets := min(max(float64(call.Args[0].Value.Int), 1), members)
 		result.Distinct, result.Low, result.High, result.Spread = buckets, 1, buckets, Stepped
 	default: // a value of another row
-		result = Describe(call.Args[0], input)
+		result = Describe(call.Args[0], input).detached()
 		result.unique, result.nullsCounted = false, false
 	}
 	result.Domain = max(result.Domain, result.Distinct)

@@ -14,12 +14,11 @@ func (b *binding) source(wanted bool) (sampled *Stats) {
 	if d.Fields != nil {
 		op.Fields = b.statedFields()
 	}
-	switch {
-	case d.misread:
-	case d.Fields == nil:
-		sampled = b.inspect()
-	case op.Fields != nil && wanted && b.inspector != nil && !b.statesSize():
-		sampled = b.inspect()
+	if !d.misread {
+		b.stale = wanted && b.isStale()
+		if d.Fields == nil || (op.Fields != nil && wanted && b.inspector != nil && (b.stale || !b.statesEverything())) {
+			sampled = b.inspect()
+		}
 	}
 
 	if len(d.PartitionedBy)+len(d.SortedBy)+len(d.GroupedBy) > 0 || d.Replicated {
@@ -33,9 +32,24 @@ func (b *binding) source(wanted bool) (sampled *Stats) {
 	return sampled
 }
 
-func (b *binding) statesSize() bool {
+// statesEverything reports whether the statistics leave nothing that a look at the file would add.
+func (b *binding) statesEverything() bool {
 	stats := b.statsDef()
-	return stats != nil && (stats.Rows.Known || stats.Size.Known)
+	return stats != nil && (stats.Rows.Known || stats.Size.Known) && (stats.Fingerprint != "" || len(stats.Columns) >= len(b.op.Fields))
+}
+
+// isStale reports, with a warning, whether the statistics were made from other files than those at hand.
+func (b *binding) isStale() bool {
+	stats := b.statsDef()
+	files, canTell := b.inspector.(Fingerprinter)
+	if stats == nil || stats.Fingerprint == "" || !canTell {
+		return false
+	}
+	if now := files.Fingerprint(b.dir, b.op.File); now == "" || now == stats.Fingerprint {
+		return false
+	}
+	b.warn(b.at("stats").Message("run dagc stats again", "the statistics of %q are older than its file, so a sample is used instead", b.op.ID))
+	return true
 }
 
 // inspect looks at the source's file. That must succeed only where the program states no fields.

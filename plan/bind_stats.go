@@ -13,6 +13,7 @@ import (
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/diag"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
 )
 
 // statsDef returns the operator's statistics, from their file where it names one. It may be nil.
@@ -58,19 +59,44 @@ func (b *binding) stats(sampled *Stats) {
 		return
 	}
 	stats := &Stats{}
-	if sampled != nil && !b.statesSize() {
+	if sampled != nil {
 		*stats = *sampled
 		stats.Sampled, stats.Unique, stats.Columns = true, nil, slices.Clone(sampled.Columns)
 	}
-	if stated != nil {
-		stats.Sampled = stats.Sampled || stated.Sampled
-		stats.Rows, stats.Selectivity = cmp.Or(stated.Rows, stats.Rows), stated.Selectivity
-		if whole := b.columnStats(stated, stats); whole && (stated.Size.Known || stated.RowSize.Known) {
-			stats.Size, stats.RowSize = stated.Size, stated.RowSize
-		}
-		b.uniqueKeys(stated, stats)
-	}
 	b.op.Stats = stats
+	if stated == nil {
+		return
+	}
+	b.uniqueKeys(stated, stats)
+	if b.stale && sampled != nil {
+		return
+	}
+	if stated.Rows.Known || stated.Size.Known {
+		stats.resize(stated.Rows.Or(stated.Size.Value / max(stated.RowSize.Or(stats.Size.Value/max(stats.Rows.Value, 1)), 1)))
+	}
+	stats.Sampled = stats.Sampled || stated.Sampled
+	stats.Rows, stats.Selectivity = cmp.Or(stated.Rows, stats.Rows), stated.Selectivity
+	if whole := b.columnStats(stated, stats); whole && (stated.Size.Known || stated.RowSize.Known) {
+		stats.Size, stats.RowSize = stated.Size, stated.RowSize
+	}
+}
+
+// resize keeps of a sample's statistics what holds for a source that is stated to have so many rows. The file at
+// hand may be a small stand-in: its widths and shares carry over, but its bounds and its keys do not.
+func (s *Stats) resize(rows float64) {
+	const fewValues = 0.01
+	factor := rows / max(s.Rows.Value, 1)
+	for i := range s.Columns {
+		c := &s.Columns[i]
+		c.Nulls.Value = math.Round(c.Nulls.Value * factor)
+		switch {
+		case s.Rows.Value == 0:
+			*c = ColumnStats{}
+		case factor > 1.5 && c.Distinct.Value > fewValues*s.Rows.Value:
+			c.Distinct, c.Min, c.Max, c.Synopsis = Amount{}, field.Value{}, field.Value{}, nil
+		}
+	}
+	s.Rows, s.Size, s.Sampled = Amount{}, Amount{}, false
 }
 
 // statsColumn finds a field that statistics name. A statistics file describes a whole data file, whose
@@ -91,6 +117,10 @@ func (b *binding) statsColumn(name string, at func() document.Value) field.Col {
 // columnStats reports whether the output has all columns that the statistics describe.
 func (b *binding) columnStats(stated *StatsDef, stats *Stats) (whole bool) {
 	whole = true
+	var model *synopsis.Table
+	if stated.Cells != "" {
+		model = synopsis.DecodeCells(stated.Cells)
+	}
 	for i, c := range stated.Columns {
 		at := func() document.Value { return stated.src.Get("columns").Index(i) }
 		col := b.statsColumn(c.Name, func() document.Value { return at().Key() })
@@ -108,12 +138,34 @@ func (b *binding) columnStats(stated *StatsDef, stats *Stats) (whole bool) {
 		stats.Columns[col] = ColumnStats{
 			Distinct: cmp.Or(c.Distinct, old.Distinct), Nulls: cmp.Or(c.Nulls, old.Nulls), Width: cmp.Or(c.Width, old.Width),
 			Min: cmp.Or(b.bound(col, c.Min, "min", at), old.Min), Max: cmp.Or(b.bound(col, c.Max, "max", at), old.Max),
+			Frequent: b.frequent(col, c.Frequent, at),
+		}
+		switch own := &stats.Columns[col]; {
+		case model != nil && c.Histogram != "":
+			own.Synopsis = model.Column(b.op.Fields[col].Type, c.Histogram, c.frequentTexts())
+		case !c.Distinct.Known && c.Min == nil && c.Max == nil && c.Frequent == nil && !c.Nulls.Known: // what is stated overrules a sample
+			own.Synopsis = old.Synopsis
 		}
 	}
 	return whole
 }
 
-// bound reads a column's min or max.
+func (b *binding) frequent(col field.Col, stated []FrequentDef, at func() document.Value) (values []Frequent) {
+	for _, f := range stated {
+		values = append(values, Frequent{b.bound(col, &f.Value, "frequent", at), f.Share})
+	}
+	return values
+}
+
+func (c *ColumnDef) frequentTexts() []string {
+	texts := make([]string, len(c.Frequent))
+	for i, f := range c.Frequent {
+		texts[i] = f.Value
+	}
+	return texts
+}
+
+// bound reads one of a column's values, such as its min.
 func (b *binding) bound(col field.Col, text *string, key string, at func() document.Value) field.Value {
 	if text == nil {
 		return field.Value{}

@@ -39,6 +39,8 @@ type binding struct {
 	// names are those of the columns that the operator computes, and entries the item of `select` that gave each.
 	names   []string
 	entries []int
+	// stale reports that a source's statistics were made from other files than it has now.
+	stale bool
 }
 
 // at finds a key's value, or else the operator's id.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dagc/dagc/internal/document"
 	"github.com/dagc/dagc/plan/diag"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // Catalog holds the tables and functions that SQL may name. A table's file is looked at when
@@ -242,4 +243,17 @@ func Rebase(path, from, to string) (string, error) {
 	}
 	relative, err := filepath.Rel(folders[1], folders[0])
 	return filepath.Join(relative, path), err
+}
+
+// ParseFields reads fields as a source states them in YAML, such as {id: long}. Messages cite the name.
+func ParseFields(name, text string) (fields field.Schema, err error) {
+	file, err := document.Decode(name, []byte(text), MaxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	var report document.Report
+	if root := document.YAML(file, &report); root.Exists() {
+		fieldsCodec().Read(root, &fields)
+	}
+	return fields, report.Err()
 }

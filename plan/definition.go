@@ -105,6 +105,8 @@ type StatsDef struct {
 	Unique  [][]string
 	Columns []ColumnDef
 	Sampled bool
+	// Cells and Fingerprint are as dagc stats writes them.
+	Cells, Fingerprint string
 
 	src document.Value
 }
@@ -114,9 +116,17 @@ type ColumnDef struct {
 	Name                   string
 	Distinct, Nulls, Width Amount
 	Min, Max               *string
+	Frequent               []FrequentDef
+	Histogram              string
 
 	// numeric has Min and Max saved as numbers.
 	numeric bool
+}
+
+// FrequentDef is a value as in a CSV file, with its share of all rows.
+type FrequentDef struct {
+	Value string
+	Share float64
 }
 
 // HintsDef is an operator's hints as written.

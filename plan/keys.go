@@ -227,12 +227,16 @@ func hintsCodec() document.Codec[HintsDef] {
 
 var statsRecord = sync.OnceValue(func() *document.Record[StatsDef] {
 	count, size := amountCodec(counts), amountCodec(sizes)
+	share := document.Number[float64](document.Range{Like: "a share such as 0.1 or 10%", Units: document.RatioUnits, Max: 1})
+	frequent := document.Mapping(func(f *FrequentDef) (*string, *float64) { return &f.Value, &f.Share }, share)
 	column := document.Keys(
 		document.Field("distinct", func(c *ColumnDef) *Amount { return &c.Distinct }, count, "The number of different values."),
 		boundKey("min", func(c *ColumnDef) **string { return &c.Min }, "The least value."),
 		boundKey("max", func(c *ColumnDef) **string { return &c.Max }, "The greatest value."),
 		document.Field("nulls", func(c *ColumnDef) *Amount { return &c.Nulls }, count, "The number of rows without a value."),
 		document.Field("width", func(c *ColumnDef) *Amount { return &c.Width }, size, "The mean size of a value."),
+		document.Field("frequent", func(c *ColumnDef) *[]FrequentDef { return &c.Frequent }, frequent, "Common values, each with its share of the rows."),
+		document.Field("histogram", func(c *ColumnDef) *string { return &c.Histogram }, document.Text(), "How the values are spread, as dagc stats writes it."),
 	)
 	columns := document.Mapping(func(c *ColumnDef) (*string, *ColumnDef) { return &c.Name, c }, column.Codec())
 	return document.Keys(
@@ -244,5 +248,7 @@ var statsRecord = sync.OnceValue(func() *document.Record[StatsDef] {
 			"A promise: keys that no two rows share, such as [[order_id]]."),
 		document.Field("columns", func(s *StatsDef) *[]ColumnDef { return &s.Columns }, columns, "Statistics by field."),
 		document.Field("sampled", func(s *StatsDef) *bool { return &s.Sampled }, document.Bool(), "Whether the figures were read off a sample of the file."),
+		document.Field("cells", func(s *StatsDef) *string { return &s.Cells }, document.Text(), "The groups of rows that histograms count, as dagc stats writes them."),
+		document.Field("fingerprint", func(s *StatsDef) *string { return &s.Fingerprint }, document.Text(), "The version of the files that dagc stats read."),
 	)
 })

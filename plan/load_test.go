@@ -189,7 +189,12 @@ func TestSourcesAreInspected(t *testing.T) {
 		Rows: plan.Known(70), Unique: [][]field.Col{{0}}, Sampled: true,
 		Columns: []plan.ColumnStats{{Distinct: plan.Known(70), Width: plan.Known(8)}},
 	})
-	equal(t, "stated", *load("path: here.csv, stats: {rows: 5}").Nodes[0].Stats, plan.Stats{Rows: plan.Known(5)})
+	equal(t, "stated", *load("path: here.csv, stats: {rows: 5}").Nodes[0].Stats, plan.Stats{
+		Rows: plan.Known(5), Columns: []plan.ColumnStats{{Distinct: plan.Known(7), Width: plan.Known(8)}},
+	})
+	equal(t, "stated far larger", *load("path: here.csv, stats: {rows: 7000}").Nodes[0].Stats, plan.Stats{
+		Rows: plan.Known(7000), Columns: []plan.ColumnStats{{Width: plan.Known(8)}},
+	})
 	equal(t, "missing", len(load("path: gone.csv, fields: {k: long}").Warnings), 0)
 	equal(t, "broken", load("path: broken.csv, fields: {k: long}").Warnings[0].Text, `source "s" cannot get statistics from its file: torn`)
 	if _, err := plan.Parse("p.yaml", []byte(program("path: gone.csv")), plan.WithInspector(oneFile{})); err == nil || !strings.Contains(err.Error(), "does not exist") {

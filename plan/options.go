@@ -35,3 +35,9 @@ type Inspector interface {
 	// the figures as Sampled. Where there is no such file, the error wraps fs.ErrNotExist.
 	Inspect(dir string, file *File, fields field.Schema) (field.Schema, *Stats, error)
 }
+
+// A Fingerprinter is an Inspector that can tell whether statistics were made from the files as they are now.
+type Fingerprinter interface {
+	// Fingerprint returns a short text that changes when the files do, or "" where they are not at hand.
+	Fingerprint(dir string, file *File) string
+}

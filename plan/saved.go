@@ -163,14 +163,14 @@ func (s *Stats) def(fields field.Schema) *StatsDef {
 		d.Unique = append(d.Unique, fields.NamesOf(key))
 	}
 	spell := func(value field.Value) *string {
-		if !value.Valid {
+		if !value.Valid || value.Type == field.String { // plans are shared, and a least text is some row's own
 			return nil
 		}
 		return new(column.Format(value))
 	}
 	for i, c := range s.Columns {
 		def := ColumnDef{Distinct: c.Distinct, Nulls: c.Nulls, Width: c.Width, Min: spell(c.Min), Max: spell(c.Max)}
-		if def != (ColumnDef{}) {
+		if def.Distinct.Known || def.Nulls.Known || def.Width.Known || def.Min != nil || def.Max != nil {
 			def.Name, def.numeric = fields[i].Name, fields[i].Type.Numeric()
 			d.Columns = append(d.Columns, def)
 		}

@@ -1,6 +1,9 @@
 package plan
 
-import "github.com/dagc/dagc/plan/field"
+import (
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
+)
 
 // Amount is a number that may be unknown.
 type Amount struct {
@@ -28,6 +31,8 @@ type Stats struct {
 	Columns []ColumnStats
 	// Sampled marks figures that were read off the source's file and not stated by the program.
 	Sampled bool
+	// Fingerprint tells the version of the files that a scan read.
+	Fingerprint string
 	// Planned marks figures that a rewrite worked out, having seen more than the operator's inputs tell.
 	Planned bool
 }
@@ -38,4 +43,14 @@ type ColumnStats struct {
 	Nulls    Amount // a count of rows
 	Width    Amount // the mean size in bytes
 	Min, Max field.Value
+	// Frequent lists some of the commonest values.
+	Frequent []Frequent
+	// Synopsis is nil, or tells how the values are spread, and how they go with those of other columns.
+	Synopsis *synopsis.Column
+}
+
+// Frequent is a value with its share of all rows.
+type Frequent struct {
+	Value field.Value
+	Share float64
 }

@@ -13,7 +13,7 @@ import (
 
 // estimateFromFooters describes Parquet files from their footers. It reads rows only of a wanted column that they
 // say too little of, and then of one row group.
-func estimateFromFooters(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (*plan.Stats, error) {
+func estimateFromFooters(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (estimate, error) {
 	columns := make([]rowGroups, len(fields))
 	for c, f := range fields {
 		columns[c] = rowGroups{Field: f, least: column.Vector{Type: f.Type}, greatest: column.Vector{Type: f.Type}}
@@ -23,7 +23,7 @@ func estimateFromFooters(fields field.Schema, parts []*part, factor float64, wan
 		file := p.reader.(*parquet.File)
 		summaries, err := file.Summaries(p.stored)
 		if err != nil {
-			return nil, err
+			return estimate{}, err
 		}
 		rows += float64(max(file.Rows(), 0))
 		for c, place := range p.places {
@@ -34,17 +34,18 @@ func estimateFromFooters(fields field.Schema, parts []*part, factor float64, wan
 			}
 		}
 	}
-	stats := make([]plan.ColumnStats, len(fields))
+	stats, sorted := make([]plan.ColumnStats, len(fields)), make([]bool, len(fields))
 	for c := range columns {
 		if columns[c].unreadable {
 			continue
 		}
+		sorted[c] = columns[c].lieApart()
 		var err error
 		if stats[c], err = columns[c].describe(rows, factor, wanted(fields[c].Name)); err != nil {
-			return nil, err
+			return estimate{}, err
 		}
 	}
-	return summary(math.Round(rows*factor), stats), nil
+	return estimate{summary(math.Round(rows*factor), stats), sorted}, nil
 }
 
 // rowGroups is what footers say of one field, in each row group that has a value of it.
@@ -98,6 +99,16 @@ func (r *rowGroups) describe(rows, factor float64, wanted bool) (plan.ColumnStat
 	return stats, nil
 }
 
+// lieApart reports whether some two groups have no value in common, but for their bounds.
+func (r *rowGroups) lieApart() bool {
+	first, lastStart := r.least.Bounds()
+	firstEnd, last := r.greatest.Bounds()
+	ends := column.Vector{Type: r.Type}
+	ends.AppendValue(firstEnd)
+	ends.AppendValue(lastStart)
+	return first != last && firstEnd.Valid && lastStart.Valid && ends.CompareRows(0, &ends, 1) <= 0
+}
+
 func (r *rowGroups) sum(of func(*rowGroup) float64) (total float64) {
 	for i := range r.groups {
 		total += of(&r.groups[i])
@@ -105,7 +116,7 @@ func (r *rowGroups) sum(of func(*rowGroup) float64) (total float64) {
 	return total
 }
 
-// probe looks into one row group for what the footer lacks: at its dictionary's header, or else at its first rows.
+// probe looks into one row group for what the footer lacks: at its dictionary's header, or else at some of its rows.
 func (r *rowGroups) probe(bounds *tally, values float64) error {
 	lacksDistinct := slices.ContainsFunc(r.groups, func(g rowGroup) bool { return g.distinct == 0 })
 	lacksBytes := r.Type == field.String && slices.ContainsFunc(r.groups, func(g rowGroup) bool { return g.bytes == 0 })
@@ -114,10 +125,17 @@ func (r *rowGroups) probe(bounds *tally, values float64) error {
 	}
 	g := slices.MaxFunc(r.groups, func(a, b rowGroup) int { return cmp.Compare(a.values, b.values) })
 	if entries, width, complete := g.summary.Dictionary(g.index); entries > 0 {
-		r.fillBytes(width)
+		// A dictionary does not tell how often each entry occurs, which matters where they are long.
+		const shortText = 16
+		if width <= shortText || r.Type != field.String {
+			r.fillBytes(width)
+			lacksBytes = false
+		}
 		if complete || g.distinct > 0 {
 			r.fillDistinct(func(values float64) float64 { return min(entries, values) })
-			return nil
+			if !lacksBytes {
+				return nil
+			}
 		}
 	} else if r.needsNoSample(g, bounds, values) {
 		return nil
@@ -128,13 +146,13 @@ func (r *rowGroups) probe(bounds *tally, values float64) error {
 			g = other
 		}
 	}
-	first, err := g.summary.Sample(g.index)
+	some, err := g.summary.Sample(g.index)
 	if err != nil {
 		return err
 	}
-	bounds.include(first.Bounds())
-	seen := hashes(first, nil)
-	r.fillBytes(float64(first.Bytes()) / float64(max(len(seen), 1)))
+	bounds.include(some.Bounds())
+	seen := hashes(&some)
+	r.fillBytes(float64(some.Bytes()) / float64(max(len(seen), 1)))
 	r.fillDistinct(extrapolate(seen))
 	return nil
 }
@@ -179,13 +197,13 @@ func (r *rowGroups) guessTheRest() {
 	}
 }
 
-// extrapolate returns how many of a number of values differ, given the hashes of the first few in order.
+// extrapolate returns how many of a number of values differ, given the hashes of a few stretches of them.
 //
 // Equal neighbours come from sorting, and so go on at the same rate. Each run of them counts as one draw from a set
 // of values, and how often a draw repeats an earlier one tells the size of that set, as in the birthday problem.
-func extrapolate(first []uint64) func(values float64) float64 {
-	seen := float64(len(first))
-	runs := slices.Compact(first)
+func extrapolate(some []uint64) func(values float64) float64 {
+	seen := float64(len(some))
+	runs := slices.Compact(some)
 	draws := float64(len(runs))
 	slices.Sort(runs)
 	distinct := float64(len(slices.Compact(runs)))
@@ -202,7 +220,8 @@ func extrapolate(first []uint64) func(values float64) float64 {
 		if seen == 0 {
 			return values
 		}
-		return min(max(found(low, draws*values/seen), distinct), values)
+		// A stretch that begins is not always a run that begins.
+		return min(max(found(low, max(draws-parquet.SampleStretches/2, 1)*values/seen), distinct), values)
 	}
 }
 
@@ -232,7 +251,7 @@ func (r *rowGroups) distinct(allRoom, factor float64) float64 {
 
 // mostRepeats returns how often a vector's commonest value occurs again.
 func mostRepeats(v *column.Vector) float64 {
-	values := hashes(v, nil)
+	values := hashes(v)
 	slices.Sort(values)
 	most := 0
 	for i, start := 0, 0; i < len(values); i++ {

@@ -3,6 +3,7 @@ package table
 import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
 	"github.com/dagc/dagc/table/internal/csv"
 	"github.com/dagc/dagc/table/internal/input"
 	"github.com/dagc/dagc/table/internal/jsonl"
@@ -31,15 +32,17 @@ type format struct {
 	// sampleFiles is the most files that a sample looks at.
 	sampleFiles int
 	// estimate describes the fields that some files hold. The source is larger than they are by a factor.
-	estimate func(fields field.Schema, parts []*part, factor float64, wanted func(name string) bool) (*plan.Stats, error)
+	estimate func(fields field.Schema, parts []*part, factor float64, wanted func(name string) bool) (estimate, error)
+	// samples returns the sample that each field is tested on, in a source of about so many rows.
+	samples func(s *sample, parts []*part, fields field.Schema, rows float64) func(c int) *synopsis.Table
 	// chooseKeys sets the keys that a sample calls for, if the format has any.
 	chooseKeys func(files []*input.File, options *input.Options, fields field.Schema, stretches int)
 }
 
 var formats = [...]format{
-	plan.CSV:       {open: opener(csv.Open), sampleFiles: 8, estimate: estimateFromRows, chooseKeys: csv.ChooseKeys},
-	plan.JSONLines: {open: opener(jsonl.Open), sampleFiles: 8, estimate: estimateFromRows},
-	plan.Parquet:   {open: opener(parquet.Open), sampleFiles: 32, estimate: estimateFromFooters, typed: true, selects: true},
+	plan.CSV:       {open: opener(csv.Open), sampleFiles: 8, estimate: estimateFromRows, samples: textSamples, chooseKeys: csv.ChooseKeys},
+	plan.JSONLines: {open: opener(jsonl.Open), sampleFiles: 8, estimate: estimateFromRows, samples: textSamples},
+	plan.Parquet:   {open: opener(parquet.Open), sampleFiles: 32, estimate: estimateFromFooters, samples: parquetSamples, typed: true, selects: true},
 }
 
 func opener[R reader](open func(*input.File, *input.Options) (R, error)) func(*input.File, *input.Options) (reader, error) {

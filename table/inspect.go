@@ -40,6 +40,7 @@ func (i Inspector) Inspect(dir string, file *plan.File, fields field.Schema) (fi
 	fields, stats, err := d.inspect(fields, i.Wanted)
 	if err == nil {
 		*file = d.options.File
+		d.addSamples(fields, stats)
 	}
 	return fields, stats, err
 }

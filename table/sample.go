@@ -22,6 +22,15 @@ type sample struct {
 	readers []reader
 	// bytes is the size of all files that they stand for.
 	bytes int64
+	// allFiles reports that they are all that the dataset has.
+	allFiles bool
+	sorted   []bool
+}
+
+// An estimate describes fields from some files. Sorted marks those whose values lie apart in different row groups.
+type estimate struct {
+	*plan.Stats
+	sorted []bool
 }
 
 func (s *sample) stretches() int { return sampleStretches / max(len(s.files), 1) }
@@ -37,7 +46,7 @@ func (d *dataset) pickSample(files []listedFile) {
 	if len(files) > d.sampleFiles {
 		files = d.withoutEmptyParts(files)
 	}
-	d.sample = &sample{files: files}
+	d.sample = &sample{files: files, allFiles: len(files) <= d.sampleFiles}
 	for _, file := range files {
 		d.sample.bytes += file.Size()
 	}
@@ -133,6 +142,7 @@ func (d *dataset) estimate(fields field.Schema, folders *partitioning, wanted fu
 	if err != nil {
 		return nil, err
 	}
+	d.sample.sorted = stats.sorted
 	for c, place := range fields.In(folders.Fields) {
 		if place != field.None {
 			stats.Columns[c] = folders.Describe(place, stats.Rows.Value)
@@ -141,27 +151,31 @@ func (d *dataset) estimate(fields field.Schema, folders *partitioning, wanted fu
 	return summary(stats.Rows.Value, stats.Columns), nil
 }
 
-// estimateFromRows describes text files from some of their rows.
-func estimateFromRows(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (*plan.Stats, error) {
+// sampleBlocks reads so many stretches of each text file, and estimates the rows of them all.
+func sampleBlocks(parts []*part, stretches int) (blocks []*column.Batch, rows float64, err error) {
 	samples := make([]input.Sample, len(parts))
-	err := inParallel(len(parts), func(i int) (err error) {
-		samples[i], err = parts[i].reader.(sampler).Sample(parts[i].stored, sampleStretches/len(parts))
+	err = inParallel(len(parts), func(i int) (err error) {
+		samples[i], err = parts[i].reader.(sampler).Sample(parts[i].stored, stretches)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	var blocks []*column.Batch
-	rows := 0.0
 	for i, s := range samples {
-		rows += s.Rows * factor
+		rows += s.Rows
 		for _, block := range s.Blocks {
 			if block.Rows > 0 {
 				blocks = append(blocks, parts[i].complete(block))
 			}
 		}
 	}
-	rows = math.Round(rows)
+	return blocks, rows, err
+}
+
+// estimateFromRows describes text files from some of their rows.
+func estimateFromRows(fields field.Schema, parts []*part, factor float64, wanted func(string) bool) (estimate, error) {
+	blocks, rows, err := sampleBlocks(parts, sampleStretches/len(parts))
+	if err != nil {
+		return estimate{}, err
+	}
+	rows = math.Round(rows * factor)
 	columns := make([]plan.ColumnStats, len(fields))
 	for c, f := range fields {
 		var seen tally
@@ -177,7 +191,7 @@ func estimateFromRows(fields field.Schema, parts []*part, factor float64, wanted
 			columns[c].Distinct = plausible(counts.distinct(float64(seen.rows)/max(rows, 1)), &columns[c], rows)
 		}
 	}
-	return summary(rows, columns), nil
+	return estimate{Stats: summary(rows, columns)}, nil
 }
 
 // frequencies counts in how many blocks each value occurs. Neighbouring rows are often alike, so that a
@@ -191,7 +205,7 @@ func (f *frequencies) add(v *column.Vector) {
 	if f.blocks == nil {
 		f.blocks = make(map[uint64]int32, v.Len())
 	}
-	values := hashes(v, nil)
+	values := hashes(v)
 	slices.Sort(values)
 	for start, end := 0, 0; start < len(values); start = end {
 		for end < len(values) && values[end] == values[start] {

@@ -12,6 +12,7 @@ import (
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table/internal/learn"
 )
 
 // WithFields has Scan describe the given fields, and not infer them.
@@ -20,18 +21,54 @@ func WithFields(fields field.Schema) Option { return func(s *settings) { s.field
 // KeysAreFlags has Scan's errors name the flags of dagc stats in place of a source's keys.
 func KeysAreFlags() Option { return func(s *settings) { s.keysAreFlags = true } }
 
-// Scan reads all of a source on all cores, and returns its fields and statistics. Distinct counts are
-// estimates, and all else is exact. Like Inspect, it sets the keys that the files call for.
+// Scan reads all of a source once, on all cores, and returns its fields and statistics. Distinct counts are estimates,
+// frequent values and histograms rest on a large sample, and all else is exact. Like Inspect, it sets the keys that
+// the files call for.
 func Scan(ctx context.Context, dir string, file *plan.File, options ...Option) (field.Schema, *plan.Stats, error) {
-	d, err := newDataset(dir, file)
-	if err != nil {
-		return nil, nil, err
+	tables := []Table{{File: file}}
+	err := ScanTables(ctx, dir, tables, options...)
+	return tables[0].Fields, tables[0].Stats, err
+}
+
+// Table is a source of a catalog.
+type Table struct {
+	Name   string
+	File   *plan.File
+	Fields field.Schema
+	Stats  *plan.Stats
+}
+
+// The samples of a scan hold so many values of a table, and so many of all tables, in at most so many rows each.
+const valuesPerTable, valuesInAll, mostSampledRows = 2 << 20, 64 << 20, 512 << 10
+
+// ScanTables gives some tables their Fields and Stats, as Scan does. It also finds how they join with each other.
+func ScanTables(ctx context.Context, dir string, tables []Table, options ...Option) error {
+	samples := make([]*learn.Table, len(tables))
+	for i := range tables {
+		var err error
+		if samples[i], err = tables[i].scan(ctx, dir, settingsOf(options), min(valuesPerTable, valuesInAll/len(tables))); err != nil {
+			return err
+		}
 	}
-	s := settingsOf(options)
+	learn.Models(samples)
+	for i, sample := range samples {
+		t := &tables[i]
+		t.Stats = spreadOver(t.Fields, sample.Fields, sample.Stats)
+	}
+	return nil
+}
+
+// scan sets the table's fields, and describes those that can be read.
+func (t *Table) scan(ctx context.Context, dir string, s settings, sampledValues int) (*learn.Table, error) {
+	d, err := newDataset(dir, t.File)
+	if err != nil {
+		return nil, err
+	}
+	fingerprint := Inspector{}.Fingerprint(dir, t.File)
 	d.options.KeysAreFlags = s.keysAreFlags
 	fields, sampled, err := d.inspect(s.fields, noColumn)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	var unreadable []string
 	for c, f := range fields {
@@ -41,13 +78,16 @@ func Scan(ctx context.Context, dir string, file *plan.File, options ...Option) (
 	}
 	for {
 		readable := slices.DeleteFunc(slices.Clone(fields), func(f field.Field) bool { return slices.Contains(unreadable, f.Name) })
-		stats, err := d.scan(ctx, readable)
+		capacity := min(sampledValues/max(len(readable), 1)+1, mostSampledRows)
+		all, err := d.scan(ctx, readable, func() *census { return newCensus(readable, capacity, sampled.Rows.Value) })
 		if err == nil {
-			*file = d.options.File
-			return fields, spreadOver(fields, readable, stats), nil
+			*t.File, t.Fields = d.options.File, fields
+			stats := all.stats(readable)
+			stats.Fingerprint = fingerprint
+			return &learn.Table{Name: t.Name, Fields: readable, Stats: stats, Sample: all.sample.rows}, nil
 		}
 		if s.fields != nil || !widen(fields, err) { // the sample may have missed a value
-			return nil, nil, err
+			return nil, err
 		}
 	}
 }
@@ -62,7 +102,7 @@ func spreadOver(all, some field.Schema, stats *plan.Stats) *plan.Stats {
 	return stats
 }
 
-func (d *dataset) scan(ctx context.Context, fields field.Schema) (*plan.Stats, error) {
+func (d *dataset) scan(ctx context.Context, fields field.Schema, newCensus func() *census) (*census, error) {
 	source, err := d.source(fields, nil)
 	if err != nil {
 		return nil, err
@@ -70,16 +110,19 @@ func (d *dataset) scan(ctx context.Context, fields field.Schema) (*plan.Stats, e
 	// A split borrows a core's census.
 	idle := make(chan *census, runtime.GOMAXPROCS(0))
 	for range cap(idle) {
-		idle <- newCensus(len(fields))
+		idle <- newCensus()
 	}
 	err = inParallel(len(source.Splits), func(i int) error {
 		c := <-idle
 		defer func() { idle <- c }()
+		start := 0
 		for batch, err := range source.Splits[i].Batches() {
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return err
 			}
 			c.add(batch)
+			c.sample.add(batch, i, start)
+			start += batch.Rows
 		}
 		return nil
 	})
@@ -92,7 +135,8 @@ func (d *dataset) scan(ctx context.Context, fields field.Schema) (*plan.Stats, e
 			return nil, err
 		}
 	}
-	return all.stats(fields), nil
+	all.sample.shrink()
+	return all, nil
 }
 
 // census counts every row that it is shown.
@@ -100,11 +144,12 @@ type census struct {
 	rows     int
 	tallies  []tally
 	sketches []*hyperloglog.Sketch
-	scratch  []uint64
+	sample   *reservoir
 }
 
-func newCensus(columns int) *census {
-	c := &census{tallies: make([]tally, columns)}
+func newCensus(fields field.Schema, sampled int, expected float64) *census {
+	columns := len(fields)
+	c := &census{tallies: make([]tally, columns), sample: newReservoir(fields, sampled, expected)}
 	// A sketch takes 2^precision bytes, so a very wide file gets coarser ones.
 	precision := uint8(min(max(24-bits.Len(uint(columns)), 10), 16))
 	for range columns {
@@ -118,8 +163,7 @@ func (c *census) add(batch *column.Batch) {
 	c.rows += batch.Rows
 	for i, sketch := range c.sketches {
 		c.tallies[i].add(&batch.Columns[i])
-		c.scratch = hashes(&batch.Columns[i], c.scratch[:0])
-		for _, hash := range c.scratch {
+		for _, hash := range hashes(&batch.Columns[i]) {
 			sketch.InsertHash(hash)
 		}
 	}
@@ -127,6 +171,7 @@ func (c *census) add(batch *column.Batch) {
 
 func (c *census) merge(other *census) error {
 	c.rows += other.rows
+	c.sample.merge(other.sample)
 	for i, sketch := range c.sketches {
 		c.tallies[i].merge(&other.tallies[i])
 		if err := sketch.Merge(other.sketches[i]); err != nil {

@@ -2,9 +2,11 @@ package table
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/dagc/dagc/plan"
@@ -49,4 +51,13 @@ func isFolder(path string, entry fs.DirEntry) bool {
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// HasData reports whether one of Tables may hold data. A subfolder with nothing but scripts or notes does not.
+func HasData(file *plan.File) bool {
+	paths, err := Paths("", file)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool { return formatOf(path) != 0 || filepath.Ext(path) == "" })
 }

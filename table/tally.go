@@ -3,8 +3,6 @@ package table
 import (
 	"math"
 
-	"github.com/dgryski/go-metro"
-
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
@@ -73,36 +71,30 @@ func room(least, greatest field.Value) float64 {
 	return float64(uint64(greatest.Int-least.Int)) + 1
 }
 
-// summary adds the decoded size to the statistics of columns.
+// summary adds the decoded size to the statistics of columns. It drops the bounds of texts, since statistics and plans
+// get shared, and the least text is some row's own.
 func summary(rows float64, columns []plan.ColumnStats) *plan.Stats {
 	width := 0.0
-	for _, c := range columns {
-		width += c.Width.Value
+	for i := range columns {
+		c := &columns[i]
+		if width += c.Width.Value; c.Min.Type == field.String {
+			c.Min, c.Max = field.Value{}, field.Value{}
+		}
 	}
 	return &plan.Stats{Rows: plan.Known(rows), Size: plan.Known(math.Round(rows * width)), Columns: columns}
 }
 
-// hashes appends a hash of each value that is not null. It has no seed, so a file's statistics never vary.
-func hashes(v *column.Vector, to []uint64) []uint64 {
-	for row := range v.Len() {
-		switch {
-		case v.IsNull(row):
-		case v.Type == field.Double:
-			to = append(to, mix(math.Float64bits(v.Doubles[row]+0))) // -0 + 0 is 0
-		case v.Type.Storage() == field.Wides:
-			to = append(to, mix(mix(uint64(v.Wides[row].High))^v.Wides[row].Low))
-		case v.Type == field.String:
-			to = append(to, metro.Hash64Str(v.Texts[row], 0))
-		default:
-			to = append(to, mix(uint64(v.Ints[row])))
+// hashes returns a hash of each value that is not null. It is the same in every run, so a file's statistics never vary.
+func hashes(v *column.Vector) []uint64 {
+	all := (&column.Batch{Rows: v.Len(), Columns: []column.Vector{*v}}).Hashes()
+	if v.Nulls == nil {
+		return all
+	}
+	kept := all[:0]
+	for row, hash := range all {
+		if !v.Nulls[row] {
+			kept = append(kept, hash)
 		}
 	}
-	return to
-}
-
-// mix is the finalizer of SplitMix64.
-func mix(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+	return kept
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/dagc/dagc/plan/column"
 )
 
-// stretchSize is the length of one stretch of a sample, unless rows are longer.
-const stretchSize = 16 << 10
+// StretchSize is the length of one stretch of a sample, unless rows are longer.
+const StretchSize = 16 << 10
 
 // Sample is some rows of a file.
 type Sample struct {
@@ -29,7 +29,7 @@ type Sampler struct {
 // Sample reads a number of short stretches from the first row to the last, or the whole of a small file.
 // Of a text that is not Seekable it reads as much, from the start.
 func (t *Text) Sample(s Sampler, stretches int) (Sample, error) {
-	count, length := int64(max(stretches, 2)), max(stretchSize, 4*s.RowSize)
+	count, length := int64(max(stretches, 2)), max(StretchSize, 4*s.RowSize)
 	size := t.End - s.Start
 	if !t.Seekable() || size <= count*length {
 		return t.sampleStart(s, count*length, int(count))

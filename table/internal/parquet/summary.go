@@ -8,7 +8,6 @@ import (
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/table/internal/input"
 )
 
 // Summary is what a footer says of one column.
@@ -105,14 +104,17 @@ func (s *Summary) Dictionary(group int) (entries, width float64, complete bool) 
 	return entries, max(float64(header.UncompressedPageSize)/entries-lengthPrefix, 0), complete
 }
 
-// Sample returns the first rows of a row group.
-func (s *Summary) Sample(group int) (*column.Vector, error) {
-	rows := span{0, min(int64(s.Groups[group].Rows), column.BatchRows)}
-	for batch, err := range s.file.read(group, rows, []*leaf{s.leaf}, input.Selection{}) {
-		if err != nil {
-			return nil, err
-		}
-		return &batch.Columns[0], nil
+// SampleStretches is how many runs of neighbouring rows a Sample has.
+const SampleStretches = 16
+
+// Sample returns some rows from all over a row group, or from all over the middle of a very large one.
+func (s *Summary) Sample(group int) (column.Vector, error) {
+	const widest, length = 128 << 10, column.BatchRows / SampleStretches
+	all := int64(s.Groups[group].Rows)
+	window, rows := min(all, widest), make([]int64, min(all, column.BatchRows))
+	for i := range rows {
+		skipped := (window - int64(len(rows))) * int64(2*(i/length)+1) / (2 * SampleStretches)
+		rows[i] = (all-window)/2 + skipped + int64(i)
 	}
-	return &column.Vector{Type: s.leaf.Type}, nil
+	return s.file.Pick(s.leaf.Field, group, rows)
 }

@@ -70,6 +70,8 @@ type relation struct {
 	vars []*variable
 	// table is its rows after its filters, once they are written.
 	table table
+	// renewal tells its columns from those of another relation that reads the same rows.
+	renewal cost.Renewal
 }
 
 func (rel *relation) padded() bool { return rel.join == plan.LeftOuter || rel.join == plan.FullOuter }

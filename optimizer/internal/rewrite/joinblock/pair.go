@@ -88,7 +88,7 @@ func (j *joinPair) addKey(left, right *liveKey, origin *plan.Operator, nullSafe 
 	for side, key := range [2]*liveKey{left, right} {
 		j.keys[side], j.columns[side] = append(j.keys[side], key.variable), append(j.columns[side], key.Column)
 		if nullSafe { // its nulls find partners as any other value does
-			j.columns[side][len(j.nullSafe)].Nulls = 0
+			j.columns[side][len(j.nullSafe)] = key.NullSafe()
 		}
 	}
 	j.keySet, j.nullSafe = j.keySet|left.key, append(j.nullSafe, nullSafe)
@@ -100,7 +100,7 @@ func (j *joinPair) addKey(left, right *liveKey, origin *plan.Operator, nullSafe 
 // match estimates a pairing, and the rows that are left after it.
 func (p *planner) match(j *joinPair) (cost.Match, float64) {
 	left, right := j.sides[0], j.sides[1]
-	m := cost.Matching([2]float64{left.rows, right.rows}, j.columns)
+	m := cost.Joining(j.join, [2]float64{left.rows, right.rows}, j.columns)
 	if len(j.on) > 0 {
 		m = m.Where(shareOf(j.on))
 	}
@@ -138,9 +138,9 @@ func (p *planner) joined(j *joinPair) *joinSet {
 				continue
 			}
 			if at := slices.Index(j.keys[side], v); at >= 0 && (j.join == plan.Inner || j.join == plan.Semi) {
-				return key.Meet(j.columns[1-side][at])
+				return m.Key(j.join, side, key.Column, j.columns[1-side][at])
 			}
-			return key.Thinned(from.rows, m.Kept(j.join, side))
+			return m.Column(j.join, side, key.Column)
 		}
 		return v.column
 	})

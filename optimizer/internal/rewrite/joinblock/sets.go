@@ -71,7 +71,7 @@ func (b *block) newPlanner() *planner {
 		columns := out.estimate.Columns()
 		for c, v := range rel.vars {
 			if rel.need[c] {
-				rel.table.vars[out.cols[c]], v.column = v, columns[out.cols[c]]
+				rel.table.vars[out.cols[c]], v.column = v, rel.renewal.Of(columns[out.cols[c]])
 			}
 		}
 	}
@@ -182,7 +182,7 @@ func (p *planner) addRelation(rel *relation) {
 	p.setInputs(rel.table)
 	s := p.newSet(rel.bit, n.estimate.Rows, func(v *variable) cost.Column {
 		if at := p.colOf(v); at != field.None {
-			return columns[at]
+			return rel.renewal.Of(columns[at])
 		}
 		return v.column
 	})

@@ -1,0 +1,164 @@
+package synopsis
+
+import (
+	"math"
+	"slices"
+
+	"github.com/dagc/dagc/plan/field"
+)
+
+// The limits on a model, which let a byte name a cell or a bin.
+const (
+	MaxCells = 255
+	MaxBins  = 255
+)
+
+// Histogram is one column of a model.
+type Histogram struct {
+	// Bins begins with one for each frequent value, in order. Ranges in order follow, which hold all other values.
+	// A text has one range at most, without bounds.
+	Bins []Bin
+	// Frequent counts the bins of frequent values. Those of a text are in Texts.
+	Frequent int
+	Texts    []string
+	// Counts has the rows of each bin. What a cell has beyond them is null.
+	Counts Counts
+	Links  []Link
+}
+
+// Bin is the values from one ordinal, as column.Vector.Ordinal gives them, up to and with another.
+type Bin struct {
+	Low, High int64
+	Distinct  float64
+}
+
+// Link ties a key to a domain: the values of some table's unique column, grouped by that table's cells. Two columns
+// of one domain tell exactly which cells join with which, as their bins never could.
+type Link struct {
+	Domain uint32
+	// Values counts the domain's values in each group, and Present those that the column has.
+	Values, Present []float32
+	// Counts has the rows of each group. It is nil for the unique column itself.
+	Counts Counts
+}
+
+// Counts holds, for each bin or group, its rows in each cell that has any.
+type Counts [][]Count
+
+// Count is some rows of a cell.
+type Count struct {
+	Cell uint8
+	Rows float32
+}
+
+// diagonal gives each cell a group of its own.
+func diagonal(sizes []float32) Counts {
+	counts, all := make(Counts, len(sizes)), make([]Count, len(sizes))
+	for cell, size := range sizes {
+		all[cell] = Count{uint8(cell), size}
+		counts[cell] = all[cell : cell+1]
+	}
+	return counts
+}
+
+// gather returns the share of some weights that falls into each bin.
+func (c Counts) gather(w weights, sizes []float32) []float32 {
+	var perRow [256]float32
+	for i, cell := range w.cells {
+		perRow[cell] = w.of[i] / float32(w.total) / sizes[cell]
+	}
+	shares := make([]float32, len(c))
+	for bin, counts := range c {
+		var share float32
+		for _, count := range counts {
+			share += count.Rows * perRow[count.Cell]
+		}
+		shares[bin] = share
+	}
+	return shares
+}
+
+// average returns each cell's mean of a factor that its rows have by their bins. A null has 0.
+func (c Counts) average(factors, sizes []float32) []float32 {
+	var sums [256]float32
+	for bin, factor := range factors {
+		if factor == 0 {
+			continue
+		}
+		for _, count := range c[bin] {
+			sums[count.Cell] += count.Rows * factor
+		}
+	}
+	means := make([]float32, len(sizes))
+	for cell, size := range sizes {
+		means[cell] = sums[cell] / size
+	}
+	return means
+}
+
+// rows counts each bin's rows.
+func (c Counts) rows() []float32 {
+	rows := make([]float32, len(c))
+	for bin, counts := range c {
+		for _, count := range counts {
+			rows[bin] += count.Rows
+		}
+	}
+	return rows
+}
+
+// frequentAt returns the bin of a frequent value, if it is one.
+func (h *Histogram) frequentAt(ordinal int64) (bin int, found bool) {
+	return slices.BinarySearchFunc(h.Bins[:h.Frequent], ordinal, compareBin)
+}
+
+// rangeAt returns the range that holds a value, if any does.
+func (h *Histogram) rangeAt(ordinal int64) (bin int, found bool) {
+	bin, found = slices.BinarySearchFunc(h.Bins[h.Frequent:], ordinal, compareBin)
+	return h.Frequent + bin, found
+}
+
+func compareBin(b Bin, ordinal int64) int {
+	switch {
+	case b.High < ordinal:
+		return -1
+	case b.Low > ordinal:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// An axis measures between the ordinals of a type. That of doubles is true, since their ordinals are not evenly spaced.
+type axis bool
+
+func axisOf(t field.Type) axis { return t == field.Double }
+
+func (a axis) number(ordinal int64) float64 {
+	if !a {
+		return float64(ordinal)
+	}
+	if ordinal < 0 {
+		return -math.Float64frombits(uint64(-ordinal))
+	}
+	return math.Float64frombits(uint64(ordinal))
+}
+
+// length is the room from one ordinal up to and with another.
+func (a axis) length(low, high int64) float64 {
+	switch {
+	case high < low:
+		return 0
+	case !bool(a):
+		return float64(uint64(high-low)) + 1
+	}
+	if length := a.number(high) - a.number(low); length < math.MaxFloat64 { // nor NaN
+		return max(length, math.SmallestNonzeroFloat64)
+	}
+	return math.MaxFloat64
+}
+
+// share is the part of a bin that lies between two ordinals.
+func (a axis) share(b Bin, low, high int64) float64 {
+	return a.length(max(b.Low, low), min(b.High, high)) / a.length(b.Low, b.High)
+}

@@ -1,0 +1,191 @@
+package synopsis
+
+import "math"
+
+// maxJoins bounds a view's tree. Beyond it, further joins are taken as independent of the earlier ones.
+const maxJoins = 24
+
+// Join is what the synopses tell of an equi-join.
+type Join struct {
+	// Share is the part of all pairs of rows that match.
+	Share
+	keys  [2]Ref
+	match *leafMatch
+	// edges holds what each side's view gains, where the join was followed.
+	edges [2]edge
+	// met is the key where it stands for a domain that neither side has all of.
+	met     Ref
+	changed [][2]*View
+}
+
+// A leafMatch is how two leaves join, whatever else they have been joined with.
+type leafMatch struct {
+	keys   keySet
+	leaves [2]*View
+	bridge bridge
+	pairs  measure
+	// found is NaN until it is asked for.
+	found [2]float64
+}
+
+// A measure is a share of pairs, with the rows of a sample that it rests on.
+type measure struct {
+	share, unit float64
+	hits        int
+}
+
+// Meet measures a join, each of whose sides has all its keys in one view. It looks only at the two tables and their
+// own conditions, which is quick. The guess is as for Test. It reports false where nothing can be measured.
+func Meet(keys [2][]Ref, guess float64) (Join, bool) {
+	var set keySet
+	if len(keys[0]) > maxKeys {
+		return Join{}, false
+	}
+	for side := range 2 {
+		for i, key := range keys[side] {
+			if !key.View.SameRows(keys[side][0].View) {
+				return Join{}, false
+			}
+			set[side][i] = key.Column
+		}
+	}
+	j := Join{keys: [2]Ref{keys[0][0], keys[1][0]}}
+	if j.match = matchLeaves(&set, j.keys[0].View.leaf, j.keys[1].View.leaf); j.match.bridge == nil {
+		return Join{}, false
+	}
+	j.Share = j.weigh(j.match.pairs, j.match.leaves, guess)
+	return j, true
+}
+
+func matchLeaves(keys *keySet, left, right *View) *leafMatch {
+	for _, m := range left.matches {
+		if m.leaves[1] == right && m.keys == *keys {
+			return m
+		}
+	}
+	m := &leafMatch{keys: *keys, leaves: [2]*View{left, right}, bridge: keys.bridge(), found: [2]float64{math.NaN(), math.NaN()}}
+	if m.bridge != nil {
+		m.pairs = measurePairs(m.bridge, m.leaves)
+	}
+	left.matches = append(left.matches, m)
+	return m
+}
+
+func measurePairs(b bridge, views [2]*View) measure {
+	// The side with fewer joins sends, since its message is the likelier to be used again.
+	to := 0
+	if views[1].rough && !views[0].rough || views[1].rough == views[0].rough && views[1].joins > views[0].joins {
+		to = 1
+	}
+	near, far := views[1-to], views[to]
+	m := measure{unit: 1 / float64(len(near.weigh().cells)*len(far.weigh().cells)+1)}
+	m.share, m.hits = far.weigh().mean(near.send(crossing{b, to}))
+	if near.rough {
+		_, hits := near.weigh().mean(far.send(crossing{b, 1 - to}))
+		m.hits = min(m.hits, hits)
+	}
+	return m
+}
+
+// weigh says how far a measure is to be trusted over a guess.
+func (j *Join) weigh(m measure, views [2]*View, guess float64) Share {
+	left, right := j.keys[0].Column, j.keys[1].Column
+	switch {
+	case left.table.sample == nil:
+		return modelled(m.share, m.share*views[0].leaf.weigh().total*views[1].leaf.weigh().total)
+	case !views[0].rough && !views[1].rough:
+		return exactly(m.share)
+	case left.drifts && right.drifts: // their stretches meet all at once, or not at all
+		return Share{guess, guess / 4, guess * 4}
+	}
+	slack := 0.0
+	for side, key := range j.keys {
+		if key.Column.drifts {
+			slack += key.Column.table.sample.Gap / float64(len(views[1-side].weigh().cells)+1)
+		}
+	}
+	return sampled(m.share, m.hits, m.unit, slack, guess)
+}
+
+// Found is the share of a side's leaf that has a partner in the other's. It reports false where that is unknown.
+func (j *Join) Found(side int) (float64, bool) {
+	m := j.match
+	own, other := m.leaves[side], m.leaves[1-side]
+	if (own.rough || other.rough) && (own.rough == other.rough || m.pairs.hits < fewestRows) {
+		return 0, false
+	}
+	if math.IsNaN(m.found[side]) {
+		m.found[side], _ = own.weigh().mean(m.bridge.reach(side, other.weigh()))
+		if rows, ok := m.bridge.(*rowBridge); ok && other.rough {
+			m.found[side] /= rows.seenOf(1-side, other.weigh(), own.weigh())
+		}
+	}
+	return min(m.found[side], 1), true
+}
+
+// Follow measures an inner join anew, with all that either side has been joined with, and prepares Apply.
+func (j *Join) Follow() {
+	views := [2]*View{j.keys[0].View, j.keys[1].View}
+	if views[0].joins+views[1].joins >= maxJoins {
+		return
+	}
+	m := j.match.pairs
+	if views != j.match.leaves {
+		m = measurePairs(j.match.bridge, views)
+		j.Share = j.weigh(m, views, j.Value)
+	}
+	if m.hits == 0 || (views[0].rough || views[1].rough) && m.hits < fewestRows || j.keys[0].Column.drifts && j.keys[1].Column.drifts {
+		return
+	}
+	bins, ok := j.match.bridge.(*binBridge)
+	if !ok || bins.hub == nil {
+		over := crossing{j.match.bridge, 0}
+		j.edges = [2]edge{{views[1], over}, {views[0], over.back()}}
+		return
+	}
+	// Both sides refer to one domain. Joining each with that keeps what a third table will need of them.
+	hub := NewView(bins.hub.table)
+	var spokes [2]edge
+	for side, key := range j.keys {
+		spokes[side] = edge{views[side], crossing{(&keySet{{bins.hub}, {key.Column}}).bridge(), 0}}
+	}
+	for side := range 2 {
+		j.edges[side] = edge{hub.joined(spokes[1-side]), spokes[side].back()}
+	}
+	j.met = Ref{j.edges[0].from.joined(spokes[0]), bins.hub}
+}
+
+// Apply returns any view of one side as it is after the join.
+func (j *Join) Apply(side int, v *View) *View {
+	if v == nil || j.edges[side].from == nil {
+		return v
+	}
+	for _, change := range j.changed {
+		if change[0] == v {
+			return change[1]
+		}
+	}
+	leaf := j.keys[side].View.leaf
+	after := v.change(func(part *View) *View {
+		if part.leaf == leaf {
+			return part.joined(j.edges[side])
+		}
+		return nil
+	})
+	j.changed = append(j.changed, [2]*View{v, after})
+	return after
+}
+
+// Domain returns what stands for the key after the join, where neither side's column does.
+func (j *Join) Domain(key Ref) (Ref, bool) {
+	return j.met, j.met.View != nil && (key == j.keys[0] || key == j.keys[1])
+}
+
+// IsDomain reports whether the column is a model's unique one, which others may refer to.
+func (r Ref) IsDomain() bool {
+	if r.Column.histogram == nil {
+		return false
+	}
+	h := r.Column.histogram()
+	return h != nil && len(h.Links) > 0 && h.Links[0].Counts == nil
+}

@@ -1,0 +1,164 @@
+package synopsis
+
+import (
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
+)
+
+// Sampling is how some rows of a source are read.
+type Sampling struct {
+	// Whole reports that they are all of its rows.
+	Whole bool
+	// Rows is about how many there are.
+	Rows float64
+	// Gap is the share of the source that lies unread between two stretches of the sample.
+	Gap float64
+	// Read returns some fields of the sample. It gives the same rows, in the files' order, each time.
+	Read func(cols []field.Col) ([]column.Vector, error)
+}
+
+// sample holds what has been read. Each column is read when it is first needed, and never again.
+type sample struct {
+	Sampling
+	lock   sync.Mutex
+	rows   int
+	failed bool
+	tests  []test
+}
+
+// A test is a condition that was evaluated, over columns by their places.
+type test struct {
+	condition *expr.Expr
+	passed    weights
+}
+
+// maxTests bounds what a long-lived catalog remembers.
+const maxTests = 64
+
+// NewSample returns a table that reads no file until an estimate needs it to.
+func NewSample(rows float64, s Sampling) *Table {
+	return &Table{Rows: rows, sample: &sample{Sampling: s}}
+}
+
+// Field adds the source's field at some place to a sample.
+func (t *Table) Field(place field.Col, typ field.Type) *Column {
+	return &Column{table: t, typ: typ, place: place}
+}
+
+// load reports whether the columns' values are at hand. A file that cannot be read is left for the run to report.
+func (s *sample) load(columns ...*Column) bool {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	var missing []*Column
+	var places []field.Col
+	for _, c := range columns {
+		if c.values == nil && !slices.Contains(missing, c) {
+			missing, places = append(missing, c), append(places, c.place)
+		}
+	}
+	if missing == nil || s.failed {
+		return missing == nil
+	}
+	vectors, err := s.Read(places)
+	if s.failed = err != nil || vectors[0].Len() == 0 || (s.rows > 0 && s.rows != vectors[0].Len()); s.failed {
+		return false
+	}
+	if s.rows == 0 {
+		s.rows = vectors[0].Len()
+	}
+	for i, c := range missing {
+		c.values, c.drifts = &vectors[i], !s.Whole && drifts(&vectors[i])
+	}
+	return true
+}
+
+// drifts reports whether values a few rows apart are far more alike than those half a sample apart.
+func drifts(v *column.Vector) bool {
+	const lag, pairs, factor = 32, 256, 4
+	distance := func(a, b int) float64 {
+		switch {
+		case v.IsNull(a) || v.IsNull(b) || v.CompareRows(a, v, b) == 0:
+			return 0
+		case v.Type.Storage() == field.Ints || v.Type == field.Double:
+			x, y := v.Ordinal(a), v.Ordinal(b)
+			return axisOf(v.Type).length(min(x, y), max(x, y))
+		default:
+			return 1
+		}
+	}
+	var near, far float64
+	rows := v.Len()
+	for i := range pairs {
+		row := i * rows / pairs
+		near, far = near+distance(row, min(row+lag, rows-1)), far+distance(row, (row+rows/2)%rows)
+	}
+	return near*factor < far
+}
+
+// test returns the rows that meet a condition, and whether one of its columns drifts.
+func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, drifting, ok bool) {
+	var columns []*Column
+	e = e.Substitute(func(c *expr.Expr) *expr.Expr {
+		read := columnOf(c).Column
+		columns = append(columns, read)
+		return expr.NewColumn(0, read.place, read.typ)
+	})
+	if !s.load(columns...) {
+		return passed, false, false
+	}
+	drifting = slices.ContainsFunc(columns, func(c *Column) bool { return c.drifts })
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	if at := slices.IndexFunc(s.tests, func(t test) bool { return t.condition.Equal(e) }); at >= 0 {
+		return s.tests[at].passed, drifting, true
+	}
+	batch := &column.Batch{Rows: s.rows}
+	for _, c := range columns {
+		batch.Columns = append(batch.Columns, make([]column.Vector, max(int(c.place)+1-len(batch.Columns), 0))...)
+		batch.Columns[c.place] = *c.values
+	}
+	// Short batches keep what the condition computes in the processor's cache.
+	for from := 0; from < s.rows; from += column.BatchRows {
+		rows, err := e.Filter(batch.Slice(from, min(from+column.BatchRows, s.rows)))
+		if err != nil {
+			return weights{}, false, false
+		}
+		for _, row := range rows {
+			passed.cells = append(passed.cells, int32(from)+row)
+		}
+	}
+	passed.of, passed.total = ones(len(passed.cells)), float64(len(passed.cells))
+	s.tests = append(s.tests[len(s.tests)/maxTests:], test{e, passed})
+	return passed, drifting, true
+}
+
+// A Share is a measured part of some rows, or of some pairs of rows.
+type Share struct {
+	// Value is the best estimate, and the truth is likely to lie between Low and High.
+	Value, Low, High float64
+}
+
+// exactly is a share that was counted on all rows.
+func exactly(share float64) Share { return Share{share, share, share} }
+
+// modelled is a share that a model gave. The rarer the rows, the less do its cells and bins tell of them.
+func modelled(share, rows float64) Share {
+	factor := 1.1 + 4/math.Sqrt(max(rows, 0)+1)
+	return Share{share, share / factor, share * factor}
+}
+
+// sampled weighs a guess against a share that rests on so many hits among the rows of a sample, where one hit counts
+// for a unit. The guess stands as far as chance explains the difference. A slack allows for rows that the sample skips.
+func sampled(share float64, hits int, unit, slack, guess float64) Share {
+	if hits > 0 {
+		unit = share / float64(hits)
+	}
+	deviation := unit * math.Sqrt(float64(hits)+1)
+	value := min(max(guess, share-deviation-slack), share+deviation+slack)
+	return Share{value, min(max(share-3*deviation-slack, 0), value), share + 3*deviation + slack}
+}

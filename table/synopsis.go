@@ -1,0 +1,214 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/plan/synopsis"
+	"github.com/dagc/dagc/table/internal/input"
+	"github.com/dagc/dagc/table/internal/parquet"
+)
+
+// The samples here are read only when an estimate asks for one of their columns. Their sizes do not grow with the
+// source's, and their rows depend on nothing but the files.
+const (
+	// A source is read whole up to so many rows of Parquet, or so many bytes of text.
+	wholeRows, wholeBytes = 200_000, 6 << 20
+	// textStretches is how many short stretches of a larger text are read.
+	textStretches = 96
+	// A larger Parquet source gives sampleRows, spread over some windows of windowRows each. A page must be decoded
+	// for any row of it, so few windows are read of a column that is alike throughout, and many of one that is sorted.
+	sampleRows, windowRows  = 24 << 10, 120 << 10
+	fewWindows, manyWindows = 2, 24
+)
+
+// addSamples gives a synopsis to each field that the files store.
+func (d *dataset) addSamples(fields field.Schema, stats *plan.Stats) {
+	folders, err := d.partitions(fields)
+	if err != nil || stats.Rows.Value == 0 {
+		return
+	}
+	parts, err := d.parts(d.sample.files, d.sample.readers, fields, folders)
+	if err != nil || len(parts) == 0 {
+		return
+	}
+	tableOf := d.format.samples(d.sample, parts, fields, stats.Rows.Value)
+	for c, place := range fields.In(folders.Fields) {
+		if place == field.None && stats.Columns[c].Width.Known {
+			stats.Columns[c].Synopsis = tableOf(c).Field(field.Col(c), fields[c].Type)
+		}
+	}
+}
+
+// textSamples reads all fields at once, since they must all be parsed.
+func textSamples(from *sample, parts []*part, fields field.Schema, rows float64) func(c int) *synopsis.Table {
+	plain := !slices.ContainsFunc(parts, func(p *part) bool {
+		_, compression := plan.FormatOf(p.file.Path)
+		return compression != plan.Uncompressed
+	})
+	s := synopsis.Sampling{Whole: plain && from.allFiles && from.bytes <= wholeBytes, Gap: 1, Rows: rows}
+	stretches := wholeBytes/input.StretchSize + 1
+	if !s.Whole {
+		stretches, s.Rows = textStretches/len(parts), min(rows*textStretches*input.StretchSize/float64(from.bytes), rows)
+	}
+	if plain {
+		s.Gap = 1 / float64(textStretches)
+	}
+	read := sync.OnceValues(func() (*column.Batch, error) {
+		blocks, _, err := sampleBlocks(parts, stretches)
+		all := column.NewBatch(fields)
+		for _, block := range blocks {
+			all.Append(block)
+		}
+		return all, err
+	})
+	s.Read = func(cols []field.Col) ([]column.Vector, error) {
+		all, err := read()
+		return all.Pick(cols).Columns, err
+	}
+	t := synopsis.NewSample(rows, s)
+	return func(int) *synopsis.Table { return t }
+}
+
+// parquetSamples has two samples of a large source. Their columns are taken as independent, which they nearly are:
+// those of one follow the order of the rows, and those of the other do not.
+func parquetSamples(from *sample, parts []*part, fields field.Schema, rows float64) func(c int) *synopsis.Table {
+	var groups []rowGroupOf
+	var total int64
+	for _, p := range parts {
+		for group, rows := range p.reader.(*parquet.File).GroupRows() {
+			groups, total = append(groups, rowGroupOf{p, group, total, rows}), total+rows
+		}
+	}
+	sampleOf := func(windows int64) *synopsis.Table {
+		s := synopsis.Sampling{Whole: from.allFiles && total <= wholeRows, Rows: float64(total)}
+		if !s.Whole {
+			s.Rows = float64(min(sampleRows, total))
+			s.Gap = (1 - float64(min(windows*windowRows, total))/rows) / float64(windows)
+		}
+		picks := sync.OnceValue(func() []pick { return pickRows(groups, windows, int64(s.Rows)) })
+		s.Read = func(cols []field.Col) ([]column.Vector, error) { return readPicks(picks(), fields, cols) }
+		return synopsis.NewSample(rows, s)
+	}
+	thorough := sampleOf(manyWindows)
+	if total <= (fewWindows+1)*windowRows || len(groups) <= fewWindows {
+		return func(int) *synopsis.Table { return thorough }
+	}
+	quick := sampleOf(fewWindows)
+	return func(c int) *synopsis.Table {
+		if from.sorted[c] {
+			return thorough
+		}
+		return quick
+	}
+}
+
+// rowGroupOf is a row group of some part, which starts at a row of all the parts.
+type rowGroupOf struct {
+	*part
+	group       int
+	start, rows int64
+}
+
+// A pick is some rows of a row group, in order.
+type pick struct {
+	rowGroupOf
+	picked []int64
+}
+
+// pickRows cuts the rows into equal strata, takes a window of each, and spreads so many rows evenly over those.
+func pickRows(groups []rowGroupOf, windows, count int64) (picks []pick) {
+	last := groups[len(groups)-1]
+	total := last.start + last.rows
+	chance := func(seed, below int64) int64 { return int64(column.Mix(uint64(seed)+1) % uint64(max(below, 1))) }
+	if count == total {
+		windows = 1
+	}
+	for window := range windows {
+		from, to := total*window/windows, total*(window+1)/windows
+		if count < total && to-from > windowRows {
+			// The window stays within one row group if it can, so that it costs one page.
+			middle := (from + to) / 2
+			g := groups[slices.IndexFunc(groups, func(g rowGroupOf) bool { return g.start+g.rows > middle })]
+			if low, high := max(from, g.start), min(to, g.start+g.rows); high-low >= windowRows/2 {
+				from, to = low, high
+			}
+			from += chance(window, to-from-windowRows)
+			to = min(to, from+windowRows)
+		}
+		rows := min(count/windows, to-from)
+		for i := range rows {
+			row := from + i
+			if rows < to-from {
+				row = from + (to-from)*i/rows
+				row += chance(row, (to-from)/rows)
+			}
+			for row >= groups[0].start+groups[0].rows && len(groups) > 1 {
+				groups = groups[1:]
+			}
+			if len(picks) == 0 || picks[len(picks)-1].rowGroupOf != groups[0] {
+				picks = append(picks, pick{groups[0], make([]int64, 0, min(rows, groups[0].rows))})
+			}
+			p := &picks[len(picks)-1]
+			p.picked = append(p.picked, row-p.start)
+		}
+	}
+	return picks
+}
+
+func readPicks(picks []pick, fields field.Schema, cols []field.Col) ([]column.Vector, error) {
+	pieces := make([]column.Vector, len(cols)*len(picks))
+	err := inParallel(len(pieces), func(i int) (err error) {
+		c, p := cols[i/len(picks)], picks[i%len(picks)]
+		if p.places[c] == field.None {
+			pieces[i] = column.Repeat(p.constants.Columns[c].Value(0), len(p.picked))
+			return nil
+		}
+		pieces[i], err = p.reader.(*parquet.File).Pick(fields[c], p.group, p.picked)
+		return err
+	})
+	if err != nil || len(picks) == 1 {
+		return pieces, err
+	}
+	vectors := make([]column.Vector, len(cols))
+	for i := range pieces {
+		v := &vectors[i/len(picks)]
+		v.Type = pieces[i].Type
+		v.Append(&pieces[i])
+	}
+	return vectors, nil
+}
+
+// Fingerprint returns a short text that changes when a source's files do, or "" where they are not at hand. It rests
+// on their sizes and on the end of the last one, and not on their times, which a copy or a checkout would change.
+func (Inspector) Fingerprint(dir string, file *plan.File) string {
+	if _, ok := descriptor(file); ok {
+		return ""
+	}
+	l, err := list(dir, file)
+	if err != nil || len(l.files) == 0 {
+		return ""
+	}
+	var bytes int64
+	for _, f := range l.files {
+		bytes += f.Size()
+	}
+	last := l.files[len(l.files)-1]
+	in, err := last.Open()
+	if err != nil {
+		return ""
+	}
+	defer in.Close()
+	end := make([]byte, min(last.Size(), 4<<10))
+	if _, err := in.ReadAt(end, last.Size()-int64(len(end))); err != nil && !errors.Is(err, io.EOF) {
+		return ""
+	}
+	return fmt.Sprintf("%d-%d-%08x", len(l.files), bytes, crc32.ChecksumIEEE(end))
+}
