@@ -159,11 +159,7 @@ func (v *Vector) Append(from *Vector) {
 	default:
 		copy(v.Ints[at:], from.Ints)
 	}
-	for row, null := range from.Nulls {
-		if null {
-			v.SetNull(at + row)
-		}
-	}
+	v.SetNulls(at, from.Nulls)
 	v.ownTexts(at)
 }
 
@@ -216,10 +212,27 @@ func (v *Vector) fill(at int, from *Vector, rows []int32) {
 	if !padded && from.Nulls == nil {
 		return
 	}
-	for i, row := range rows {
-		if row < 0 || from.IsNull(int(row)) {
-			v.SetNull(at + i)
-		}
+	nulls := make([]bool, len(rows))
+	if from.Nulls != nil {
+		gather(nulls, from.Nulls, rows)
+	}
+	for i := 0; padded && i < len(rows); i++ {
+		nulls[i] = nulls[i] || rows[i] < 0
+	}
+	if v.Nulls == nil && v.Len() == len(nulls) && slices.Contains(nulls, true) {
+		v.Nulls = nulls
+	} else {
+		v.SetNulls(at, nulls)
+	}
+}
+
+// SetNulls copies marks of nulls to the rows from an index on.
+func (v *Vector) SetNulls(at int, nulls []bool) {
+	if v.Nulls == nil && slices.Contains(nulls, true) {
+		v.Nulls = make([]bool, v.Len())
+	}
+	if v.Nulls != nil {
+		copy(v.Nulls[at:], nulls)
 	}
 }
 

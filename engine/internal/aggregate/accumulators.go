@@ -74,6 +74,10 @@ func (c *count) accumulate(ids []int32, groups int, args []column.Vector) {
 	c.counts = grown(c.counts, groups)
 	counts := c.counts
 	if len(args) == 0 || args[0].Nulls == nil {
+		if groups == 1 {
+			counts[0] += int64(len(ids))
+			return
+		}
 		for _, id := range ids {
 			counts[id]++
 		}

@@ -22,12 +22,19 @@ func (p *picked) pad(groups int) {
 }
 
 func (p *picked) put(id int32, from *column.Vector, row int) {
-	value := from.Value(row)
-	if value.Type == field.String {
-		p.texts += len(value.Text) - len(p.values.Texts[id])
-		value.Text = strings.Clone(value.Text)
+	to := &p.values
+	to.Nulls[id] = from.IsNull(row)
+	switch to.Type.Storage() {
+	case field.Ints:
+		to.Ints[id] = from.Ints[row]
+	case field.Doubles:
+		to.Doubles[id] = from.Doubles[row]
+	case field.Wides:
+		to.Wides[id] = from.Wides[row]
+	case field.Texts:
+		p.texts += len(from.Texts[row]) - len(to.Texts[id])
+		to.Texts[id] = strings.Clone(from.Texts[row])
 	}
-	p.values.Set(int(id), value)
 }
 
 func (p *picked) result(groups int) (column.Vector, error) {

@@ -50,8 +50,22 @@ type exactSum struct {
 func (s *exactSum) accumulate(ids []int32, groups int, args []column.Vector) {
 	s.sums, s.seen = grown(s.sums, groups), grown(s.seen, groups)
 	sums, seen, values := s.sums, s.seen, &args[0]
-	for row, n := range values.Ints {
-		if id := ids[row]; !values.IsNull(row) {
+	switch {
+	case values.Nulls != nil:
+		for row, n := range values.Ints {
+			if id := ids[row]; !values.Nulls[row] {
+				sums[id], seen[id] = sums[id].Add(decimal.FromInt64(n)), true
+			}
+		}
+	case groups == 1 && len(values.Ints) > 0:
+		sum := sums[0]
+		for _, n := range values.Ints {
+			sum = sum.Add(decimal.FromInt64(n))
+		}
+		sums[0], seen[0] = sum, true
+	default:
+		for row, n := range values.Ints {
+			id := ids[row]
 			sums[id], seen[id] = sums[id].Add(decimal.FromInt64(n)), true
 		}
 	}

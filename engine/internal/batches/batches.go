@@ -163,11 +163,7 @@ func Concat(parts []*column.Batch) *column.Batch {
 			copy(into.Doubles, part.Doubles)
 			copy(into.Wides, part.Wides)
 			copy(into.Texts, part.Texts)
-			for row, null := range part.Nulls {
-				if null {
-					v.SetNull(at + row)
-				}
-			}
+			v.SetNulls(at, part.Nulls)
 			at += batch.Rows
 		}
 		all.Columns[c] = v
@@ -180,8 +176,8 @@ func RunStarts(keys, before *column.Batch) (starts []int32) {
 	if before == nil || !keyed.Equal(before, before.Rows-1, keys, 0) {
 		starts = append(starts, 0)
 	}
-	for row := 1; row < keys.Rows; row++ {
-		if !keyed.Equal(keys, row-1, keys, row) {
+	for row, changes := range keyed.Changes(keys) {
+		if changes {
 			starts = append(starts, int32(row))
 		}
 	}

@@ -43,7 +43,7 @@ func newDenseSet(v *column.Vector) *denseSet {
 	if least > greatest || span > uint64(max(maxSpread*len(v.Ints), alwaysDense)) {
 		return nil
 	}
-	s := &denseSet{least: least, words: make([]rankedWord, span/64+1)}
+	s := &denseSet{least: least, words: make([]rankedWord, span/64+2)}
 	for row, n := range v.Ints {
 		if !v.IsNull(row) {
 			s.words[uint64(n-least)/64].bits |= 1 << (uint64(n-least) % 64)
@@ -65,19 +65,23 @@ func (s *denseSet) Find(keys *column.Batch) []int32 {
 	v, words, least := &keys.Columns[0], s.words, s.least
 	ids := make([]int32, len(v.Ints))
 	for row, n := range v.Ints {
-		id, offset := int32(-1), uint64(n-least)
-		if at := offset / 64; at < uint64(len(words)) {
-			word, bit := words[at], uint64(1)<<(offset%64)
-			if rank := word.before + int32(bits.OnesCount64(word.bits&(bit-1))); word.bits&bit != 0 {
-				id = rank
-			}
+		// The last word is empty, and stands for all that is out of range. No branch depends on the key.
+		offset := uint64(n - least)
+		word := words[min(offset/64, uint64(len(words)-1))]
+		upTo := word.bits << (^offset % 64)
+		ids[row] = (word.before+int32(bits.OnesCount64(upTo)))&int32(int64(upTo)>>63) - 1
+	}
+	dropMarked(ids, v.Nulls)
+	return ids
+}
+
+// dropMarked sets some ids to -1.
+func dropMarked(ids []int32, marks []bool) {
+	for row, marked := range marks {
+		id := ids[row]
+		if marked {
+			id = -1
 		}
 		ids[row] = id
 	}
-	for row, null := range v.Nulls {
-		if null {
-			ids[row] = -1
-		}
-	}
-	return ids
 }

@@ -8,13 +8,15 @@ import "github.com/dagc/dagc/plan"
 // those that are left, so that a row costs at most a few times the candidates before its first partner.
 func (m *Matcher) markProbing(s spans) {
 	matched := m.matched[plan.Left]
+	if m.condition == nil {
+		for row, to := range s.to {
+			matched[row] = matched[row] || s.from[row] != to
+		}
+		return
+	}
 	var open []int32
 	for row, to := range s.to {
-		switch {
-		case s.from[row] == to || matched[row]:
-		case m.condition == nil:
-			matched[row] = true
-		default:
+		if s.from[row] != to && !matched[row] {
 			open = append(open, int32(row))
 		}
 	}

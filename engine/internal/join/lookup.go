@@ -44,6 +44,8 @@ type spans struct {
 	// in says which row stands at a place. If it is nil, a place is a row.
 	in       *lookup
 	from, to []int32
+	// single reports that no span has more than one place.
+	single bool
 }
 
 func (s *spans) row(place int32) int32 {
@@ -97,19 +99,12 @@ func (p *path) evaluate(side int, rows *column.Batch) (e evaluated, err error) {
 
 func (e *evaluated) bar(rows []bool) {
 	if e.barred == nil {
-		e.barred = slices.Clone(rows)
+		e.barred = rows
 		return
 	}
+	e.barred = slices.Clone(e.barred)
 	for row, barred := range rows {
 		e.barred[row] = e.barred[row] || barred
-	}
-}
-
-func (e *evaluated) dropBarred(ids []int32) {
-	for row, barred := range e.barred {
-		if barred {
-			ids[row] = -1
-		}
 	}
 }
 
@@ -120,7 +115,7 @@ func newLookup(p path, built int, rows *column.Batch) (*lookup, error) {
 	}
 	l := &lookup{path: p, built: built}
 	ids, count := l.number(e.keys)
-	e.dropBarred(ids)
+	dropMarked(ids, e.barred)
 	var order []int32
 	if len(p.bounds) > 0 {
 		order = keyed.Sort(e.bounds, field.Order{{}})
@@ -207,7 +202,7 @@ func (l *lookup) find(batch *column.Batch) (spans, error) {
 	} else {
 		ids = l.numbers.Find(e.keys)
 	}
-	e.dropBarred(ids)
+	dropMarked(ids, e.barred)
 	s := spansOf(ids, l.starts)
 	s.in = l
 	for i, b := range l.bounds {
@@ -218,15 +213,17 @@ func (l *lookup) find(batch *column.Batch) (spans, error) {
 
 // spansOf turns numbers into places. It takes ids over.
 func spansOf(ids, starts []int32) spans {
-	s := spans{from: ids, to: make([]int32, len(ids))}
-	for row, id := range ids {
-		if starts == nil || id < 0 {
-			s.from[row], s.to[row] = max(id, 0), id+1
-		} else {
-			s.from[row], s.to[row] = starts[id], starts[id+1]
+	to := make([]int32, len(ids))
+	if starts == nil {
+		for row, id := range ids {
+			ids[row], to[row] = max(id, 0), id+1
+		}
+	} else {
+		for row, id := range ids {
+			ids[row], to[row] = starts[max(id, 0)], starts[id+1]
 		}
 	}
-	return s
+	return spans{from: ids, to: to, single: starts == nil}
 }
 
 // narrow cuts off the end of each span in which no row can meet a bound.

@@ -110,6 +110,8 @@ func (m *Matcher) join(batch *column.Batch, found []spans) {
 		for _, s := range found {
 			m.markBuilt(s)
 		}
+	case len(found) == 1 && found[0].single:
+		m.proposeSingles(found[0])
 	case len(found) == 1:
 		m.proposeAll(found[0])
 	default:
@@ -129,7 +131,23 @@ func (m *Matcher) propose(probing, built int32) bool {
 	return m.err == nil
 }
 
-// proposeAll is the inner loop of most joins, so it does without propose.
+// proposeSingles is the inner loop of a join to unique keys. No branch depends on whether a row has a partner.
+func (m *Matcher) proposeSingles(s spans) {
+	rows, count := len(s.to), int32(0)
+	probing, built := slices.Grow(m.proposed[m.probeSide], rows)[:rows], slices.Grow(m.proposed[1-m.probeSide], rows)[:rows]
+	for row, from := range s.from[:rows] {
+		probing[count], built[count] = int32(row), from
+		count += s.to[row] - from
+	}
+	if s.in != nil {
+		for i, place := range built[:count] {
+			built[i] = s.in.rows[place]
+		}
+	}
+	m.proposed[m.probeSide], m.proposed[1-m.probeSide] = probing[:count], built[:count]
+}
+
+// proposeAll is the inner loop of other joins, so it does without propose.
 func (m *Matcher) proposeAll(s spans) {
 	probing, built := m.proposed[m.probeSide], m.proposed[1-m.probeSide]
 	for row, to := range s.to {
@@ -243,13 +261,19 @@ func (m *Matcher) settle(side int, from, to int32) {
 	if m.blocks != nil && !m.blocks.last && side == m.probeSide {
 		return
 	}
-	matched := m.matched[side]
-	for row := from; matched != nil && row < to; row++ {
-		if matched[row] != (m.op.JoinType == plan.Semi) {
-			continue
+	matched, wanted := m.matched[side], m.op.JoinType == plan.Semi
+	for matched != nil && from < to {
+		count, end := len(m.out[side]), min(to, from+int32(m.batchRows))
+		own := slices.Grow(m.out[side], int(end-from))[:count+int(end-from)]
+		for ; from < end; from++ {
+			if own[count] = from; matched[from] == wanted {
+				count++
+			}
 		}
-		m.out.add(side, row, -1)
-		if len(m.out[0]) >= m.batchRows {
+		for m.out[side] = own[:count]; len(m.out[1-side]) < count; {
+			m.out[1-side] = append(m.out[1-side], -1)
+		}
+		if count >= m.batchRows {
 			m.flush()
 		}
 	}

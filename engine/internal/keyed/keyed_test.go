@@ -9,6 +9,7 @@ import (
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
+	"github.com/dagc/dagc/table"
 )
 
 // randomKeys has a column of each storage class, in any order, with many ties and near ties.
@@ -75,7 +76,7 @@ func TestTableNumbersKeysAsFirstSeen(t *testing.T) {
 
 func TestTableSurvivesEqualHashes(t *testing.T) {
 	var table Table
-	table.Insert(&column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{0}, Nulls: []bool{true}}}})
+	table.rehash(&column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{0}, Nulls: []bool{true}}}})
 	likeNull := &column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{int64(mix(^table.seed))}}}}
 	if found := table.Find(likeNull); found[0] != -1 {
 		t.Errorf("it is found as %d", found[0])

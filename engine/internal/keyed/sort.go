@@ -1,8 +1,7 @@
 package keyed
 
 import (
-	"cmp"
-	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/dagc/dagc/plan/column"
@@ -61,8 +60,14 @@ func (s *sorter) sort(entries []entry, key, digit int) {
 	if digit == 0 && v.Nulls != nil {
 		entries = s.setNullsAside(entries, key)
 	}
-	for i := range entries {
-		entries[i].digit = digitOf(v, int(entries[i].row), digit) ^ flip
+	if v.Type.Storage() == field.Ints {
+		for i := range entries {
+			entries[i].digit = uint64(v.Ints[entries[i].row]) ^ sign ^ flip
+		}
+	} else {
+		for i := range entries {
+			entries[i].digit = digitOf(v, int(entries[i].row), digit) ^ flip
+		}
 	}
 	s.byDigit(entries)
 	for from, to := 0, 0; from < len(entries); from = to {
@@ -98,18 +103,24 @@ func (s *sorter) setNullsAside(entries []entry, key int) []entry {
 	return entries[:before]
 }
 
+// sign, when flipped, makes signed numbers compare as unsigned ones do.
+const sign = 1 << 63
+
 // textDigitBytes leaves a byte of a digit to say how many the text has left, so that "a" comes before "a\x00".
 const textDigitBytes = 7
 
 func digitOf(v *column.Vector, row, digit int) uint64 {
-	const sign = 1 << 63
 	switch storage := v.Type.Storage(); {
 	case storage == field.Texts:
-		var bytes [8]byte
 		rest := v.Texts[row][textDigitBytes*digit:]
-		copy(bytes[:], rest)
-		bytes[textDigitBytes] = byte(min(len(rest), textDigitBytes+1))
-		return binary.BigEndian.Uint64(bytes[:])
+		if len(rest) > textDigitBytes {
+			return bits.ReverseBytes64(load64(rest))&^0xff | (textDigitBytes + 1)
+		}
+		short := uint64(len(rest))
+		for i := range len(rest) {
+			short |= uint64(rest[i]) << (8 * (textDigitBytes - i) & 63)
+		}
+		return short
 	case storage != field.Wides:
 		return uint64(v.Ordinal(row)) ^ sign
 	case digit == 0:
@@ -128,9 +139,14 @@ func isLastDigit(v *column.Vector, row, digit int) bool {
 
 // byDigit is a stable sort. For many rows it is a radix sort, over only those bytes in which the digits differ.
 func (s *sorter) byDigit(entries []entry) {
-	less := func(x, y entry) int { return cmp.Or(cmp.Compare(x.digit, y.digit), cmp.Compare(x.row, y.row)) }
-	if len(entries) < 64 {
-		slices.SortFunc(entries, less)
+	const fewEntries = 48
+	if len(entries) < fewEntries {
+		for i, e := range entries {
+			for ; i > 0 && entries[i-1].digit > e.digit; i-- {
+				entries[i] = entries[i-1]
+			}
+			entries[i] = e
+		}
 		return
 	}
 	var differing uint64

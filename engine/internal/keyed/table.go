@@ -14,10 +14,13 @@ import (
 // Table numbers distinct keys from 0, in the order that it first sees them. Nulls equal each other.
 // The zero Table is empty. Find may be called concurrently.
 //
+// A single integer key is looked up directly, for as long as the keys lie close together. Any other is hashed.
 // No two of its keys have the same 64-bit hash: should two ever collide, it starts again with another seed. So a search
 // looks at hashes alone, and the keys that it finds are compared afterwards, a column at a time.
 type Table struct {
 	keys column.Batch
+	// direct is nil once the table hashes.
+	direct *direct
 	// slots is open-addressed, by the high bits of a hash.
 	slots    []slot
 	shift    uint8
@@ -42,7 +45,13 @@ func (t *Table) Len() int { return t.keys.Rows }
 func (t *Table) Keys() *column.Batch { return &t.keys }
 
 // Memory is about what the table takes, in bytes.
-func (t *Table) Memory() int64 { return int64(12*len(t.slots)) + Capacity(&t.keys) + t.texts }
+func (t *Table) Memory() int64 {
+	total := int64(12*len(t.slots)) + Capacity(&t.keys) + t.texts
+	if t.direct != nil {
+		total += t.direct.memory()
+	}
+	return total
+}
 
 // Growth is how many times its memory something needs that may double in size at any time.
 const Growth = 2
@@ -61,7 +70,7 @@ func Capacity(b *column.Batch) int64 {
 const cachedSlots = 1 << 15
 
 func (t *Table) hash(keys *column.Batch) []uint64 {
-	hashes := hash(keys, t.seed, func(text string) uint64 { return maphash.String(t.textSeed, text) })
+	hashes := hash(keys, t.seed, &t.textSeed)
 	// A search stalls on each slot that is not in the cache. This loop has no branches, so it fetches many at once.
 	if len(t.slots) > cachedSlots {
 		var sum int32
@@ -78,6 +87,9 @@ func (t *Table) Find(keys *column.Batch) []int32 {
 	if t.Len() == 0 {
 		return slices.Repeat([]int32{-1}, keys.Rows)
 	}
+	if t.direct != nil {
+		return t.direct.find(&keys.Columns[0])
+	}
 	ids, slots, shift := make([]int32, keys.Rows), t.slots, t.shift&63
 	for row, hash := range t.hash(keys) {
 		at := hash >> shift
@@ -92,33 +104,47 @@ func (t *Table) Find(keys *column.Batch) []int32 {
 	return ids
 }
 
+func isOneInteger(keys *column.Batch) bool {
+	return len(keys.Columns) == 1 && keys.Columns[0].Type.Storage() == field.Ints
+}
+
 // hashIsKey reports whether equal hashes mean equal keys, as they do for a single integer.
 func (t *Table) hashIsKey(keys *column.Batch) bool {
-	return len(keys.Columns) == 1 && keys.Columns[0].Type.Storage() == field.Ints &&
-		keys.Columns[0].Nulls == nil && t.keys.Columns[0].Nulls == nil
+	return isOneInteger(keys) && keys.Columns[0].Nulls == nil && t.keys.Columns[0].Nulls == nil
 }
 
 // Insert returns the number of each row's key, and the rows whose keys were new.
 func (t *Table) Insert(keys *column.Batch) (ids, added []int32) {
-	if t.slots == nil {
-		t.keys, t.seed, t.textSeed = *keys.Gather(nil), rand.Uint64(), maphash.MakeSeed()
-		t.Reserve(8)
+	switch {
+	case t.slots != nil || t.direct != nil:
+	case isOneInteger(keys):
+		t.keys, t.direct = *keys.Gather(nil), &direct{}
+	default:
+		t.rehash(keys.Gather(nil))
 	}
-	old := t.Len()
-	ids, added = t.place(t.hash(keys), old)
+	old, ok := t.Len(), true
+	if t.direct != nil {
+		ids, added, ok = t.direct.place(&keys.Columns[0], old)
+	} else {
+		ids, added = t.place(t.hash(keys), old)
+	}
 	t.keys.AppendRows(keys, added)
-	collided := false
-	if !t.hashIsKey(keys) {
-		eachUnequal(keys, &t.keys, ids, func(int) { collided = true })
+	if t.direct == nil && !t.hashIsKey(keys) {
+		eachUnequal(keys, &t.keys, ids, func(int) { ok = false })
 	}
-	if collided {
-		before := t.keys.Slice(0, old)
-		*t = Table{}
-		t.Insert(before)
+	if !ok {
+		t.rehash(t.keys.Slice(0, old))
 		return t.Insert(keys)
 	}
 	t.texts += TextBytes(t.keys.Slice(old, t.Len()))
 	return ids, added
+}
+
+// rehash starts again with some keys, under a new seed.
+func (t *Table) rehash(keys *column.Batch) {
+	*t = Table{keys: *keys.Gather(nil), seed: rand.Uint64(), textSeed: maphash.MakeSeed()}
+	t.Reserve(max(keys.Rows, 128))
+	t.Insert(keys)
 }
 
 // place finds or fills a slot for each hash, in a table that holds count keys.
@@ -134,7 +160,7 @@ func (t *Table) place(hashes []uint64, count int) (ids, added []int32) {
 			ids[row] = number - 1
 			continue
 		}
-		ids[row], added = int32(count), append(added, int32(row))
+		ids[row], added = int32(count), noteAdded(added, row, len(ids))
 		count++
 		slots[at] = slot{uint32(hash), uint32(hash >> 32), int32(count)}
 		if 2*count > len(slots) {
@@ -147,7 +173,7 @@ func (t *Table) place(hashes []uint64, count int) (ids, added []int32) {
 
 // Reserve makes room for a number of keys, in a table that has had an Insert.
 func (t *Table) Reserve(keys int) {
-	if 2*keys <= len(t.slots) {
+	if 2*keys <= len(t.slots) || t.direct != nil {
 		return
 	}
 	size := bits.Len(uint(2*keys - 1))

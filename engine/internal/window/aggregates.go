@@ -130,11 +130,8 @@ func (g *aggregator) oneByOne(frames spans) (column.Vector, error) {
 // byTree uses a segment tree. Its leaves are the partial results of the pieces between the ends of all frames, and each
 // level above merges pairs of the one below. A frame takes at most two nodes from each level, one at either end.
 func (g *aggregator) byTree(frames spans) (column.Vector, error) {
-	cuts := slices.Concat(frames.from, frames.to)
-	slices.Sort(cuts)
-	cuts = append(cuts, g.Starts()[sort.SearchInts(g.Starts(), cuts[0]):sort.SearchInts(g.Starts(), cuts[len(cuts)-1])]...)
-	slices.Sort(cuts)
-	cuts = slices.Compact(cuts)
+	cuts, starts := union(frames.from, frames.to), g.Starts()
+	cuts = union(cuts, starts[sort.SearchInts(starts, cuts[0]):sort.SearchInts(starts, cuts[len(cuts)-1])])
 	level, err := g.leaves(cuts)
 	if err != nil {
 		return column.Vector{}, err
@@ -175,6 +172,21 @@ func (g *aggregator) byTree(frames spans) (column.Vector, error) {
 		}
 	}
 	return first(finish(set, len(from)))
+}
+
+// union returns the different positions in two lists, in order. The lists are nearly always sorted.
+func union(a, b []int) []int {
+	all := make([]int, 0, len(a)+len(b))
+	for len(a) > 0 && len(b) > 0 {
+		if b[0] < a[0] {
+			a, b = b, a
+		}
+		all, a = append(all, a[0]), a[1:]
+	}
+	if all = append(append(all, a...), b...); !slices.IsSorted(all) {
+		slices.Sort(all)
+	}
+	return slices.Compact(all)
 }
 
 // indexes finds positions among sorted cuts. Each lies close to the one before it.
