@@ -43,7 +43,10 @@ type groups struct {
 	shown []field.Col
 	step  aggregate.Step
 
+	// first has the shown columns of each group, unless table has them among its keys, at the columns inTable.
 	first   *column.Batch
+	table keyed.Table
+	inTable []field.Col
 	texts   int64 // bytes in first
 	results *aggregate.Set
 	held    *spill.Reservation
@@ -62,6 +65,12 @@ func Group(t Task, n *physical.Node) error {
 	if target.Kind == plan.Distinct {
 		g.shown = n.Fields.In(n.Inputs[0].From.Fields)
 	}
+	for _, col := range g.shown {
+		g.inTable = append(g.inTable, field.Col(slices.Index(g.keys, col)))
+	}
+	if n.Strategy != plan.HashGroup || slices.Contains(g.inTable, field.None) {
+		g.inTable = nil
+	}
 	g.reset()
 	switch {
 	case n.Strategy == plan.HashGroup && n.Kind == plan.Combine:
@@ -76,7 +85,7 @@ func Group(t Task, n *physical.Node) error {
 }
 
 func (g *groups) reset() {
-	g.first, g.texts = column.NewBatch(g.node.Fields[:len(g.shown)]), 0
+	g.first, g.table, g.texts = column.NewBatch(g.node.Fields[:len(g.shown)]), keyed.Table{}, 0
 	g.results = aggregate.New(g.node.Aggregates, g.step, field.Col(len(g.keys)), g.Memory())
 }
 
@@ -87,17 +96,25 @@ func (g *groups) add(batch *column.Batch, ids, opening []int32) error {
 	return g.results.Add(batch, ids, g.first.Rows)
 }
 
-func (g *groups) bytes() int64 { return keyed.Capacity(g.first) + g.texts + g.results.Memory() }
+// insert folds rows into the groups with their keys.
+func (g *groups) insert(batch *column.Batch) error {
+	ids, opening := g.table.Insert(batch.Pick(g.keys))
+	if g.inTable == nil {
+		return g.add(batch, ids, opening)
+	}
+	g.first.Rows = g.table.Len()
+	return g.results.Add(batch, ids, g.first.Rows)
+}
+
+func (g *groups) bytes() int64 {
+	return g.table.Memory() + keyed.Capacity(g.first) + g.texts + g.results.Memory()
+}
 
 // mayGrow asks for room for more groups.
-func (g *groups) mayGrow(table *keyed.Table) bool {
-	return g.held.Resize(keyed.Growth * (table.Memory() + g.bytes()))
-}
+func (g *groups) mayGrow() bool { return g.held.Resize(keyed.Growth * g.bytes()) }
 
 // holdOpen holds the groups that are open. They cannot spill, but only a string_agg makes them grow.
-func (g *groups) holdOpen(tableBytes int64) error {
-	return g.held.Insist(tableBytes+g.bytes(), "the results of its open groups")
-}
+func (g *groups) holdOpen() error { return g.held.Insist(g.bytes(), "the results of its open groups") }
 
 // close emits the open groups.
 func (g *groups) close() error {
@@ -105,9 +122,13 @@ func (g *groups) close() error {
 	if err != nil {
 		return err
 	}
-	g.first.Columns = append(g.first.Columns, columns...)
-	g.Emit(g.first)
+	out := g.first
+	if g.inTable != nil && g.table.Len() > 0 {
+		out = g.table.Keys().Pick(g.inTable)
+	}
+	out.Columns = append(out.Columns, columns...)
 	g.reset()
+	g.Emit(out)
 	g.held.Release()
 	return nil
 }
@@ -115,7 +136,7 @@ func (g *groups) close() error {
 func (g *groups) asOneGroup() error {
 	g.first.Rows = 1
 	for batch := range g.Input(0) {
-		if err := cmp.Or(g.add(batch, make([]int32, batch.Rows), nil), g.holdOpen(0)); err != nil {
+		if err := cmp.Or(g.add(batch, make([]int32, batch.Rows), nil), g.holdOpen()); err != nil {
 			return err
 		}
 	}
@@ -125,24 +146,21 @@ func (g *groups) asOneGroup() error {
 // byHash opens groups for as long as it is granted memory. From then on it only adds to those that are open, and puts
 // the other rows into partitions, each of which it then groups in the same way.
 func (g *groups) byHash(input iter.Seq[*column.Batch], level int) error {
-	var table keyed.Table
 	var putOff *spill.Partitions
 	for batch := range input {
-		if putOff == nil && table.Len() > 0 && !g.mayGrow(&table) {
+		if putOff == nil && g.table.Len() > 0 && !g.mayGrow() {
 			putOff = g.Memory().NewPartitions(g.keys, level)
 		}
 		var err error
 		if putOff == nil {
-			ids, opening := table.Insert(batch.Pick(g.keys))
-			err = g.add(batch, ids, opening)
+			err = g.insert(batch)
 		} else {
-			err = g.addToOpen(batch, &table, putOff)
+			err = g.addToOpen(batch, putOff)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	table = keyed.Table{}
 	if err := g.close(); err != nil || putOff == nil {
 		return err
 	}
@@ -154,9 +172,9 @@ func (g *groups) byHash(input iter.Seq[*column.Batch], level int) error {
 	return nil
 }
 
-func (g *groups) addToOpen(batch *column.Batch, table *keyed.Table, putOff *spill.Partitions) error {
+func (g *groups) addToOpen(batch *column.Batch, putOff *spill.Partitions) error {
 	var ids, known, unknown []int32
-	for row, id := range table.Find(batch.Pick(g.keys)) {
+	for row, id := range g.table.Find(batch.Pick(g.keys)) {
 		if id < 0 {
 			unknown = append(unknown, int32(row))
 		} else {
@@ -164,36 +182,43 @@ func (g *groups) addToOpen(batch *column.Batch, table *keyed.Table, putOff *spil
 		}
 	}
 	putOff.Add(batch.Gather(unknown))
-	return cmp.Or(g.add(batch.Gather(known), ids, nil), g.holdOpen(table.Memory()))
+	return cmp.Or(g.results.Add(batch.Gather(known), ids, g.first.Rows), g.holdOpen())
 }
 
-// combineByHash never spills: when its table is full, it emits it and begins anew.
+// combineByHash never spills: when its table is full, it emits it and begins anew. If that has saved next to nothing,
+// it makes each row a group for a while, and then tries again.
 func (g *groups) combineByHash() error {
-	var table keyed.Table
-	rows, futile := 0, false
+	most := combinerBatches * g.BatchRows()
+	rows, resting := 0, 0
 	for batch := range g.Input(0) {
-		var ids, opening []int32
-		if futile {
-			ids = batches.AllRows(batch.Rows)
-			opening = ids
-		} else {
-			ids, opening = table.Insert(batch.Pick(g.keys))
-		}
-		if err := g.add(batch, ids, opening); err != nil {
-			return err
-		}
-		rows += batch.Rows
-		if full := !futile && (table.Len() >= combinerBatches*g.BatchRows() || !g.mayGrow(&table)); full || futile {
-			if err := g.close(); err != nil {
+		if resting > 0 {
+			resting -= batch.Rows
+			if err := g.passAsGroups(batch); err != nil {
 				return err
 			}
-			// A combiner that has saved next to nothing makes each row a group for a while, and then tries again.
-			if full {
-				futile, rows, table = table.Len() > rows-rows/10, 0, keyed.Table{}
-			} else if rows >= futileTables*combinerBatches*g.BatchRows() {
-				futile, rows = false, 0
-			}
+			continue
 		}
+		if err := g.insert(batch); err != nil {
+			return err
+		}
+		if rows += batch.Rows; g.table.Len() < most && g.mayGrow() {
+			continue
+		}
+		if g.table.Len() > rows-rows/10 {
+			resting = futileTables * most
+		}
+		rows = 0
+		if err := g.close(); err != nil {
+			return err
+		}
+	}
+	return g.close()
+}
+
+func (g *groups) passAsGroups(batch *column.Batch) error {
+	g.first = batch.Pick(g.shown)
+	if err := g.results.Add(batch, batches.AllRows(batch.Rows), batch.Rows); err != nil {
+		return err
 	}
 	return g.close()
 }
@@ -231,5 +256,5 @@ func (g *groups) addRuns(batch *column.Batch, opening []int32) error {
 		}
 		ids[row] = id
 	}
-	return cmp.Or(g.add(batch, ids, opening), g.holdOpen(0))
+	return cmp.Or(g.add(batch, ids, opening), g.holdOpen())
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
-	"github.com/dagc/dagc/table"
 )
 
 // randomKeys has a column of each storage class, in any order, with many ties and near ties.
