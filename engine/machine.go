@@ -38,6 +38,3 @@ func Budget(granted int64) (rows, process int64) {
 	process = granted + 150<<20
 	return min(granted, process/3*2), process
 }
-
-// ProcessMemory is what the collector should keep the process within.
-func ProcessMemory(rows int64) int64 { return rows + rows/4 + 256<<20 }

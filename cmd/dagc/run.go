@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -23,6 +21,7 @@ type runFlags struct {
 	outputFlag
 	policy              policyFlag
 	memory              memoryFlag
+	tempDir             string
 	analyze, html, json bool
 	clusterFlags
 }
@@ -47,7 +46,8 @@ and the worst misestimates first.`,
 	flags.addFlags(cmd)
 	flags.addFlag(cmd)
 	flags.policy.addFlag(cmd)
-	cmd.Flags().Var(&flags.memory, "memory", "stop rather than hold more than `SIZE` of rows (default: half of the machine's memory)")
+	cmd.Flags().Var(&flags.memory, "memory", "keep at most `SIZE` of rows in memory, and the rest on disk (default: half of the machine's memory)")
+	cmd.Flags().StringVar(&flags.tempDir, "temp-dir", "", "spill to a file in `DIR` (default: the system's folder for temporary files)")
 	cmd.Flags().BoolVar(&flags.analyze, "analyze", false, "print true rows, bytes, time and skew beside the estimates")
 	cmd.Flags().BoolVar(&flags.html, "html", false, "print the analysis as one web page")
 	cmd.Flags().BoolVar(&flags.json, "json", false, "print the analysis as JSON")
@@ -55,7 +55,7 @@ and the worst misestimates first.`,
 	flags.addClusterFlags(cmd)
 	for _, b := range backEnds {
 		cmd.Flags().String(b.flag, "", "run on the "+b.name+" cluster at `"+b.address+"`, and not in this process")
-		for _, local := range []string{"analyze", "html", "json", "policy", "memory"} {
+		for _, local := range []string{"analyze", "html", "json", "policy", "memory", "temp-dir"} {
 			cmd.MarkFlagsMutuallyExclusive(b.flag, local)
 		}
 	}
@@ -103,16 +103,7 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 }
 
 func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*physical.Actuals, error) {
-	options := engine.Options{Policy: f.policy.Policy, Memory: int64(min(float64(f.memory), 1<<60))}
-	if options.Memory == 0 {
-		options.Memory = engine.MachineMemory() / 2
-	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(growthPercent) // A run is no short process: its heap must follow what it keeps.
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(engine.ProcessMemory(options.Memory))
-	}
+	options := engine.Options{Policy: f.policy.Policy, Memory: prepareHeap(float64(f.memory)), TempDir: f.tempDir, Shortcuts: !f.analyze}
 	if f.analyze && slices.ContainsFunc(optimized.Nodes, isQueryResult) {
 		options.Stdout = io.Discard
 	}

@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"iter"
+	"slices"
 
 	"github.com/dagc/dagc/engine/internal/aggregate"
 	"github.com/dagc/dagc/engine/internal/batches"
@@ -45,7 +46,7 @@ type groups struct {
 
 	// first has the shown columns of each group, unless table has them among its keys, at the columns inTable.
 	first   *column.Batch
-	table keyed.Table
+	table   keyed.Table
 	inTable []field.Col
 	texts   int64 // bytes in first
 	results *aggregate.Set
