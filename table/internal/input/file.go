@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Stdin is the path of standard input.
@@ -36,6 +37,9 @@ func NewFile(path string, info fs.FileInfo) *File { return &File{Path: path, ver
 
 // Size is the number of bytes as stored.
 func (f *File) Size() int64 { return f.version.Size() }
+
+// Modified is when the version was written.
+func (f *File) Modified() time.Time { return f.version.ModTime() }
 
 // IsDescriptor reports whether a path names an open descriptor of this process, such as standard input.
 func IsDescriptor(path string) bool { return path == Stdin || strings.HasPrefix(path, "/dev/fd/") }

@@ -131,6 +131,17 @@ func (c *cursor) read(start int64, rows []int32) (v column.Vector, err error) {
 	return v, nil
 }
 
+// peek is read for rows of the page that are only looked at. Numbers may share the page's memory.
+func (c *cursor) peek(start int64, rows []int32) (column.Vector, error) {
+	if c.indexes == nil && !c.hasNulls && adjoin(rows) && c.own.vector.Len() > 0 {
+		from := int(start-c.first) + int(rows[0])
+		if v, err := c.finish(c.own.vector.Slice(from, from+len(rows)), nil); err == nil {
+			return v, nil
+		}
+	}
+	return c.read(start, rows)
+}
+
 // readInPage is read for rows of the page. Its error is a *misfit.
 func (c *cursor) readInPage(start int64, rows []int32) (column.Vector, error) {
 	switch {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	pq "github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -36,24 +35,13 @@ func Open(file *input.File, options *input.Options) (_ *File, err error) {
 	if file.Size() == 0 {
 		return nil, fmt.Errorf("%s %w, and so is not a whole Parquet file", file.Path, input.ErrEmpty)
 	}
-	footer, err := pq.OpenFile(in, file.Size(), pq.SkipPageIndex(true), pq.SkipBloomFilters(true), pq.ReadBufferSize(4<<10),
-		pq.FileCompressionCodecs(lenient{&pq.Snappy}, lenient{&pq.Gzip}, lenient{&pq.Zstd}, lenient{&pq.Brotli}, lenient{&pq.Lz4Raw}))
+	footer, err := readFooter(file, in)
 	if errors.Is(err, input.ErrChanged) {
 		return nil, fmt.Errorf("%s %w", file.Path, input.ErrChanged)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s is not a whole Parquet file: %w", file.Path, err)
 	}
 	return &File{File: file, footer: footer, typesInferred: options.Infers(plan.FieldsKey)}, nil
-}
-
-// lenient is a codec that takes no bytes for no bytes, as a version 2 page of only nulls may have.
-type lenient struct{ compress.Codec }
-
-func (c lenient) Decode(into, compressed []byte) ([]byte, error) {
-	if len(compressed) == 0 {
-		return into[:0], nil
-	}
-	return c.Codec.Decode(into, compressed)
 }
 
 // damaged turns into an error the panic with which the library meets some broken files.

@@ -96,7 +96,7 @@ func (s *scan) apply(f *filter, start int64, rows []int32) (passed []int32, err 
 		}
 		batch := &column.Batch{Rows: len(some), Columns: make([]column.Vector, len(f.Cols))}
 		for i, col := range f.Cols {
-			if batch.Columns[i], err = s.cursors[col].read(start, some); err != nil {
+			if batch.Columns[i], err = s.cursors[col].peek(start, some); err != nil {
 				return nil, err
 			}
 		}
