@@ -51,6 +51,14 @@ func (a Aggregate) Type() field.Type {
 	}
 }
 
+// Unwidened returns a sum without the cast that only makes its result 128 bits wide, and any other aggregate as it is.
+func (a Aggregate) Unwidened() Aggregate {
+	if arg := a.Arg(); a.Func == Sum && arg.Op == Cast && arg.Type == field.HugeInt && arg.Args[0].Type.Integer() {
+		a.Args = arg.Args
+	}
+	return a
+}
+
 // Exprs yields all that the aggregate computes for a row: its arguments, its filter and its order.
 func (a Aggregate) Exprs() iter.Seq[*Expr] {
 	return func(yield func(*Expr) bool) {

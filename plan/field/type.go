@@ -218,10 +218,10 @@ func CommonKey(a, b Type) (Type, bool) {
 func (t Type) widensToBase(base Type) bool { return slices.Contains(types[t.Base()].wider, base) }
 
 // commonDecimal has room for the digits of both types on either side of the point. Where that takes too many,
-// two decimals give up digits after the point, and an integer gives up digits before it, as in DuckDB.
+// two decimals give up digits after the point, and an integer or HugeInt gives up digits before it, as in DuckDB.
 func commonDecimal(a, b Type) Type {
 	whole, scale := max(a.Precision()-a.Scale(), b.Precision()-b.Scale()), max(a.Scale(), b.Scale())
-	if a.IsDecimal() && b.IsDecimal() {
+	if a.IsDecimal() && b.IsDecimal() && a != HugeInt && b != HugeInt {
 		scale = min(scale, MaxPrecision-whole)
 	}
 	return DecimalOf(min(whole+scale, MaxPrecision), scale)

@@ -90,7 +90,7 @@ func aggregates(n *physical.Node) []string {
 	}
 	items := make([]string, len(n.Aggregates))
 	for i, aggregate := range n.Aggregates {
-		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Format(scopeOf(n))
+		items[i] = n.Fields[len(n.Keys[0])+i].Name + " = " + aggregate.Unwidened().Format(scopeOf(n))
 	}
 	return items
 }
@@ -98,6 +98,7 @@ func aggregates(n *physical.Node) []string {
 func windowCalls(n *physical.Node) []string {
 	items := make([]string, len(n.Windows))
 	for i, call := range n.Windows {
+		call.Aggregate = call.Aggregate.Unwidened()
 		items[i] = n.Fields[len(n.Fields)-len(items)+i].Name + " = " + call.Format(scopeOf(n))
 	}
 	return items
