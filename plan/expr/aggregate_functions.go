@@ -38,6 +38,9 @@ const (
 	CovarSamp
 	CovarPop
 	Corr
+	RegrSlope
+	RegrIntercept
+	RegrR2
 	// CoMoment(y, x) is the sum of (y - avg(y)) * (x - avg(x)), on which variances and correlations build.
 	CoMoment
 	// No call can name the next three. They only give and merge the partial results of those above.
@@ -110,7 +113,7 @@ func init() {
 		}
 	}
 	aggregates = [...]aggregateDef{
-		Count:     {names: "count", params: value, result: field.Long},
+		Count:     {names: "count count_star", params: value, result: field.Long},
 		Sum:       {names: "sum", params: number, resultOf: sumType, partials: sumPartials},
 		Min:       {names: "min", params: value, traits: picks},
 		Max:       {names: "max", params: value, traits: picks},
@@ -130,14 +133,17 @@ func init() {
 		ArgMax:    {names: "arg_max argmax max_by", params: two, traits: picks | dependsOnOrder, partials: withExtreme, merge: mergeByExtreme},
 		StringAgg: {names: "string_agg listagg group_concat", params: params{textParam, separatorParam}, traits: dependsOnOrder},
 
-		VarSamp:    moments("var_samp variance", double, covariance(1)),
-		VarPop:     moments("var_pop", double, covariance(0)),
-		StddevSamp: moments("stddev_samp stddev", double, deviation(1)),
-		StddevPop:  moments("stddev_pop", double, deviation(0)),
-		CovarSamp:  moments("covar_samp", doubles, covariance(1)),
-		CovarPop:   moments("covar_pop", doubles, covariance(0)),
-		Corr:       moments("corr", doubles, correlation),
-		CoMoment:   moments("regr_sxy", doubles, nil),
+		VarSamp:       moments("var_samp variance", double, covariance(1)),
+		VarPop:        moments("var_pop", double, covariance(0)),
+		StddevSamp:    moments("stddev_samp stddev", double, deviation(1)),
+		StddevPop:     moments("stddev_pop", double, deviation(0)),
+		CovarSamp:     moments("covar_samp", doubles, covariance(1)),
+		CovarPop:      moments("covar_pop", doubles, covariance(0)),
+		Corr:          moments("corr", doubles, correlation),
+		RegrSlope:     moments("regr_slope", doubles, slope),
+		RegrIntercept: moments("regr_intercept", doubles, intercept),
+		RegrR2:        moments("regr_r2", doubles, determination),
+		CoMoment:      moments("regr_sxy", doubles, nil),
 
 		RunningMean:    {names: "mean", result: field.Double},
 		MergeMeans:     {names: "mean", result: field.Double},
@@ -145,7 +151,7 @@ func init() {
 
 		Median:       {names: "median", params: value, resultOf: interpolatedType, traits: needsAllRows | withinArgument},
 		QuantileCont: {names: "quantile_cont percentile_cont", params: params{measureParam, fractionParam}, resultOf: interpolatedType, traits: needsAllRows | withinArgument},
-		QuantileDisc: {names: "quantile_disc quantile percentile_disc", params: quantile, traits: needsAllRows | withinArgument | picksValue},
+		QuantileDisc: {names: "quantile_disc quantile percentile_disc approx_quantile", params: quantile, traits: needsAllRows | withinArgument | picksValue},
 		Mode:         {names: "mode", params: value, traits: needsAllRows | withinArgument | picksValue | dependsOnOrder},
 	}
 }
@@ -247,7 +253,7 @@ func mergeByExtreme(a Aggregate, partials []*Expr) []Aggregate {
 
 func isNotNull(e *Expr) *Expr { return NewNot(New(IsNull, e)) }
 
-// momentPartials are the co-moment, the count and the mean of each argument, and for corr each argument's
+// momentPartials are the co-moment, the count and the mean of each argument, and perhaps each argument's
 // co-moment with itself. A sum of squares would be simpler, but loses all digits where values lie close together.
 func momentPartials(a Aggregate) []Aggregate {
 	y, x := a.Args[0], a.Args[len(a.Args)-1]
@@ -256,7 +262,7 @@ func momentPartials(a Aggregate) []Aggregate {
 		return list
 	}
 	list = append(list, RunningMean.Of(x))
-	if a.Func == Corr {
+	if a.Func.needsSpreads() {
 		list = append(list, CoMoment.Of(y, y), CoMoment.Of(x, x))
 	}
 	paired := NewAnd(isNotNull(y), isNotNull(x))
@@ -273,7 +279,7 @@ func mergeMoments(a Aggregate, partials []*Expr) []Aggregate {
 	for _, mean := range means {
 		list = append(list, MergeMeans.Of(mean, count))
 	}
-	if a.Func == Corr {
+	if a.Func.needsSpreads() {
 		list = append(list, MergeCoMoments.Of(partials[4], count, y, y), MergeCoMoments.Of(partials[5], count, x, x))
 	}
 	return list
@@ -294,6 +300,25 @@ func deviation(less int64) func(Aggregate, []*Expr) *Expr {
 
 func correlation(_ Aggregate, merged []*Expr) *Expr {
 	return New(Divide, merged[0], New(Multiply, NewCall(Sqrt, merged[4]), NewCall(Sqrt, merged[5])))
+}
+
+// needsSpreads reports whether a function of two arguments needs the co-moment of each with itself.
+func (f AggregateFunc) needsSpreads() bool { return Corr <= f && f <= RegrR2 }
+
+func slope(_ Aggregate, merged []*Expr) *Expr { return New(Divide, merged[0], merged[5]) }
+
+// whereXVaries gives null for points that no line fits.
+func whereXVaries(merged []*Expr, result *Expr) *Expr {
+	return New(Case, New(NotEqual, merged[5], newInteger(0)), result, newNull())
+}
+
+func intercept(a Aggregate, merged []*Expr) *Expr {
+	return whereXVaries(merged, New(Subtract, merged[2], New(Multiply, slope(a, merged), merged[3])))
+}
+
+func determination(a Aggregate, merged []*Expr) *Expr {
+	squared := NewCall(Power, correlation(a, merged), newInteger(2))
+	return whereXVaries(merged, New(Case, New(Equal, merged[4], newInteger(0)), newInteger(1), squared))
 }
 
 // approxCountDistinct is computed exactly, as count(DISTINCT x).

@@ -109,7 +109,8 @@ func (env *Environment) unknownFunction(name string) *Error {
 	switch name {
 	case "random", "rand", "uuid", "gen_random_uuid":
 		return errorf("%s is not supported, since a plan may compute an expression more than once", name)
-	case "age", "hash", "try", "unnest", "columns", "struct_pack", "row", "map", "range", "generate_series", "list", "array_agg", "histogram":
+	case "age", "hash", "try", "unnest", "columns", "struct_pack", "row", "map", "range", "generate_series", "list", "array_agg", "histogram",
+		"skewness", "kurtosis", "mad", "entropy":
 		return errorf("%s is not supported", name)
 	}
 	if strings.HasPrefix(name, "list_") || strings.HasPrefix(name, "array_") {
