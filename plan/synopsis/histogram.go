@@ -132,7 +132,7 @@ func compareBin(b Bin, ordinal int64) int {
 // An axis measures between the ordinals of a type. That of doubles is true, since their ordinals are not evenly spaced.
 type axis bool
 
-func axisOf(t field.Type) axis { return t == field.Double }
+func axisOf(t field.Type) axis { return axis(t.Floating()) }
 
 func (a axis) number(ordinal int64) float64 {
 	if !a {

@@ -281,7 +281,7 @@ func ordinalAs(constant *expr.Expr, t field.Type) (int64, bool) {
 		}
 		constant = expr.Fold(cast)
 	}
-	if t == field.Double {
+	if t.Floating() {
 		return column.Ordinal(constant.Value.Double), constant.Op == expr.Literal
 	}
 	return constant.Value.Int, constant.Op == expr.Literal

@@ -84,7 +84,7 @@ func drifts(v *column.Vector) bool {
 		switch {
 		case v.IsNull(a) || v.IsNull(b) || v.CompareRows(a, v, b) == 0:
 			return 0
-		case v.Type.Storage() == field.Ints || v.Type == field.Double:
+		case v.Type.Storage() == field.Ints || v.Type.Floating():
 			x, y := v.Ordinal(a), v.Ordinal(b)
 			return axisOf(v.Type).length(min(x, y), max(x, y))
 		default:

@@ -156,7 +156,7 @@ func (d *draft) binNumbers(v *column.Vector, stats *plan.ColumnStats) (b binned)
 	unseen := max(stats.Distinct.Value-float64(len(all)), 0)
 	rest := slices.DeleteFunc(all, func(t *tally[int64]) bool { return t.weight == 0 })
 	slices.SortFunc(rest, byValue)
-	b.cut(rest, v.Type != field.Double, unseen*math.Ceil(1-d.share))
+	b.cut(rest, !v.Type.Floating(), unseen*math.Ceil(1-d.share))
 	b.of = binsOf(of)
 	return b
 }
