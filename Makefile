@@ -4,7 +4,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 FLAGS := -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
-.PHONY: build install test test-race test-browser test-flink golden lint bench dist clean
+.PHONY: build install test test-race test-browser test-flink test-spark golden lint bench dist clean
 
 build:
 	go build $(FLAGS) -o bin/dagc ./cmd/dagc
@@ -25,14 +25,18 @@ test-browser:
 
 # Needs Java 17, and micromamba or FLINK_HOME.
 test-flink:
-	cluster/flink/with-cluster go test -tags flink -count=1 -timeout 30m ./cluster/flink
+	cluster/flink/with-cluster go test -tags flink -count=1 -timeout 30m ./cluster
+
+# Needs Java 17, and micromamba or SPARK_HOME.
+test-spark:
+	cluster/spark/with-server go test -tags spark -count=1 -timeout 30m ./cluster
 
 golden:
 	go test ./cmd/dagc ./optimizer/internal/rewrite -update
 
 lint:
-	golangci-lint run --build-tags browser,flink ./...
-	go vet -tags browser,flink ./...
+	golangci-lint run --build-tags browser,flink,spark ./...
+	go vet -tags browser,flink,spark ./...
 
 # Needs Java 17, and micromamba or FLINK_LIB.
 bench: build

@@ -111,11 +111,12 @@ func Export(write Exporter, p *physical.OptimizedPlan, options Options) (string,
 
 // Run runs a plan to its end, or cancels it when ctx ends. Folders of this machine are replaced only if all of it succeeds.
 func Run(ctx context.Context, c Cluster, p *physical.OptimizedPlan, options Options) (Status, error) {
-	job, err := newJob(p, options)
+	start := time.Now()
+	job, err := newJob(p.AtTime(start), options)
 	if err != nil {
 		return Status{}, err
 	}
-	job.Start = time.Now()
+	job.Start = start
 	transaction := output.Begin()
 	defer transaction.Discard()
 	folders, err := job.placeSinks(transaction)

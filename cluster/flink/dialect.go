@@ -49,7 +49,7 @@ func quote(text string) string {
 // fail casts a message to a number, since Flink has no way to raise an error.
 func fail(e *sqlgen.Expressions, message string, t field.Type) string {
 	number := e.Cast("'dagc: ' || "+message, field.Int)
-	if t.Numeric() {
+	if t.Numeric() || t == field.String {
 		return e.Cast(number, t)
 	}
 	return throughText(e, number, t)

@@ -23,8 +23,15 @@ var operators = map[expr.Op]sqlgen.Spelling{
 	expr.Modulo: sqlgen.ByResult(byType{
 		field.Double:  template("CASE WHEN $2:result = 0 THEN $1:result * CAST('NaN' AS DOUBLE) ELSE $1:result % $2:result END"),
 		field.Decimal: template("CAST(TRY_MOD($1, $2) AS $T)"),
-		field.Null:    template("TRY_MOD($1:result, $2:result)"),
+		field.Null:    remainder,
 	}),
+}
+
+func remainder(e *sqlgen.Expressions, x *expr.Expr) string {
+	if x.Args[1].Value.Int != 0 {
+		return template("($1:result % $2:result)")(e, x)
+	}
+	return template("TRY_MOD($1:result, $2:result)")(e, x)
 }
 
 func arithmetic(symbol string) sqlgen.Spelling {
@@ -138,14 +145,26 @@ func wholeNumber(formula string) sqlgen.Spelling {
 
 func bitsOf(t field.Type) int64 { return 8 * int64(t.Width()) }
 
+// isWithin reports whether an integer is plainly from 0 to most, as the distances in a Bloom filter are.
+func isWithin(x *expr.Expr, most int64) bool {
+	if x.Op == expr.Call && x.Func == expr.Abs && x.Args[0].Op == expr.Modulo {
+		return isWithin(x.Args[0].Args[1], most+1)
+	}
+	return x.Value.Valid && 0 <= x.Value.Int && x.Value.Int <= most
+}
+
 // shiftLeft multiplies, so that an overflow is an error.
 func shiftLeft(e *sqlgen.Expressions, x *expr.Expr) string {
-	return template(fmt.Sprintf("CASE WHEN $1 < 0 OR $2 NOT BETWEEN 0 AND %d THEN $! ELSE $1:result * SHIFTLEFT(CAST(1 AS $T), $2:int) END", bitsOf(x.Type)-2))(e, x)
+	outside, shifted := fmt.Sprint("$2 NOT BETWEEN 0 AND ", bitsOf(x.Type)-2), "SHIFTLEFT(CAST(1 AS $T), $2:int)"
+	if x.Args[0].Value.Int != 1 {
+		outside, shifted = "$1 < 0 OR "+outside, "$1:result * "+shifted
+	}
+	return template("CASE WHEN "+outside+" THEN $! ELSE "+shifted+" END")(e, x)
 }
 
 func shiftRight(e *sqlgen.Expressions, x *expr.Expr) string {
 	const shifted = "SHIFTRIGHT($1:result, $2:int)"
-	if by := x.Args[1].Value; by.Valid && 0 <= by.Int && by.Int < bitsOf(x.Type) {
+	if isWithin(x.Args[1], bitsOf(x.Type)-1) {
 		return template(shifted)(e, x)
 	}
 	return template(fmt.Sprintf("CASE WHEN $2 BETWEEN 0 AND %d THEN %s WHEN $2 IS NOT NULL THEN $1:result * 0 END", bitsOf(x.Type)-1, shifted))(e, x)

@@ -3,6 +3,7 @@ package spark
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -33,6 +34,22 @@ func (c *Cluster) Execute(ctx context.Context, job *cluster.Job) (cluster.Status
 		job.Warn(fmt.Sprintf("session %s may still be running: %v", x.id, left))
 	}
 	return x.status, cmp.Or(context.Cause(ctx), err)
+}
+
+// Count runs a query of the caller's own after some statements, and counts its rows. It is the baseline for measurements.
+func (c *Cluster) Count(ctx context.Context, statements []string, query string) (rows int, err error) {
+	s := c.newSession()
+	defer func() { err = errors.Join(err, s.close(context.WithoutCancel(ctx), nil)) }()
+	for _, sql := range statements {
+		if err := s.execute(ctx, sqlCommand(sql), nil); err != nil {
+			return 0, err
+		}
+	}
+	err = s.execute(ctx, queryPlan(query), func(response message) error {
+		rows += int(response.child(responseArrowBatch).number(batchRows))
+		return nil
+	})
+	return rows, err
 }
 
 // execution is a job that is running.

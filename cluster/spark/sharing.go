@@ -6,7 +6,6 @@ import (
 	"github.com/dagc/dagc/cluster/internal/sqlgen"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
-	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
 
@@ -35,7 +34,7 @@ func shuffles(n *physical.Node) bool {
 // repeatable reports whether a node's rows do not depend on the order in which its input arrives, as a sum of doubles does.
 func repeatable(n *physical.Node) bool {
 	varies := func(a expr.Aggregate) bool {
-		return a.DependsOnOrder() || (a.Type() == field.Double && !a.PicksValue())
+		return a.DependsOnOrder() || (a.Type().Floating() && !a.PicksValue())
 	}
 	picksRows := n.Cuts() || n.Kind == plan.Window || (n.Kind == plan.Distinct && len(n.Keys[0]) < len(n.Fields))
 	return !picksRows && !slices.ContainsFunc(n.Aggregates, varies)

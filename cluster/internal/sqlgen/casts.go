@@ -26,12 +26,16 @@ func (e *Expressions) As(x *expr.Expr, to field.Type) string {
 		return e.Cast("NULL", to)
 	case from == field.String:
 		return e.FromText(text, to)
-	case to == field.String && (from == field.Double || (from.IsDecimal() && from.Scale() == from.Precision())):
+	case to == field.String && (from.Floating() || (from.IsDecimal() && from.Scale() == from.Precision())):
 		return e.Refuse("%s prints a %s differently, so its cast to a string would change the result", e.Name, from)
 	case to == field.String && from == field.TimestampTZ:
 		return "(" + e.As(expr.NewCast(x, field.Timestamp), to) + " || " + e.Quote(utcSuffix) + ")"
 	case to == field.Bool:
 		return "(" + text + " <> 0)"
+	case from == field.Float && to != field.Double:
+		return e.As(expr.NewCast(x, field.Double), to)
+	case from == field.Double && to == field.Float:
+		return e.Cast(e.Unless("ABS($1) BETWEEN 3.4028235677973366E38 AND 1.7976931348623157E308", "too large for a float", text, from), to)
 	case from == field.Bool && to.Numeric() && to != field.Int:
 		return e.As(expr.NewCast(x, field.Int), to)
 	case from == field.Double && to.IsDecimal():
@@ -75,8 +79,11 @@ func (e *Expressions) IsUsual(text string, t field.Type) string {
 
 // FromText reads text as a type, and fails the job on a spelling that is not the usual one.
 func (e *Expressions) FromText(text string, to field.Type) string {
-	if to == field.String {
+	switch to {
+	case field.String:
 		return text
+	case field.Float:
+		return e.Cast(e.FromText(text, field.Double), to)
 	}
 	return "CASE WHEN " + e.IsUsual(text, to) + " THEN " + e.Parse(e, "TRIM("+text+")", to) +
 		" WHEN " + text + " IS NOT NULL THEN " + e.FailOn(e.Name+" cannot read this as "+to.String(), text, to) + " END"

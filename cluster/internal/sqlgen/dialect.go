@@ -53,7 +53,7 @@ type Dialect struct {
 
 var standardTypes = [field.BaseTypes]string{
 	field.Null: "INT", field.Bool: "BOOLEAN", field.Int: "INT", field.Long: "BIGINT", field.Double: "DOUBLE",
-	field.Date: "DATE", field.String: "STRING",
+	field.Float: "FLOAT", field.Date: "DATE", field.String: "STRING",
 }
 
 // TypeName spells a type.

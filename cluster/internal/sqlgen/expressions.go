@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
@@ -25,8 +24,6 @@ type Expressions struct {
 	inputs [2]field.Schema
 	// column writes a column of an input.
 	column func(side int, col field.Col) string
-	// now is the time that the clock's functions give, or zero where the engine reads its own.
-	now     time.Time
 	written map[*expr.Expr]string
 	err     error
 }
@@ -84,8 +81,14 @@ func (e *Expressions) All(list []*expr.Expr) (texts []string) {
 func (e *Expressions) spell(x *expr.Expr) string {
 	spellings := [...]Spelling{e.Operators[x.Op], operators[x.Op]}
 	switch {
-	case x.Op == expr.Call && len(x.Args) == 0 && x.ReadsClock() && !e.now.IsZero():
-		return e.SQL(x.AtTime(e.now))
+	case x.Type == field.Float && x.Op >= expr.Add && x.Op <= expr.Negate: // in doubles, and then rounded
+		args := make([]*expr.Expr, len(x.Args))
+		for i, arg := range x.Args {
+			args[i] = expr.NewCast(expr.NewCast(arg, field.Float), field.Double)
+		}
+		return e.Cast(e.SQL(expr.New(x.Op, args...)), x.Type)
+	case x.Type == field.Float && x.Op == expr.Call && x.Func > expr.Abs && x.Expanded() == nil && x.Func != expr.UserDefined:
+		return e.Unknown(x)
 	case x.Op == expr.Call:
 		spellings = [...]Spelling{e.Functions[x.Func.String()], functions[x.Func.String()]}
 	}
@@ -136,16 +139,21 @@ func infix(symbol string, t field.Type) Spelling {
 func comparison(symbol string) Spelling {
 	return func(e *Expressions, x *expr.Expr) string {
 		write := e.Ordered
-		if x.Op == expr.Equal && x.Reads(0) && x.Reads(1) { // the engine may make it a key of the join
+		// The engine may make it a key of a join, or merge comparisons with constants into ranges that tell the zeros apart.
+		if (x.Reads(0) && x.Reads(1)) || slices.ContainsFunc(x.Args, isZero) {
 			write = e.Key
 		}
 		return "(" + strings.Join(e.Operands(x.Args, write), symbol) + ")"
 	}
 }
 
+func isZero(x *expr.Expr) bool {
+	return x.Op == expr.Literal && x.Type.Numeric() && expr.NewCast(x, field.Double).Value.Double == 0
+}
+
 func in(e *Expressions, x *expr.Expr) string {
-	args := e.Operands(x.Args, e.Ordered)
-	if slices.ContainsFunc(x.Args, func(arg *expr.Expr) bool { return arg.Type == field.Double }) {
+	args := e.Operands(x.Args, e.Key)
+	if slices.ContainsFunc(x.Args, func(arg *expr.Expr) bool { return arg.Type.Floating() }) {
 		// An engine may look a long list up by its values' bits, which tell 0.0 from -0.0.
 		for i, item := range args[1:] {
 			args[i+1] = args[0] + " = " + item
@@ -173,17 +181,24 @@ func (e *Expressions) Ordered(x *expr.Expr) string {
 }
 
 func (e *Expressions) ordered(value string, t field.Type) string {
-	if t != field.Double || e.GuardNaN == nil || !e.MayBeNaN {
+	if !t.Floating() || e.GuardNaN == nil || !e.MayBeNaN {
 		return value
 	}
 	return e.GuardNaN(e, value)
 }
 
 // Key writes a value that is sorted, grouped or joined on.
-func (e *Expressions) Key(x *expr.Expr) string { return e.key(e.SQL(x), x.Type) }
+func (e *Expressions) Key(x *expr.Expr) string {
+	if x.Op == expr.Literal && !math.IsNaN(x.Value.Double) {
+		unsigned := x.Value
+		unsigned.Double += 0 // which makes 0.0 of -0.0
+		return e.Literal(unsigned)
+	}
+	return e.key(e.SQL(x), x.Type)
+}
 
 func (e *Expressions) key(value string, t field.Type) string {
-	if t != field.Double {
+	if !t.Floating() {
 		return value
 	}
 	return Fill(e.DoubleKey, e.ordered(value, t))
@@ -221,6 +236,8 @@ func (e *Expressions) Literal(v field.Value) string {
 		return "DATE '" + text + "'"
 	case v.Type.Temporal():
 		return e.Cast("TIMESTAMP '"+strings.TrimSuffix(text, utcSuffix)+"'", v.Type)
+	case v.Type == field.Float:
+		return e.Cast(e.Double(v.Double), v.Type)
 	case v.Type == field.Long, v.Type.IsDecimal():
 		return e.Cast(text, v.Type)
 	case math.IsNaN(v.Double) || math.IsInf(v.Double, 0) || (v.Double == 0 && math.Signbit(v.Double)):

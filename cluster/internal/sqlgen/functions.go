@@ -104,7 +104,7 @@ func makesNaN(spell Spelling) Spelling {
 
 func userCall(e *Expressions, x *expr.Expr) string {
 	f, _ := x.UserFunction()
-	e.MayBeNaN = e.MayBeNaN || f.Returns == field.Double
+	e.MayBeNaN = e.MayBeNaN || f.Returns.Floating()
 	return e.Cast(Verbatim(f.Name)+"("+strings.Join(e.All(x.Args), ", ")+")", f.Returns)
 }
 

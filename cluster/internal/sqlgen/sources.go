@@ -45,7 +45,7 @@ func source(v *View, e *Expressions) string {
 			default:
 				items[col] = e.Cast(scan.Columns[place], t)
 			}
-			e.MayBeNaN = e.MayBeNaN || (file.Format == plan.Parquet && v.Fields[col].Type == field.Double)
+			e.MayBeNaN = e.MayBeNaN || (file.Format == plan.Parquet && v.Fields[col].Type.Floating())
 		}
 		queries[i] = v.selection(items, scan.From)
 	}
@@ -72,7 +72,9 @@ func (e *Expressions) cell(text string, t field.Type, file *plan.File) string {
 
 func (e *Expressions) nullIf(text string, nulls ...string) string {
 	for _, null := range nulls {
-		text = "NULLIF(" + text + ", " + e.Quote(null) + ")"
+		if end := ", " + e.Quote(null) + ")"; !strings.HasPrefix(text, "NULLIF(") || !strings.HasSuffix(text, end) {
+			text = "NULLIF(" + text + end
+		}
 	}
 	return text
 }

@@ -113,7 +113,7 @@ func (vs *Views) add(job *cluster.Job, n *physical.Node, name string) {
 
 // Write lends out the writer of expressions over a view's inputs, and returns its refusal, if any.
 func (vs *Views) Write(v *View, write func(*Expressions)) error {
-	e := &Expressions{Dialect: vs.dialect, MayBeNaN: v.mayBeNaN, now: v.Job.Start, written: map[*expr.Expr]string{}}
+	e := &Expressions{Dialect: vs.dialect, MayBeNaN: v.mayBeNaN, written: map[*expr.Expr]string{}}
 	for side, in := range v.Inputs {
 		e.MayBeNaN = e.MayBeNaN || in.mayBeNaN
 		if side == 0 || v.Node.Kind.Pairs() {
