@@ -258,10 +258,13 @@ func TestFolderKeysAndUserFunction(t *testing.T) {
 	save(t, dir, "t/day=2024-01-02/a.csv", "n\n1\n")
 	save(t, dir, "t/day=__HIVE_DEFAULT_PARTITION__/a.csv", "n\n2\n")
 	tables := save(t, dir, "tables.yaml", "{tables: {t: {path: t}}, functions: {mine: {returns: string}}}")
-	setup := map[string]string{
-		"spark": "CREATE TEMPORARY FUNCTION mine(n BIGINT) RETURNS STRING RETURN CAST(n AS STRING)",
-		"flink": "CREATE TEMPORARY FUNCTION mine AS 'org.apache.flink.table.runtime.functions.scalar.TypeOfFunction'",
-	}[engine]
+	setup := "CREATE TEMPORARY FUNCTION mine(n BIGINT) RETURNS STRING RETURN CAST(n AS STRING)"
+	if engine == "flink" {
+		run(t, "javac", "-proc:none", "-cp", filepath.Join(os.Getenv("FLINK_HOME"), "lib", "*"), save(t, dir, "Mine.java",
+			"public class Mine extends org.apache.flink.table.functions.ScalarFunction { public String eval(Long n) { return n.toString(); } }"))
+		run(t, "jar", "cf", filepath.Join(dir, "mine.jar"), "-C", dir, "Mine.class")
+		setup = "CREATE TEMPORARY FUNCTION mine AS 'Mine' USING JAR 'file://" + dir + "/mine.jar'"
+	}
 	got := run(t, dagc, onCluster("--tables", tables, "--setup", setup, "-c", "SELECT mine(n) AS text, day FROM t")...)
 	sameRows(t, got, "text,day\n1,2024-01-02\n2,\n", false)
 }

@@ -21,7 +21,7 @@ var (
 	// partName matches the data files of Flink and of Spark.
 	partName = regexp.MustCompile(`^part-(.+-task-\d+-file-\d+|\d{5,}-[0-9a-f-]{36}[.-]c\d{3,}\..+)$`)
 	// litterName matches what they leave beside those.
-	litterName = regexp.MustCompile(`^(\.staging_\d+|_SUCCESS|\.(_SUCCESS|part-.+)\.crc)$`)
+	litterName = regexp.MustCompile(`^(\.staging_.+|_SUCCESS|\.(_SUCCESS|part-.+)\.crc)$`)
 )
 
 // folder is a sink's path on a file system that this machine shares with the cluster.

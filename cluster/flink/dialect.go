@@ -23,9 +23,12 @@ var dialect = &sqlgen.Dialect{
 	Functions:  functions,
 	Aggregates: aggregates,
 	Navigates:  navigates,
-	Copies:     "$1 CROSS JOIN UNNEST(ARRAY[$2]) AS copies ($3)",
-	Join:       join,
-	Scan:       scan,
+	// Flink cannot plan a window over the bare result of another, nor an UNNEST that reads no column.
+	WindowResult: "ARRAY[$1][1]",
+	Copies:       "(SELECT *, ARRAY[$2] AS `$numbers` FROM $1) AS copied CROSS JOIN UNNEST(copied.`$numbers`) AS copies ($3)",
+	NullSafe:     nullSafe,
+	Join:         join,
+	Scan:         scan,
 }
 
 // quote writes a string literal. One with control characters is escaped, so that no client takes it for two lines.

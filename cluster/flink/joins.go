@@ -70,3 +70,8 @@ func hint(m sqlgen.Method) string {
 	}
 	return m.Hint()
 }
+
+// nullSafe makes two plain keys of one, since under NOT EXISTS Flink finds no partner for a null that IS NOT DISTINCT FROM one.
+func nullSafe(e *sqlgen.Expressions, left, right string, t field.Type) string {
+	return sqlgen.Fill("(($1 IS NULL) = ($2 IS NULL)) AND (COALESCE($1, $3) = COALESCE($2, $3))", left, right, e.Literal(field.Value{Type: t, Valid: true}))
+}

@@ -67,6 +67,7 @@ func (c *Cluster) submit(ctx context.Context, id string, job *cluster.Job, s *sc
 	if err := c.post(ctx, jar+"/plan", id, s, &planned); err != nil {
 		return cmp.Or(context.Cause(ctx), err)
 	}
+	s.absent = nil // planning has made those folders
 	for _, difference := range planned.Plan.differences(job.Plan, s.views) {
 		job.Warn("Flink's plan differs: " + difference)
 	}

@@ -28,8 +28,12 @@ var dialect = &sqlgen.Dialect{
 	FrameInterval: "INTERVAL '$1' $2",
 	OffsetAlone:   true,
 	Copies:        "$1 LATERAL VIEW EXPLODE(ARRAY($2)) copies AS $3",
-	Join:          join,
-	Scan:          scan,
+	WindowResult:  "$1",
+	NullSafe: func(_ *sqlgen.Expressions, left, right string, _ field.Type) string {
+		return "(" + left + " <=> " + right + ")"
+	},
+	Join: join,
+	Scan: scan,
 }
 
 // quote writes a string literal. It also escapes what a client may act on before Spark parses it: ${name} and ;.

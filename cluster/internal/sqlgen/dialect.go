@@ -38,6 +38,8 @@ type Dialect struct {
 	Aggregates map[expr.AggregateFunc]AggregateSpelling
 	// Navigates returns the call of a window function that picks a value, up to its OVER, or refuses it.
 	Navigates func(e *Expressions, c expr.WindowCall, args []string) string
+	// WindowResult is the template of a window's column.
+	WindowResult string
 	// FrameInterval is the template of a frame's offset of $1 units $2, or empty where the engine has none.
 	FrameInterval string
 
@@ -45,6 +47,8 @@ type Dialect struct {
 	OffsetAlone bool
 	// Copies is the template of a FROM clause with each row of $1 once for each number in the list $2, as column $3.
 	Copies string
+	// NullSafe writes the condition that two keys of a type are equal or both null.
+	NullSafe func(e *Expressions, left, right string, t field.Type) string
 	// Join writes the query of a join.
 	Join func(*Join) string
 	// Scan adds a table of some files to a source's view, under a name, and says how to read it.

@@ -23,7 +23,7 @@ type Expressions struct {
 
 	inputs [2]field.Schema
 	// column writes a column of an input.
-	column func(side int, col field.Col) string
+	column  func(side int, col field.Col) string
 	written map[*expr.Expr]string
 	err     error
 }

@@ -21,12 +21,14 @@ func join(v *View, e *Expressions) string {
 	n := v.Node
 	var conditions []string
 	for i, key := range n.Keys[plan.Left] {
-		symbol := " = "
-		if n.NullsMatch(i) {
-			symbol = " IS NOT DISTINCT FROM "
-		}
 		sides := []*expr.Expr{e.Column(plan.Left, key), e.Column(plan.Right, n.Keys[plan.Right][i])}
-		conditions = append(conditions, "("+strings.Join(e.Operands(sides, e.Key), symbol)+")")
+		keys := e.Operands(sides, e.Key)
+		condition := "(" + keys[0] + " = " + keys[1] + ")"
+		if n.NullsMatch(i) {
+			common, _ := field.CommonKey(sides[0].Type, sides[1].Type)
+			condition = e.NullSafe(e, keys[0], keys[1], common)
+		}
+		conditions = append(conditions, condition)
 	}
 	if n.Where != nil {
 		conditions = append(conditions, e.As(n.Where, field.Bool))

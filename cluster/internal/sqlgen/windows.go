@@ -16,10 +16,10 @@ func window(v *View, e *Expressions) string {
 	n, in := v.Node, v.Inputs[0]
 	items, from := slices.Clone(in.Columns), in.Name
 	if n.Top != nil {
-		from = firstRows(in, e.windowCall(v, expr.WindowCall{Func: n.Top.By}), n.Top.Max)
+		from = firstRows(in, strings.ToUpper(n.Top.By.String())+"()"+e.over(n.Keys[0], n.SortBy[0], ""), n.Top.Max)
 	}
 	for _, call := range n.Windows {
-		items = append(items, e.windowCall(v, call))
+		items = append(items, Fill(e.WindowResult, e.windowCall(v, call)))
 	}
 	return v.selection(items, from)
 }
