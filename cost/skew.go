@@ -1,6 +1,8 @@
 package cost
 
 import (
+	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -22,8 +24,47 @@ func (e *Estimate) Skew(cols []field.Col, tasks int, partial bool) *physical.Ske
 	case len(cols) > 1 || e.columns == nil:
 		return nil
 	}
-	if nulls := e.columns[cols[0]].Nulls; Swamps(nulls, tasks) {
-		return &physical.Skew{Key: "NULL", Share: nulls}
+	heaviest := plan.Frequent{Share: e.columns[cols[0]].Nulls}
+	for _, f := range e.SwampingValues(cols[0], tasks) {
+		if f.Share > heaviest.Share {
+			heaviest = f
+		}
 	}
-	return nil
+	switch {
+	case !Swamps(heaviest.Share, tasks):
+		return nil
+	case !heaviest.Value.Valid:
+		return &physical.Skew{Key: "NULL", Share: heaviest.Share}
+	default:
+		return &physical.Skew{Key: expr.FormatValue(heaviest.Value), Share: heaviest.Share}
+	}
+}
+
+// SwampingValues returns the values of a column that would each swamp a task. It may read a sample, and so
+// looks only at data sets that are large enough for that to matter.
+func (e *Estimate) SwampingValues(col field.Col, tasks int) (values []plan.Frequent) {
+	if e.columns == nil || e.Bytes < leastSkewedBytes {
+		return nil
+	}
+	c := &e.columns[col]
+	// Frequencies are those of the column's table. A grouping on the way may have left too few repeats for them.
+	add := func(f plan.Frequent) {
+		if Swamps(f.Share, tasks) && f.Share*e.Rows <= e.Rows-c.Distinct+1 {
+			if f.Value.Type.Integer() { // so that it reads without a cast
+				f.Value = expr.NewInteger(f.Value.Int).Value
+			}
+			values = append(values, f)
+		}
+	}
+	switch {
+	case c.unique:
+	case c.stated != nil && len(c.stated.Frequent) > 0:
+		for _, f := range c.stated.Frequent {
+			add(f)
+		}
+	default:
+		value, share := c.Commonest()
+		add(plan.Frequent{Value: value, Share: share})
+	}
+	return values
 }

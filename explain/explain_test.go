@@ -160,6 +160,7 @@ func madeUpRun(p *physical.OptimizedPlan, factors map[string]float64) *physical.
 		flow := physical.Flow{Rows: n.Estimate.Rows * factor, Bytes: n.Estimate.Bytes * factor}
 		a.Nodes = append(a.Nodes, physical.NodeActuals{
 			Flow: flow, TaskRows: []float64{0.75 * flow.Rows, 0.25 * flow.Rows}, Busy: time.Millisecond, Rounds: int(n.Rounds()),
+			Began: 500 * time.Millisecond, Ended: time.Second,
 		})
 		for c := range n.Channels() {
 			a.Channels[c] = a.Nodes[c.From.Index].Flow
@@ -171,18 +172,20 @@ func madeUpRun(p *physical.OptimizedPlan, factors map[string]float64) *physical.
 func TestActualsStandBesideEstimates(t *testing.T) {
 	r := reportOf(t, read(t, programs+"opaque/example_pagerank_converging.yaml"))
 	r.Actuals = madeUpRun(r.Plan, map[string]float64{"citations": 3, "unsettled": 0.01, "damped": 1.5})
+	r.Actuals.Memory, r.Actuals.Nodes[phrase.Find(r.Plan, "credit").Index].Busy = 5e6, 91*time.Millisecond
 	text := output(t, r.plainText)
 	checkTerminalText(t, text)
 	for _, want := range []string{
 		"100x too high  unsettled: 400k rows estimated (stated), 4k in fact\n  3x too low     citations:",
 		"120M     360M  2.88 GB  8.64 GB  citations:",
 		"8.64 GB (estimate: 2.88 GB)", "took 1 ms in 50 rounds, skew 1.5x",
+		"Slowest operators\n    91 ms   91%  credit: join", "Peak memory  5 MB in all tasks",
 	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the text lacks %q:\n%s", want, text)
 		}
 	}
-	if html := output(t, r.HTML); !strings.Contains(html, "in fact: 360M rows, 8.64 GB") {
+	if html := output(t, r.HTML); !strings.Contains(html, "in fact: 360M rows, 8.64 GB") || !strings.Contains(html, `"busy":0.25,"end":0.5`) {
 		t.Error("the page lacks the actuals")
 	}
 	var run runJSON
@@ -263,5 +266,32 @@ func TestSQLIsExplainedInItsOwnTerms(t *testing.T) {
 func TestShellWords(t *testing.T) {
 	if got, want := shellWords("--why", "it's $x", "", "a/b.sql"), `--why 'it'\''s $x' '' a/b.sql`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestHintsForSQLDoWhatTheySay(t *testing.T) {
+	const query = "SELECT * FROM orders o JOIN shops s USING (shop)"
+	r := reportOfSQL(t, query)
+	join := r.Plan.Nodes[slices.IndexFunc(r.Plan.Nodes, func(n *physical.Node) bool { return n.Kind == plan.Join })]
+	sections, err := r.Advisor.Why(join.ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	offers := 0
+	for _, section := range sections {
+		for _, row := range section.Rows {
+			_, hint, offered := strings.Cut(row.Text, "Hint: `")
+			if !offered {
+				continue
+			}
+			offers++
+			followed := reportOfSQL(t, strings.Replace(query, "SELECT", strings.TrimSuffix(hint, "`"), 1))
+			if got := phrase.Signed(followed.Plan.Cost.Network-r.Plan.Cost.Network) + " network"; got != row.Label {
+				t.Errorf("%s costs %s, not %s", hint, got, row.Label)
+			}
+		}
+	}
+	if offers == 0 {
+		t.Error("no hint was offered")
 	}
 }

@@ -10,6 +10,8 @@ import (
 const (
 	// leastNullShare is the share of null keys from which their bytes alone are worth a filter.
 	leastNullShare = 0.1
+	// leastSplitBytes is how much must pile up for a second join to be worth its work.
+	leastSplitBytes = 1e6
 	// maxSkewCost is how many times more a plan may ship for spreading its rows evenly.
 	maxSkewCost = 1.25
 )
@@ -73,6 +75,16 @@ func appendHeavyKeys(keys []rewrite.HeavyKey, g *dag.Graph, join *dag.Node, side
 		if matters && nulls*bytes > g.Model.StageCost() && !join.Op.NullsMatch(i) {
 			keys = append(keys, rewrite.HeavyKey{Join: join.Op, Side: side, Key: i, Share: nulls})
 		}
+	}
+	if !alone || join.Op.JoinType.Preserves(1-side) || join.Op.NullsMatch(0) {
+		return keys
+	}
+	frequent := rewrite.HeavyKey{Join: join.Op, Side: side}
+	for _, f := range size.SwampingValues(join.Op.Keys[side][0], tasks) {
+		frequent.Values, frequent.Share = append(frequent.Values, f.Value), frequent.Share+f.Share
+	}
+	if frequent.Share*bytes > leastSplitBytes {
+		keys = append(keys, frequent)
 	}
 	return keys
 }

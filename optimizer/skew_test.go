@@ -30,6 +30,13 @@ func TestUnevenShufflesAreMarked(t *testing.T) {
 	if got := node(p, "x").Inputs[0].Skew; got == nil || *got != (physical.Skew{Key: "NULL", Share: 0.5}) {
 		t.Errorf("half of the keys are null, and the skew is %v", got)
 	}
+	p = compiled(t, `
+		a: SOURCE, stats: {rows: 1G, columns: {k: {distinct: 1M, frequent: {7: 0.3}}}}
+		x: op: window, input: a, keys: k, windows: {s: sum(v)}
+		o: SINK, input: x`)
+	if got := node(p, "x").Inputs[0].Skew; got == nil || *got != (physical.Skew{Key: "7", Share: 0.3}) {
+		t.Errorf("7 is frequent, and the skew is %v", got)
+	}
 	const onPartOfAKey = `
 		a: SOURCE, stats: {rows: 1G}
 		x: op: window, input: a, keys: [k, j], windows: {s: sum(v)}

@@ -39,6 +39,9 @@ func (b *binder) hintsOf(sel *syntax.Select) (list hints) {
 
 // apply marks a table of FROM if a hint names it.
 func (list hints) apply(b *binder, table relation) {
+	if len(table.columns) > 0 {
+		table.node.NameForHints(table.columns[0].table)
+	}
 	for i := range list {
 		if sameName(list[i].table, table.columns[0].table) {
 			list[i].used = true

@@ -59,7 +59,9 @@ type Node struct {
 	name, table string
 	// broadcast is where a hint asks for the node's rows to be broadcast, if one does.
 	broadcast diag.Span
-	index     int32
+	// hintName is what a hint would call the node.
+	hintName string
+	index    int32
 }
 
 // operator is what each kind of node must be able to do.

@@ -134,6 +134,7 @@ func (op *join) lower(l *lowering, n *Node) output {
 	}
 	label := l.label(n, role)
 	for side, input := range n.inputs {
+		label.Tables[side] = input.hintName
 		if input.broadcast != (diag.Span{}) && !op.joinType.Preserves(side) {
 			label.Hints = &plan.Hints{}
 			label.Hints.Ship[side], label.Hints.ShipAt[side] = plan.Broadcast, input.broadcast
@@ -144,6 +145,9 @@ func (op *join) lower(l *lowering, n *Node) output {
 
 // Broadcast asks the join that reads a node to send it whole to each task, if the join's type allows that.
 func (n *Node) Broadcast(hintAt diag.Span) { n.broadcast = hintAt }
+
+// NameForHints records the name that the node has in a FROM clause.
+func (n *Node) NameForHints(name string) { n.hintName = name }
 
 // tableName is the name of the table, CTE or subquery that a node's rows come from, if it is one.
 func (n *Node) tableName() string {

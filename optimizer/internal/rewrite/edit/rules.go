@@ -32,6 +32,7 @@ var (
 	LimitWindow     = Rule{"limit-window", "%s keeps only the rows of each partition that rank up to %s, as %s asks"}
 	PushLimit       = Rule{"push-limit", "%s cuts the rows of %s"}
 	DropNullKeys    = Rule{"avoid-heavy-keys", "%s of the rows of %s have no %s, and are not shipped to %s, where they would find no partner"}
+	SplitFrequent   = Rule{"avoid-heavy-keys", "%s of the rows of %s have %s in (%s), and are joined in %s, so that they swamp no task of %s"}
 	BypassNullKeys  = Rule{"avoid-heavy-keys", "%s of the rows of %s have no %s, and go around %s, where they would pile up in one task"}
 	RollUpGroups    = Rule{"roll-up-groups", "%s makes its grouping sets of the groups of %s, and not of single rows"}
 )
