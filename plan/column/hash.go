@@ -1,6 +1,8 @@
 package column
 
 import (
+	"encoding/binary"
+
 	"github.com/dgryski/go-metro"
 
 	"github.com/dagc/dagc/plan/field"
@@ -17,40 +19,58 @@ func (b *Batch) HashesWith(seed uint64, hashText func(string) uint64) []uint64 {
 	hashes, nullBits := make([]uint64, b.Rows), Mix(^seed)
 	for c := range b.Columns {
 		v := &b.Columns[c]
-		storage := v.Type.Storage()
-		if v.Nulls == nil && storage == field.Ints {
-			for i, n := range v.Ints {
+		switch storage := v.Type.Storage(); {
+		case storage == field.Ints && v.Nulls == nil:
+			for i, n := range v.Ints[:len(hashes)] {
 				hashes[i] = Mix(hashes[i] + seed + uint64(n))
 			}
-			continue
-		}
-		for i := range hashes {
-			var bits uint64
-			switch {
-			case v.IsNull(i):
-				bits = nullBits
-			case storage == field.Wides:
-				bits = v.Wides[i].Low + Mix(nullBits+uint64(v.Wides[i].High)) // With the seed itself, it could trade places with an earlier key.
-			case storage != field.Texts:
-				bits = uint64(v.Ordinal(i))
-			case len(v.Texts[i]) < 8:
-				bits = packed(v.Texts[i])
-			default:
-				bits = hashText(v.Texts[i])
+		case storage == field.Ints:
+			for i, null := range v.Nulls[:len(hashes)] {
+				bits := uint64(v.Ints[i])
+				if null {
+					bits = nullBits
+				}
+				hashes[i] = Mix(hashes[i] + seed + bits)
 			}
-			hashes[i] = Mix(hashes[i] + seed + bits)
+		case storage == field.Texts:
+			v.hashTexts(hashes, seed, hashText)
+		default:
+			for i := range hashes {
+				bits := nullBits
+				switch {
+				case v.IsNull(i):
+				case storage == field.Wides:
+					bits = v.Wides[i].Low + Mix(nullBits+uint64(v.Wides[i].High)) // With the seed itself, it could trade places with an earlier key.
+				default:
+					bits = uint64(v.Ordinal(i))
+				}
+				hashes[i] = Mix(hashes[i] + seed + bits)
+			}
 		}
 	}
 	return hashes
 }
 
-// packed puts a text of less than 8 bytes into one number.
-func packed(text string) uint64 {
-	bits := uint64(1)
-	for i := range len(text) {
-		bits = bits<<8 | uint64(text[i])
+// hashTexts takes a text of less than 8 bytes as one number, with a 1 before it.
+func (v *Vector) hashTexts(hashes []uint64, seed uint64, hashLong func(string) uint64) {
+	nulls, nullBits := v.Nulls, Mix(^seed)
+	for i, text := range v.Texts[:len(hashes)] {
+		bits := uint64(1)
+		switch n := len(text); {
+		case nulls != nil && nulls[i]:
+			bits = nullBits
+		case n >= 8:
+			bits = hashLong(text)
+		case n >= 4: // as two pieces that overlap
+			head, tail := binary.BigEndian.Uint32([]byte(text[:4])), binary.BigEndian.Uint32([]byte(text[n-4:][:4]))
+			bits = (1<<32|uint64(head))<<(8*(n-4)&63) | uint64(tail)
+		default:
+			for at := range n {
+				bits = bits<<8 | uint64(text[at])
+			}
+		}
+		hashes[i] = Mix(hashes[i] + seed + bits)
 	}
-	return bits
 }
 
 // Mix spreads each bit of x over the whole result. No two numbers have the same one.

@@ -76,7 +76,7 @@ func TestTableNumbersKeysAsFirstSeen(t *testing.T) {
 func TestTableSurvivesEqualHashes(t *testing.T) {
 	var table Table
 	table.rehash(&column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{0}, Nulls: []bool{true}}}})
-	likeNull := &column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{int64(mix(^table.seed))}}}}
+	likeNull := &column.Batch{Rows: 1, Columns: []column.Vector{{Type: field.Long, Ints: []int64{int64(column.Mix(^table.seed))}}}}
 	if found := table.Find(likeNull); found[0] != -1 {
 		t.Errorf("it is found as %d", found[0])
 	}

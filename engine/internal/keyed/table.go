@@ -70,7 +70,7 @@ func Capacity(b *column.Batch) int64 {
 const cachedSlots = 1 << 15
 
 func (t *Table) hash(keys *column.Batch) []uint64 {
-	hashes := hash(keys, t.seed, &t.textSeed)
+	hashes := keys.HashesWith(t.seed, textHasher(t.seed, func(text string) uint64 { return maphash.String(t.textSeed, text) }))
 	// A search stalls on each slot that is not in the cache. This loop has no branches, so it fetches many at once.
 	if len(t.slots) > cachedSlots {
 		var sum int32
