@@ -65,7 +65,18 @@ func (b *bench) runDuckDB(database, script string) (string, error) {
 	return string(out), err
 }
 
-// sqlPlanning times each query from its text to a verified plan, beside DuckDB's PREPARE. Both know the tables already.
+// catalog returns the path of the suite's statistics, which dagc writes unless -keep has them already.
+func (b *bench) catalog() (string, error) {
+	path := filepath.Join(b.dir, filepath.Base(b.suite)+".yaml")
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	_, _, err := timeProcess(1, b.dagc, "stats", "--tables", b.suite, "-o", path)
+	return path, err
+}
+
+// sqlPlanning times each query from its text to a verified plan, beside DuckDB's PREPARE. Both know the tables already, and
+// their statistics.
 func (b *bench) sqlPlanning() error {
 	s, err := b.openSuite()
 	if err != nil {
@@ -80,8 +91,16 @@ func (b *bench) sqlPlanning() error {
 	if err != nil {
 		return err
 	}
+	var catalog *plan.Catalog
+	catalogPath, err := b.catalog()
+	if err == nil {
+		catalog, err = plan.LoadCatalog(catalogPath)
+	}
+	if err != nil {
+		return err
+	}
 	heading("From SQL to a verified plan, beside DuckDB's PREPARE", "query", "dagc", "DuckDB", "faster")
-	options := sql.Options{Catalog: plan.NewCatalog(".", s.tables), Program: []plan.Option{plan.WithParallelism(16)}}
+	options := sql.Options{Catalog: catalog, Program: []plan.Option{plan.WithParallelism(16)}}
 	var all ratios
 	for _, path := range s.queries {
 		text, err := os.ReadFile(path)

@@ -85,7 +85,7 @@ func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, er
 	}
 	err := c.run(passes[:])
 	compiled := c.plan
-	c.options, c.plan = options{}, nil
+	c.options, c.plan, c.estimator.Memo = options{}, nil, nil
 	compilations.Put(c)
 	if err != nil {
 		return nil, err

@@ -45,6 +45,7 @@ func rewriteProgram(c *compilation) error {
 	if !c.noRewrites {
 		result := rewrite.Apply(c.program)
 		c.program, c.rewrites, c.bounded = result.Program, result.Rewrites, result.Bounded
+		c.estimator.Memo = result.Estimates
 	}
 	c.count = len(c.rewrites)
 	return nil

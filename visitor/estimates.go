@@ -14,6 +14,8 @@ import (
 // its equal fields and unique keys, and how many rounds of which loop produce it.
 type Estimator struct {
 	walker
+	// Memo may hold estimates that the rewrites have made.
+	Memo cost.Memo
 	// loops holds, by node id, a bit for the depth of each loop whose rounds the node follows.
 	loops []uint64
 	// estimates and facts are those of the current node's inputs.
@@ -66,7 +68,7 @@ func (e *Estimator) estimate(n *dag.Node) {
 		if n.Op.Kind == plan.DeltaIteration {
 			e.estimates = append(e.estimates[:0], &n.Dependencies[dag.SolutionAt].Estimate)
 		}
-		n.Estimate = cost.Of(n.Op, e.estimates)
+		n.Estimate = e.Memo.Of(n.Op, e.estimates)
 		n.Derive()
 	}
 }
@@ -88,7 +90,7 @@ func (e *Estimator) union(n *dag.Node) {
 		}
 		e.estimates[i], e.facts[i] = &input.Estimate, &input.Out
 	}
-	n.Estimate, n.Out = cost.Of(n.Op, e.estimates), props.Derive(n.Op, e.facts)
+	n.Estimate, n.Out = e.Memo.Of(n.Op, e.estimates), props.Derive(n.Op, e.facts)
 }
 
 // followSort carries a sort's keys one operator further towards the sink that needs its order.

@@ -5,6 +5,7 @@
 package rewrite
 
 import (
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/optimizer/internal/rewrite/joinblock"
 	"github.com/dagc/dagc/plan"
@@ -36,6 +37,8 @@ type Result struct {
 	Rewrites []physical.Rewrite
 	// Bounded reports that some joins were too many to try every order.
 	Bounded bool
+	// Estimates has most of the program's operators.
+	Estimates cost.Memo
 }
 
 // Apply rewrites a program. It never changes its argument, and returns it where no rule applies.
@@ -47,7 +50,7 @@ func Apply(p *plan.Program) Result {
 	for _, pass := range passes {
 		p = pass.run(p, &log)
 	}
-	return Result{Program: p, Rewrites: log.Rewrites, Bounded: log.Bounded}
+	return Result{Program: p, Rewrites: log.Rewrites, Bounded: log.Bounded, Estimates: log.Estimates}
 }
 
 // worthwhile reports whether a program has an expression or a function that says what it reads, or nothing opaque.

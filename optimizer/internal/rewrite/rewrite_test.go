@@ -38,7 +38,7 @@ func TestLeavesItsArgumentAlone(t *testing.T) {
 			t.Errorf("%s was changed", nameOf(path))
 		}
 		// The second call takes over the memory of the first, whose result must not suffer by it.
-		if second := rewrite.Apply(p); !reflect.DeepEqual(first, second) {
+		if second := rewrite.Apply(p); !reflect.DeepEqual(first.Program, second.Program) || !reflect.DeepEqual(first.Rewrites, second.Rewrites) {
 			t.Errorf("%s is rewritten in two ways", nameOf(path))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -17,6 +18,8 @@ type Log struct {
 	Rewrites []physical.Rewrite
 	// Bounded reports that some joins were too many to try every order.
 	Bounded bool
+	// Estimates spares later passes the work of estimating what the planner of join blocks has made.
+	Estimates cost.Memo
 
 	// suffixes counts the ids that were made of each id and suffix.
 	suffixes map[[2]string]int
@@ -26,7 +29,7 @@ type Log struct {
 
 // Clone returns a log that can go on without changing this one, for a pass that tries two things.
 func (l *Log) Clone() *Log {
-	return &Log{slices.Clone(l.Rewrites), l.Bounded, maps.Clone(l.suffixes), maps.Clone(l.trusted)}
+	return &Log{slices.Clone(l.Rewrites), l.Bounded, l.Estimates, maps.Clone(l.suffixes), maps.Clone(l.trusted)}
 }
 
 // Record notes a use of a rule on some operators. The words fill the gaps in the rule's note.

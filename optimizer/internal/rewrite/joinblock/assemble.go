@@ -1,6 +1,7 @@
 package joinblock
 
 import (
+	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
 )
@@ -24,6 +25,14 @@ func (r *rewriter) assemble() *plan.Program {
 		}
 		return ref
 	})
+}
+
+func (r *rewriter) memo() cost.Memo {
+	memo := make(cost.Memo, len(r.nodes))
+	for _, n := range r.nodes {
+		memo[n.Operator] = cost.Remembered{Estimate: n.estimate, InputBytes: n.inputBytes}
+	}
+	return memo
 }
 
 // placed wires a node to what it reads.

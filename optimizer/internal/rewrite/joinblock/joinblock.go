@@ -60,7 +60,7 @@ func planOnce(p *plan.Program, log *edit.Log) attempt {
 	r.emit()
 	result := attempt{program: p, promising: r.promising}
 	if len(log.Rewrites) > earlier {
-		result.program = r.assemble()
+		result.program, log.Estimates = r.assemble(), r.memo()
 	}
 	for _, n := range r.nodes {
 		result.shipped += (n.shipped[0] + n.shipped[1] + n.broadcast) * n.rounds

@@ -22,6 +22,8 @@ type node struct {
 	// kept is the unit of an operator that no block made.
 	kept     *unit
 	estimate cost.Estimate
+	// inputBytes is the size of the inputs that the estimate was made from.
+	inputBytes float64
 	// rounds is how often it runs.
 	rounds float64
 	// partitioning is how the search is expected to leave its rows.
@@ -71,7 +73,7 @@ func (n *node) estimateFrom(inputs []*node) {
 	for _, in := range inputs {
 		estimates = append(estimates, &in.estimate)
 	}
-	n.estimate = cost.Of(n.Operator, estimates)
+	n.estimate, n.inputBytes = cost.Of(n.Operator, estimates), cost.BytesOf(estimates)
 }
 
 // stateRows has a new operator state the rows that were planned for it, where its inputs alone tell otherwise.

@@ -32,6 +32,8 @@ type semiJoinReducer struct {
 	keys []int
 	// share is the part of the rows that pass, and price the bytes that the keys ship.
 	share, price float64
+	// nulls is the part of the rows that have no key. It takes no reducer to drop those.
+	nulls float64
 	// probes counts the rows that are tested. effort is the bytes that the added stages and work are worth.
 	probes, effort float64
 	// values counts the different keys, and distinct reports that it pays to send each once.
@@ -52,7 +54,7 @@ func (s *semiJoinReducer) saves(shipped float64) float64 {
 	if s.keys == nil {
 		return 0
 	}
-	return max(shipped*(1-s.share)-s.price*reducerMargin-s.effort, 0)
+	return max(shipped*(1-s.nulls-s.share)-s.price*reducerMargin-s.effort, 0)
 }
 
 var firstKeys = [...]int{0, 1, 2, 3, 4, 5, 6, 7}
@@ -79,7 +81,10 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 			return
 		}
 		columns := [2][]cost.Column{j.columns[side][from:to], j.columns[1-side][from:to]}
-		if s.share = cost.Matching([2]float64{large.rows, small.rows}, columns).Found[0]; s.share > maxReducedShare {
+		if !s.nullSafe {
+			s.nulls = columns[0][0].Nulls
+		}
+		if s.share = p.found(j, from, to)[side]; s.share > maxReducedShare*(1-s.nulls) {
 			return
 		}
 		var known bool
@@ -108,6 +113,29 @@ func (p *planner) reducerFor(j *joinPair, side int, t table, atJoin float64) (be
 		try(0, count)
 	}
 	return best
+}
+
+// A keyMatch holds the share of each side's rows that find a partner on the keys from one position up to another.
+type keyMatch struct {
+	sides    [2]*joinSet
+	from, to int
+	found    [2]float64
+}
+
+// found is worked out once for the reducers of both sides.
+func (p *planner) found(j *joinPair, from, to int) [2]float64 {
+	if len(p.matches) > 0 && p.matches[0].sides != j.sides {
+		p.matches = p.matches[:0]
+	}
+	for _, m := range p.matches {
+		if m.from == from && m.to == to {
+			return m.found
+		}
+	}
+	rows, keys := [2]float64{j.sides[0].rows, j.sides[1].rows}, [2][]cost.Column{j.columns[0][from:to], j.columns[1][from:to]}
+	found := cost.Matching(rows, keys).Found
+	p.matches = append(p.matches, keyMatch{j.sides, from, to, found})
+	return found
 }
 
 // mayHashKeys reports whether a reducer's keys may travel as anything but themselves. The embedded engine's

@@ -22,8 +22,11 @@ type planner struct {
 	// groupKeys is the layout that the block's grouping needs a part of.
 	groupKeys bitSet
 	keyCount  int
+	// partialsWidth is the size of the measures' partial results.
+	partialsWidth float64
 	// lastPair is that of the two sets last looked at.
 	lastPair joinPair
+	matches  []keyMatch
 }
 
 // A joinSet is some of a block's relations, joined.
@@ -76,6 +79,7 @@ func (b *block) newPlanner() *planner {
 		}
 	}
 	p.columns[0] = b.computeEarly()
+	p.partialsWidth = b.partialWidth()
 	p.findReaders()
 	p.findInspected()
 	for _, m := range b.members {
@@ -171,7 +175,7 @@ func (p *planner) newSet(relations bitSet, rows float64, describe func(*variable
 			s.keys, s.usefulKeys = p.allKeys.Append(s.keys, liveKey{v, column}), s.usefulKeys|v.key
 		}
 	}
-	s.width, s.partialWidth = max(s.width, 1), s.partialWidth+p.partialWidth()
+	s.width, s.partialWidth = max(s.width, 1), s.partialWidth+p.partialsWidth
 	p.sets[relations] = s
 	return s
 }
