@@ -46,7 +46,7 @@ func mayBeSorted(n *physical.Node, seen map[*physical.Node]bool) bool {
 
 func (w *fileWriter) write(task int, batch *column.Batch) error {
 	t := &w.tasks[task]
-	t.held.addCopy(batch)
+	t.held.hold(batch)
 	full := w.encoder.Full(t.held.count, t.held.memory)
 	switch {
 	case !full && t.held.memory < heldByTask(len(w.tasks)):
@@ -78,11 +78,10 @@ func (w *fileWriter) append(block []byte) error {
 	return w.begun().Append(block)
 }
 
-// addCopy holds rows without what they were cut from, which may be far larger. The numbers of a large batch are
-// held as they are.
-func (r *rows) addCopy(batch *column.Batch) {
+// hold copies the rows of a small batch, which may keep alive a far larger one that it was cut from.
+func (r *rows) hold(batch *column.Batch) {
 	if batch.Rows >= column.BatchRows/2 {
-		r.add(withOwnTexts(batch))
+		r.add(batch)
 		return
 	}
 	if r.open == nil || r.open.Rows+batch.Rows > column.BatchRows {
@@ -92,16 +91,6 @@ func (r *rows) addCopy(batch *column.Batch) {
 	r.open.Append(batch)
 	r.count += batch.Rows
 	r.memory += batch.Memory()
-}
-
-func withOwnTexts(batch *column.Batch) *column.Batch {
-	own := &column.Batch{Rows: batch.Rows, Columns: slices.Clone(batch.Columns)}
-	for c := range own.Columns {
-		v := &own.Columns[c]
-		v.Texts = slices.Clone(v.Texts)
-		column.Own(v.Texts)
-	}
-	return own
 }
 
 func emptyLike(batch *column.Batch) *column.Batch {

@@ -174,6 +174,9 @@ func (c *cursor) pick(start int64, rows []int32) []int32 {
 			picks[i] = indexes[shift+row]
 		}
 		return picks
+	case c.hasNulls && adjoin(rows) && indexes != nil:
+		c.presence.spread(int(shift+rows[0]), picks, indexes)
+		return picks
 	case c.hasNulls && adjoin(rows):
 		c.presence.locateFrom(int(shift+rows[0]), picks)
 	default:

@@ -14,6 +14,8 @@ type filter struct {
 	input.Condition
 	// verdicts is 1 for each entry of the column's dictionary that passes, after a first for null.
 	verdicts []uint8
+	// passesAll reports that all entries do.
+	passesAll bool
 	// cost is about the work of testing one row.
 	cost           float64
 	tested, passed int
@@ -62,7 +64,6 @@ func (s *scan) nextWindow(start, most int64) (passed []int32, length int64, err 
 		if passed, err = s.apply(f, start, passed[:within]); err != nil {
 			return nil, 0, err
 		}
-		f.tested, f.passed = f.tested+within, f.passed+len(passed)
 		if len(passed) == 0 {
 			break
 		}
@@ -86,29 +87,43 @@ func (s *scan) likelyWindow(start, most int64) int64 {
 
 // apply returns those of the rows that pass a filter. It may overwrite what it returned before.
 func (s *scan) apply(f *filter, start int64, rows []int32) (passed []int32, err error) {
-	passed = s.passed[:0]
 	first := &s.cursors[f.Cols[0]]
 	byDictionary := len(f.Cols) == 1 && first.indexes != nil && f.testDictionary(first.dictionary, len(rows))
+	if byDictionary && f.passesAll && !first.hasNulls {
+		return rows, nil
+	}
+	passed = s.passed[:0]
 	for some := range slices.Chunk(rows, s.batchRows(f.Cols)) {
-		if byDictionary {
+		before := len(passed)
+		switch {
+		case f.useless():
+			passed = append(passed, some...)
+		case byDictionary:
 			passed = appendPassing(passed, some, first.pick(start, some), f.verdicts)
-			continue
-		}
-		batch := &column.Batch{Rows: len(some), Columns: make([]column.Vector, len(f.Cols))}
-		for i, col := range f.Cols {
-			if batch.Columns[i], err = s.cursors[col].peek(start, some); err != nil {
+		default:
+			if passed, err = s.appendKept(passed, f, start, some); err != nil {
 				return nil, err
 			}
 		}
-		kept, err := f.Keep(batch)
-		if err != nil {
-			return nil, err
-		}
-		for _, i := range kept {
-			passed = append(passed, some[i])
-		}
+		f.tested, f.passed = f.tested+len(some), f.passed+len(passed)-before
 	}
 	return passed, nil
+}
+
+// appendKept decodes some rows for a filter to test. It needs room for all of them.
+func (s *scan) appendKept(passed []int32, f *filter, start int64, rows []int32) (_ []int32, err error) {
+	batch := &column.Batch{Rows: len(rows), Columns: make([]column.Vector, len(f.Cols))}
+	for i, col := range f.Cols {
+		if batch.Columns[i], err = s.cursors[col].peek(start, rows); err != nil {
+			return nil, err
+		}
+	}
+	kept, err := f.Keep(batch)
+	added := passed[len(passed):][:len(kept)]
+	for i, index := range kept {
+		added[i] = rows[index]
+	}
+	return passed[:len(passed)+len(kept)], err
 }
 
 // appendPassing needs room for all rows. It writes each and then steps on or not, which needs no branch.
@@ -137,7 +152,7 @@ func (f *filter) testDictionary(d *dictionary, rows int) bool {
 		return err
 	}
 	if cmp.Or(test(column.Repeat(field.Value{Type: d.vector.Type}, 1), verdicts), test(d.vector, verdicts[1:])) == nil {
-		f.verdicts = verdicts
+		f.verdicts, f.passesAll = verdicts, !slices.Contains(verdicts[1:], 0)
 	}
 	return f.verdicts != nil
 }

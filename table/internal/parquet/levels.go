@@ -47,3 +47,18 @@ func (p *presence) locateFrom(first int, positions []int32) {
 		next += int32(level)
 	}
 }
+
+// spread is locateFrom, but gives the index that stands at each position.
+func (p *presence) spread(first int, picks, indexes []int32) {
+	levels := p.levels[first:][:len(picks)]
+	for len(levels) > 0 && levels[len(levels)-1] == 0 { // no index may follow the last nulls
+		levels = levels[:len(levels)-1]
+		picks[len(levels)] = -1
+	}
+	next := int(p.upTo(first)) - int(p.levels[first])
+	picks = picks[:len(levels)]
+	for i, level := range levels {
+		picks[i] = indexes[next] | (int32(level) - 1)
+		next += int(level)
+	}
+}

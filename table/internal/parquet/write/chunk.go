@@ -70,13 +70,14 @@ func (w *chunkWriter) write(f field.Field, batches []*column.Batch, c int) forma
 	return w.chunk
 }
 
+var allPresent = bytes.Repeat([]byte{1}, 512)
+
 func (w *chunkWriter) addLevels(nulls []bool, rows int) {
 	start := len(w.levels)
-	w.levels = slices.Grow(w.levels, rows)[:start+rows]
-	levels := w.levels[start:]
-	for row := range levels {
-		levels[row] = 1
+	for left := rows; left > 0; left -= len(allPresent) {
+		w.levels = append(w.levels, allPresent[:min(left, len(allPresent))]...)
 	}
+	levels := w.levels[start:]
 	for row, null := range nulls {
 		if null {
 			levels[row] = 0

@@ -59,6 +59,10 @@ func newMapNumbering[T comparable]() numbering[T] {
 	known := map[T]int32{}
 	return func(values []T, numbers []int32) {
 		for i, value := range values {
+			if i > 0 && value == values[i-1] {
+				numbers[i] = numbers[i-1]
+				continue
+			}
 			number, found := known[value]
 			if !found {
 				number = int32(len(known))
@@ -104,8 +108,10 @@ func appendInt32s(to []byte, values []int64) []byte {
 }
 
 func appendInt64s(to []byte, values []int64) []byte {
-	for _, value := range values {
-		to = binary.LittleEndian.AppendUint64(to, uint64(value))
+	start := len(to)
+	to = slices.Grow(to, 8*len(values))[:start+8*len(values)]
+	for i, value := range values {
+		binary.LittleEndian.PutUint64(to[start+8*i:], uint64(value))
 	}
 	return to
 }
