@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // An expression that can fail must meet no row that it would not have met as written. SQL promises less of
@@ -32,6 +33,28 @@ func onlyOverflows(e *expr.Expr) bool {
 	default:
 	}
 	return !slices.ContainsFunc(e.Args, func(arg *expr.Expr) bool { return !onlyOverflows(arg) })
+}
+
+// withRoom returns a sum or an average of decimals with its arithmetic in 128 bits, where it could overflow in 64.
+// It may then begin before a join. Its partial results have the types that they had.
+func withRoom(a expr.Aggregate) expr.Aggregate {
+	if (a.Func == expr.Sum || a.Func == expr.Avg) && a.Splits() && a.Arg().Type.IsDecimal() {
+		if wide := widened(a.Arg()); wide.Type.Scale() == a.Arg().Type.Scale() {
+			a.Args = []*expr.Expr{wide}
+		}
+	}
+	return a
+}
+
+func widened(e *expr.Expr) *expr.Expr {
+	if !e.Type.IsDecimal() || (e.Op != expr.Add && e.Op != expr.Subtract && e.Op != expr.Multiply) || !e.CanFail() {
+		return e
+	}
+	left, right := widened(e.Args[0]), widened(e.Args[1])
+	if t := left.Type; t.Exact() && max(t.Precision(), right.Type.Precision()) <= field.MaxNarrowPrecision {
+		left = expr.NewCast(left, field.DecimalOf(field.MaxNarrowPrecision+1, t.Scale()))
+	}
+	return expr.New(e.Op, left, right)
 }
 
 // freeNeededKeys lets each equality of SQL that can fail, such as CAST(a.text AS int) = b.id, become a

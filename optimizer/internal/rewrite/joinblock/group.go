@@ -75,11 +75,8 @@ func (p *planner) canPreAggregate(s *joinSet) bool {
 		if m.Distinct || (len(m.Args) == 0 && m.Filter == nil) {
 			continue
 		}
-		if !m.Splits() || m.Any(tooEarly) {
-			return false
-		}
-		// Groups that the join would remove must not overflow.
-		if partialsCanOverflow(m.Aggregate) {
+		// Rows and groups that the join would remove must not overflow.
+		if early := withRoom(m.Aggregate); !m.Splits() || early.Any(tooEarly) || partialsCanOverflow(early) {
 			return false
 		}
 		if owner != nil && (!m.SkipsNulls() || !isNullWhen(m.Arg(), func(*expr.Expr) bool { return true })) {
@@ -204,6 +201,9 @@ func (w *writer) writePreAggregate(at *candidate) table {
 		}
 	}
 	for i, m := range w.measures {
+		if at.relations != w.all() {
+			m.Aggregate = withRoom(m.Aggregate)
+		}
 		for k, a := range partialsOf(m.Aggregate) {
 			g.add(w.partials[i][k].Name, a)
 			vars = append(vars, w.partials[i][k])
