@@ -23,10 +23,10 @@ var byName struct {
 
 func functionsByName() map[string]callable {
 	byName.Do(func() {
-		index := make(map[string]callable, 2*len(functions))
-		for f := range functions {
-			for _, name := range functions[f].names {
-				if !functions[f].unnamed {
+		index := make(map[string]callable, 2*len(functions()))
+		for f := range functions() {
+			for _, name := range functions()[f].names {
+				if !functions()[f].unnamed {
 					index[name] = callable{function: Func(f)}
 				}
 			}
@@ -50,7 +50,7 @@ func IsFunction(name string) bool {
 // takesAnyNumber reports whether a function's result has the type of the numbers that it is given.
 func takesAnyNumber(name string) bool {
 	c := functionsByName()[name]
-	return name == "mod" || (c.macro == nil && functions[c.function].result == anyType && !functions[c.function].takesUnit)
+	return name == "mod" || (c.macro == nil && functions()[c.function].result == anyType && !functions()[c.function].takesUnit)
 }
 
 // CallNamed calls a built-in function by its name, in lower case.
@@ -97,7 +97,7 @@ func callNode(f Func, t field.Type, args []*Expr) *Expr {
 }
 
 func typedCall(f Func, args []*Expr) (*Expr, *Error) {
-	def := &functions[f]
+	def := &functions()[f]
 	least, most := len(def.params)-def.optional, len(def.params)
 	if def.variadic {
 		most = unlimited
@@ -163,7 +163,7 @@ func numberType(args ...*Expr) field.Type {
 
 // argument fits an argument to its parameter.
 func (f Func) argument(i int, arg *Expr) (*Expr, *Error) {
-	def := &functions[f]
+	def := &functions()[f]
 	switch want := def.param(i); {
 	case def.takesUnit && i == 0:
 		u, ok := unitNamed(arg.Value.Text)

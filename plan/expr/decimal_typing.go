@@ -52,7 +52,7 @@ func (e *Expr) decimalOverflows() bool {
 	case e.Op == Add || e.Op == Subtract || e.Op == Multiply:
 		precision, _ := exactResult(e.Op, e.Args[0].tightType(), e.Args[1].tightType())
 		return precision > e.Type.Precision()
-	case e.Op == Call && functions[e.Func].onDecimals != nil:
+	case e.Op == Call && functions()[e.Func].onDecimals != nil:
 		return len(e.Args) > 1 && e.Args[1].Value.Int < 0 && e.Args[0].Type.Scale() == 0
 	case e.Op == Cast && !e.Args[0].Type.Exact():
 		return true

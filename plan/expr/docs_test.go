@@ -13,8 +13,8 @@ func TestTheManualNamesEveryFunction(t *testing.T) {
 		t.Fatal(err)
 	}
 	wanted := AggregateNames()
-	for f := range functions {
-		if !functions[f].unnamed {
+	for f := range functions() {
+		if !functions()[f].unnamed {
 			wanted = append(wanted, Func(f).String())
 		}
 	}

@@ -105,16 +105,22 @@ func (env *Environment) function(name string) (UserFunction, bool) {
 	return UserFunction{}, false
 }
 
+// These are DuckDB's. They are refused by name, so that nobody takes one for a misspelling.
+const unsupportedFunctions = `age columns entropy factorial favg fdiv fmod fsum generate_series geomean hamming hash histogram jaccard
+	jaro_similarity jaro_winkler_similarity julian kurtosis list mad map range regexp_extract_all regexp_split_to_array regr_avgx
+	regr_avgy regr_count regr_sxx regr_syy row sem skewness to_base to_json try unnest weighted_avg`
+
+var unsupportedFamilies = []string{"list_", "array_", "map_", "struct_"}
+
 func (env *Environment) unknownFunction(name string) *Error {
 	switch name {
 	case "random", "rand", "uuid", "gen_random_uuid":
 		return errorf("%s is not supported, since a plan may compute an expression more than once", name)
-	case "age", "hash", "try", "unnest", "columns", "struct_pack", "row", "map", "range", "generate_series", "list", "array_agg", "histogram",
-		"skewness", "kurtosis", "mad", "entropy":
-		return errorf("%s is not supported", name)
 	}
-	if strings.HasPrefix(name, "list_") || strings.HasPrefix(name, "array_") {
-		return errorf("%s is not supported, as lists are not", name)
+	if slices.Contains(strings.Fields(unsupportedFunctions), name) || slices.ContainsFunc(unsupportedFamilies, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	}) {
+		return errorf("%s is not supported", name)
 	}
 	known := slices.Sorted(maps.Keys(functionsByName()))
 	for _, f := range env.userFunctions() {

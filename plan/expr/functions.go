@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dagc/dagc/plan/decimal"
@@ -145,11 +146,18 @@ type (
 	params = []field.Type
 )
 
-// functions is filled by init, since shorthands refer to it.
-var functions []function
+// table is built on first use, so that it adds nothing to the start of a process.
+var table struct {
+	sync.Once
+	functions []function
+}
 
-func init() {
-	functions = slices.Concat(basicFunctions(), mathFunctions(), textFunctions(), timeFunctions(), jsonFunctions())
+// functions returns the table of functions, which a Func indexes.
+func functions() []function {
+	table.Do(func() {
+		table.functions = slices.Concat(basicFunctions(), mathFunctions(), textFunctions(), timeFunctions(), jsonFunctions())
+	})
+	return table.functions
 }
 
 // basicFunctions are those that have a constant.
@@ -309,7 +317,7 @@ func failing(f function) function {
 	return f
 }
 
-func (f Func) String() string { return functions[f].names[0] }
+func (f Func) String() string { return functions()[f].names[0] }
 
 // Extracts reports whether the function is written EXTRACT(part FROM time).
 func (f Func) Extracts() bool { return Year <= f && f <= Epoch }

@@ -150,7 +150,7 @@ func (e *Expr) Strict() bool {
 	case And, Or, IsNull, In, Case:
 		return false
 	default:
-		return e.Op != Call || !functions[e.Func].seesNulls
+		return e.Op != Call || !functions()[e.Func].seesNulls
 	}
 }
 
@@ -175,7 +175,7 @@ func (e *Expr) failsItself() bool {
 		return len(e.Args) > 2 // the pattern may end in its escape character
 	case Call:
 		overflows := e.Func == Abs || (e.Func == Round && len(e.Args) > 1)
-		def := &functions[e.Func]
+		def := &functions()[e.Func]
 		return def.fails || (def.failsOn != nil && def.failsOn(e.Args)) || (overflows && e.Type.Integer())
 	default:
 		return false

@@ -9,7 +9,7 @@ import (
 type kernel func(out *column.Vector, args []column.Vector)
 
 func (f frame) call(e *Expr) column.Vector {
-	def := &functions[e.Func]
+	def := &functions()[e.Func]
 	run := def.kernel
 	if e.prepared != nil {
 		run = e.prepared

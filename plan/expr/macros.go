@@ -149,9 +149,9 @@ func datePart(args []*Expr) (*Expr, *Error) {
 		part = u.name
 	}
 	var parts []string
-	for i := range functions {
-		if f := Func(i); f.Extracts() || functions[f].isDatePart {
-			if slices.Contains(functions[f].names, part) {
+	for i := range functions() {
+		if f := Func(i); f.Extracts() || functions()[f].isDatePart {
+			if slices.Contains(functions()[f].names, part) {
 				return typedCall(f, args[1:])
 			}
 			parts = append(parts, f.String())

@@ -151,7 +151,7 @@ func (w *writer) binding(e *Expr) precedence {
 		return nullTest
 	case e.Op == Call && e.Func == IntegerDivide:
 		return multiplication
-	case e.Op == Call && functions[e.Func].infix != "":
+	case e.Op == Call && functions()[e.Func].infix != "":
 		return concatenation
 	case e.Op == Literal && e.Type.Numeric() && (e.Value.Units().Sign() < 0 || math.Signbit(e.Value.Double)):
 		return signed
@@ -260,7 +260,7 @@ func (w *writer) cases(args []*Expr) {
 }
 
 func (w *writer) call(e *Expr) {
-	switch symbol := functions[e.Func].infix; {
+	switch symbol := functions()[e.Func].infix; {
 	case e.Func == AddInterval:
 		w.write(e.Args[2], addition)
 		w.interval(e.Args[1], e.Args[0].Value.Text)

@@ -15,7 +15,7 @@ import (
 const mostRepeated = 12
 
 func typedShorthand(f Func, args []*Expr) (*Expr, *Error) {
-	expanded, err := functions[f].expand(args)
+	expanded, err := functions()[f].expand(args)
 	switch {
 	case err != nil:
 		return nil, err
@@ -30,10 +30,10 @@ func typedShorthand(f Func, args []*Expr) (*Expr, *Error) {
 
 // Expanded returns what a call of a shorthand stands for, with its operands repeated, and nil for any other node.
 func (e *Expr) Expanded() *Expr {
-	if e.Op != Call || functions[e.Func].expand == nil {
+	if e.Op != Call || functions()[e.Func].expand == nil {
 		return nil
 	}
-	return must(functions[e.Func].expand(e.Args))
+	return must(functions()[e.Func].expand(e.Args))
 }
 
 func expandNullIf(args []*Expr) (*Expr, *Error) {
@@ -82,7 +82,7 @@ func (f frame) shorthand(e *Expr) column.Vector {
 	if e.Func == IsDistinct {
 		f, args[1] = f.withLocal(args[1])
 	}
-	return f.evalAs(must(functions[e.Func].expand(args)), e.Type)
+	return f.evalAs(must(functions()[e.Func].expand(args)), e.Type)
 }
 
 // withLocal computes e, and returns an expression that reads the result in the returned frame.

@@ -244,7 +244,7 @@ func readClock(out *column.Vector, _ []column.Vector) {
 	*out = column.Repeat(clockValue(out.Type, time.Now()), out.Len())
 }
 
-func (e *Expr) readsClock() bool { return e.Op == Call && functions[e.Func].readsClock }
+func (e *Expr) readsClock() bool { return e.Op == Call && functions()[e.Func].readsClock }
 
 // ReadsClock reports whether e, which may be nil, calls now(), current_date or their like.
 func (e *Expr) ReadsClock() bool { return e.Find((*Expr).readsClock) != nil }

@@ -41,10 +41,7 @@ var accumulators = [expr.AggregateFuncs]func(call expr.Aggregate) accumulator{
 }
 
 func newPlain(call expr.Aggregate) part {
-	args := call.Args
-	if arg := call.Arg(); call.Func == expr.Sum && arg.Op == expr.Cast && arg.Args[0].Type.Integer() && arg.Type == field.HugeInt {
-		args = arg.Args // any sum is kept in 128 bits
-	}
+	args := call.Unwidened().Args // any sum is kept in 128 bits
 	return &plain{accumulators[call.Func](call), args}
 }
 
