@@ -141,16 +141,26 @@ func (b *binding) pairKeys() {
 	for side := range lists {
 		op.Keys[side] = b.columns(b.ofInput(side, keys[side]), lists[side])
 	}
+	if len(d.NullSafeKeys) == 0 {
+		return
+	}
+	isKey, isNullSafe := setOf(lists[Left]), setOf(d.NullSafeKeys)
 	for i, name := range d.NullSafeKeys {
-		if !slices.Contains(lists[Left], name) {
+		if !isKey[name] && !b.report.Full() {
 			b.refuse(b.at("null_safe_keys").Index(i), diag.SuggestOrList(name, lists[Left]), "has no key %q on its left", name)
 		}
 	}
-	if len(d.NullSafeKeys) > 0 {
-		for _, name := range lists[Left] {
-			op.NullSafe = append(op.NullSafe, slices.Contains(d.NullSafeKeys, name))
-		}
+	for _, name := range lists[Left] {
+		op.NullSafe = append(op.NullSafe, isNullSafe[name])
 	}
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 // statedFields returns the definition's fields, or nil where they are faulty.

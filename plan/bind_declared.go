@@ -121,10 +121,10 @@ func parseEntry(entry Item, scope expr.Scope) ([]expr.Item, error) {
 func (b *binding) declaredPair() bool {
 	d, op := b.def, b.op
 	scope := b.scope()
-	scope.Using = d.Keys
+	scope.Using = setOf(d.Keys)
 	for i, name := range d.LeftKeys {
 		if i < len(d.RightKeys) && d.RightKeys[i] == name {
-			scope.Using = append(slices.Clip(scope.Using), name)
+			scope.Using[name] = true
 		}
 	}
 	if !b.foundKeys() || len(op.Keys[Left]) == 0 && len(d.Keys) > 0 {

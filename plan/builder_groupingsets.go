@@ -51,13 +51,14 @@ func (g *groupingSets) check() error {
 		fault.Key, fault.Index = key, index
 		return fault
 	}
-	isNoKey := func(col field.Col) bool { return !slices.Contains(g.keys, col) }
 	if len(g.sets) == 0 || len(g.sets) > MaxGroupingSets {
 		return refuse("grouping_sets", -1, fmt.Sprintf("needs from 1 to %d grouping sets", MaxGroupingSets))
 	}
 	if firstRepeat(g.keys) >= 0 || slices.ContainsFunc(g.keys, func(key field.Col) bool { return key < 0 || int(key) >= len(g.input) }) {
 		return refuse("keys", -1, "needs different fields of its input as its keys")
 	}
+	keys := field.PositionsIn(g.keys)
+	isNoKey := func(col field.Col) bool { return !keys.Has(col) }
 	for i, set := range g.sets {
 		if slices.ContainsFunc(set, isNoKey) {
 			return refuse("grouping_sets", i, "has a grouping set with a field that is not among its keys")
@@ -107,9 +108,10 @@ func (g *groupingSets) expansion() (fields field.Schema, rows [][]*expr.Expr, ag
 
 // keysOf returns the keys as a set has them, and then its number.
 func (g *groupingSets) keysOf(set []field.Col, number int) []*expr.Expr {
-	row := make([]*expr.Expr, 0, len(g.keys)+1)
+	row, members := make([]*expr.Expr, 0, len(g.keys)+1), field.PositionsIn(set)
 	for _, key := range g.keys {
-		if t := g.input[key].Type; slices.Contains(set, key) {
+		t := g.input[key].Type
+		if members.Has(key) {
 			row = append(row, expr.NewColumn(0, key, t))
 		} else {
 			row = append(row, null(t))

@@ -167,6 +167,7 @@ func (op *Operator) Combiner(id string, input field.Schema) *Operator {
 func (op *Operator) partialFields() field.Schema {
 	keys := len(op.Keys[0])
 	fields := slices.Clone(op.Fields[:keys])
+	var results fieldIndex
 	for i, aggregate := range op.Aggregates {
 		result := op.Fields[keys+i]
 		partials := aggregate.Partials()
@@ -177,20 +178,14 @@ func (op *Operator) partialFields() field.Schema {
 				if slices.ContainsFunc(partials[:k], func(other expr.Aggregate) bool { return other.Func.String() == partial.Func.String() }) {
 					name += strconv.Itoa(k)
 				}
-				name = op.freeName(name)
+				for results.find(op.Fields, name) != field.None {
+					name += "_"
+				}
 			}
 			fields = append(fields, field.Field{Name: name, Type: partial.Type()})
 		}
 	}
 	return fields
-}
-
-// freeName lengthens a name until no output field has it.
-func (op *Operator) freeName(name string) string {
-	for op.Fields.Find(name) != field.None {
-		name += "_"
-	}
-	return name
 }
 
 // Layout is what a source promises of where its rows lie. Its partitioner is the operator's.

@@ -87,18 +87,16 @@ func (op *Operator) spellKeys(d *Def, inputs [2]field.Schema) {
 
 // nullSafeColumns returns the left columns whose every key is null-safe. One that is also in
 // a plain key is never null in a match, so it makes no difference what its other keys are.
-func (op *Operator) nullSafeColumns() (cols []field.Col) {
-	for i, key := range op.Keys[Left] {
-		if op.NullsMatch(i) && !slices.Contains(cols, key) {
-			cols = append(cols, key)
+func (op *Operator) nullSafeColumns() []field.Col {
+	var safe, plain []field.Col
+	for i, nullSafe := range op.NullSafe {
+		if nullSafe {
+			safe = append(safe, op.Keys[Left][i])
+		} else {
+			plain = append(plain, op.Keys[Left][i])
 		}
 	}
-	for i, key := range op.Keys[Left] {
-		if !op.NullsMatch(i) {
-			cols = slices.DeleteFunc(cols, func(col field.Col) bool { return col == key })
-		}
-	}
-	return cols
+	return slices.DeleteFunc(withoutRepeats(safe, identical), field.PositionsIn(plain).Has)
 }
 
 func (op *Operator) spellExpressions(d *Def, scope expr.Scope) {

@@ -1,8 +1,6 @@
 package postpass
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
@@ -62,9 +60,10 @@ func onPartialRows(c *physical.Channel, target *plan.Operator) {
 	if target.Kind != plan.Aggregate {
 		return
 	}
+	keys := field.PositionsIn(target.Keys[0])
 	for _, order := range [...]field.Order{c.Keys, c.Order} {
 		for i := range order {
-			order[i].Col = field.Col(slices.Index(target.Keys[0], order[i].Col))
+			order[i].Col = field.Col(keys.Of(order[i].Col))
 		}
 	}
 }

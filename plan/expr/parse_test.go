@@ -114,7 +114,7 @@ func TestSelectItemsOfJoins(t *testing.T) {
 		{[2]bool{}, "1 + n", "this output has no name: add AS and a name"},
 	} {
 		scope := OverPair(testFields[:2], testFields[1:3])
-		scope.Using, scope.Pads = []string{"i"}, c.pads
+		scope.Using, scope.Pads = map[string]bool{"i": true}, c.pads
 		items, err := ParseItems(c.text, scope)
 		var got []string
 		for _, item := range items {

@@ -20,7 +20,7 @@ type Scope struct {
 	LeftOnly bool
 	// Using names the keys that both sides share. Such a name, left bare, means the left's field;
 	// the right's where only the left is padded; and the one that is not null where both are.
-	Using []string
+	Using map[string]bool
 	// Pads says which sides an outer join may fill with nulls.
 	Pads [2]bool
 	// Find may stand in for Schema.Find, with an index of wide schemas.
@@ -74,10 +74,10 @@ func (s Scope) fieldsOf(side int) []Item {
 }
 
 func (s Scope) sharedKey(name string) field.Col {
-	if !slices.Contains(s.Using, name) {
+	if !s.Using[name] {
 		return field.None
 	}
-	return s.Inputs[0].Find(name)
+	return s.find(0, name)
 }
 
 func (s Scope) merge(left, right *Expr) *Expr {
@@ -91,12 +91,15 @@ func (s Scope) merge(left, right *Expr) *Expr {
 	}
 }
 
-func (s Scope) column(side int, name string) *Expr {
-	find := s.Find
-	if find == nil {
-		find = field.Schema.Find
+func (s Scope) find(side int, name string) field.Col {
+	if s.Find == nil {
+		return s.Inputs[side].Find(name)
 	}
-	col := find(s.Inputs[side], name)
+	return s.Find(s.Inputs[side], name)
+}
+
+func (s Scope) column(side int, name string) *Expr {
+	col := s.find(side, name)
 	if col == field.None || (side == 1 && s.LeftOnly) {
 		return nil
 	}
@@ -118,7 +121,7 @@ func (s Scope) resolve(side int, name string) (Item, *Error) {
 		return Item{name, right}, nil
 	case right == nil:
 		return Item{name, left}, nil
-	case slices.Contains(s.Using, name):
+	case s.Using[name]:
 		return Item{name, s.merge(left, right)}, nil
 	default:
 		return Item{}, &Error{

@@ -76,6 +76,7 @@ type verifier struct {
 	in       [2]known
 	flow     props.Flow
 	cols     []field.Col
+	pairs    []int64
 }
 
 // known is what holds of a data set.

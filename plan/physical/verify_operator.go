@@ -149,7 +149,7 @@ func (v *verifier) coPartitioned(n *Node) bool {
 			continue
 		}
 		for _, b := range right.keyed {
-			if a.Scheme == b.Scheme && a.Func == b.Func && slices.EqualFunc(v.table.Cols(a.Keys), v.table.Cols(b.Keys), v.paired) {
+			if a.Scheme == b.Scheme && a.Func == b.Func && v.paired(v.table.Cols(a.Keys), v.table.Cols(b.Keys)) {
 				return true
 			}
 		}
@@ -163,13 +163,17 @@ func (v *verifier) bothSidesHave(side int, p props.Partitioning) bool {
 	return ok && v.in[1-side].has(match)
 }
 
-// paired reports whether a class on the left and one on the right are the two halves of a key.
-func (v *verifier) paired(left, right field.Col) bool {
+// paired reports whether each class on the left, and the one in its place on the right, are the two halves of a key.
+func (v *verifier) paired(left, right []field.Col) bool {
+	pair := func(left, right field.Col) int64 { return int64(left)<<32 | int64(right) }
 	keys := v.flow.Op.Keys
-	for i := range keys[plan.Left] {
-		if v.in[plan.Left].facts.Class(keys[plan.Left][i]) == left && v.in[plan.Right].facts.Class(keys[plan.Right][i]) == right {
-			return true
-		}
+	v.pairs = v.pairs[:0]
+	for i, key := range keys[plan.Left] {
+		v.pairs = append(v.pairs, pair(v.in[plan.Left].facts.Class(key), v.in[plan.Right].facts.Class(keys[plan.Right][i])))
 	}
-	return false
+	slices.Sort(v.pairs)
+	return slices.EqualFunc(left, right, func(left, right field.Col) bool {
+		_, found := slices.BinarySearch(v.pairs, pair(left, right))
+		return found
+	})
 }

@@ -27,7 +27,8 @@ func (v *verifier) union(n *Node, out *known) {
 func (v *verifier) begin(out, in *known, places []field.Col) {
 	*out = known{facts: in.facts.Moved(places), replicated: in.replicated}
 	for _, p := range in.keyed {
-		keys, whole := v.table.Map(p.Keys, func(class field.Col) field.Col { return field.Col(in.facts.Index(places, class)) })
+		moved := in.facts.Positions(places)
+		keys, whole := v.table.Map(p.Keys, func(class field.Col) field.Col { return field.Col(moved.Of(class)) })
 		if p.Keys = keys; whole {
 			v.keep(out, p)
 		}

@@ -1,8 +1,6 @@
 package props
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -12,7 +10,7 @@ import (
 type origin int32
 
 func (f *Flow) origin(side int, col field.Col) origin {
-	if f.MayCombine && !slices.Contains(f.Op.Keys[0], col) {
+	if f.MayCombine && !f.isKeyColumn(col) {
 		return origin(col)*2 + 1 // no longer known to equal any other
 	}
 	return origin(f.In[side].Class(col))*2 + origin(side)

@@ -42,6 +42,10 @@ func (f *Facts) Index(cols []field.Col, class field.Col) int {
 
 // covers reports whether each of the classes has a member among cols.
 func (f *Facts) covers(cols, classes []field.Col) bool {
+	if len(classes) > field.ShortList {
+		among := f.Positions(cols)
+		return !slices.ContainsFunc(classes, func(class field.Col) bool { return !among.Has(class) })
+	}
 	for _, class := range classes {
 		if f.Index(cols, class) < 0 {
 			return false
@@ -87,7 +91,7 @@ func Derive(op *plan.Operator, inputs []*Facts) Facts {
 func (f *Flow) Derive() {
 	f.Out = Facts{}
 	if len(f.Op.Forwards) > 0 && (!f.MayCombine || !f.Op.Limited) {
-		f.Out.same = f.classes()
+		f.Out.same = f.forClasses(len(f.Op.Keys[0])).classes()
 		f.deriveUnique()
 	}
 	f.Out.AddStated(f.Op)
@@ -135,9 +139,9 @@ func (f *Flow) deriveUnique() {
 func (f *Flow) keepUnique(side int, keys ...[]field.Col) {
 	for _, key := range keys {
 		var buffer [8]field.Col
-		moved := buffer[:0]
+		moved, flow := buffer[:0], f.forClasses(len(key))
 		for _, col := range key {
-			moved = append(moved, f.Down(side, f.In[side].Class(col)))
+			moved = append(moved, flow.Down(side, f.In[side].Class(col)))
 		}
 		if slices.Contains(moved, field.None) || f.Out.UniqueOn(moved) || len(f.Out.Unique) == maxUnique {
 			continue

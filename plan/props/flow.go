@@ -1,8 +1,6 @@
 package props
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -17,6 +15,8 @@ type Flow struct {
 	Out      Facts
 	// MayCombine says that a combiner may yet be put before the operator, which keeps only the keys.
 	MayCombine bool
+
+	index *flowIndex
 }
 
 // carries reports whether a side's columns reach the output as they are, and never as padding.
@@ -32,12 +32,18 @@ func (f *Flow) Down(side int, class field.Col) field.Col {
 		return field.None
 	}
 	out := f.forwarded(side, class)
-	for i := 0; out == field.None && f.equatesKeys() && i < len(f.Op.Keys[side]); i++ {
-		if f.In[side].Class(f.Op.Keys[side][i]) == class {
-			out = f.forwarded(1-side, f.In[1-side].Class(f.Op.Keys[1-side][i]))
-		}
+	if out != field.None || !f.equatesKeys() {
+		return out
 	}
-	return out
+	if i := f.firstKeyForwardedAcross(side, class); i >= 0 {
+		return f.across(side, i)
+	}
+	return field.None
+}
+
+// across returns the output class that holds the other side's half of a key, or None.
+func (f *Flow) across(side, key int) field.Col {
+	return f.forwarded(1-side, f.In[1-side].Class(f.Op.Keys[1-side][key]))
 }
 
 func (f *Flow) forwarded(side int, class field.Col) field.Col {
@@ -48,11 +54,9 @@ func (f *Flow) forwarded(side int, class field.Col) field.Col {
 	if in.same == nil && int(class) < len(forwards) && forwards[class] == class {
 		return f.Out.Class(class)
 	}
-	keysOnly := in.same != nil && f.MayCombine && in.Index(f.Op.Keys[0], class) >= 0
-	for out, col := range forwards {
-		if col != field.None && in.Class(col) == class && (!keysOnly || slices.Contains(f.Op.Keys[0], col)) {
-			return f.Out.Class(field.Col(out))
-		}
+	keysOnly := in.same != nil && f.MayCombine && f.keyOf(0, class) >= 0
+	if out := f.firstForward(side, class, keysOnly); out >= 0 {
+		return f.Out.Class(field.Col(out))
 	}
 	return field.None
 }
@@ -64,7 +68,7 @@ func (f *Flow) Up(side int, class field.Col) field.Col {
 	}
 	in := f.source(side, class)
 	if in == field.None && f.equatesKeys() {
-		if i := f.In[1-side].Index(f.Op.Keys[1-side], f.source(1-side, class)); i >= 0 {
+		if i := f.keyOf(1-side, f.source(1-side, class)); i >= 0 {
 			return f.In[side].Class(f.Op.Keys[side][i])
 		}
 	}
@@ -79,10 +83,8 @@ func (f *Flow) source(side int, class field.Col) field.Col {
 	if forwards[class] != field.None {
 		return f.In[side].Class(forwards[class])
 	}
-	for out, other := range f.Out.same {
-		if other == class && forwards[out] != field.None {
-			return f.In[side].Class(forwards[out])
-		}
+	if out := f.firstSource(side, class); out >= 0 {
+		return f.In[side].Class(forwards[out])
 	}
 	return field.None
 }
@@ -90,9 +92,10 @@ func (f *Flow) source(side int, class field.Col) field.Col {
 // A full join pads both sides, so neither side's keys say where a row lies. But coalesce(left key, right key)
 // does: it is the key by which the row was shipped, from whichever side it came.
 
-// mergesKeys reports whether a partitioning can only pass the operator by such merged keys.
+// mergesKeys reports whether a partitioning can only pass the operator by such merged keys. Only a few are followed.
 func (f *Flow) mergesKeys(p Partitioning) bool {
-	return f.Op.JoinType == plan.FullOuter && f.Op.Select != nil && p.Repeatable() && !f.repeatsKey(plan.Left) && !f.repeatsKey(plan.Right)
+	return f.Op.JoinType == plan.FullOuter && f.Op.Select != nil && p.Repeatable() &&
+		len(f.Op.Keys[plan.Left]) <= field.ShortList && !f.repeatsKey(plan.Left) && !f.repeatsKey(plan.Right)
 }
 
 // repeatsKey reports whether two of a side's keys are equal, so that a class has no one counterpart on the other side.

@@ -46,26 +46,33 @@ func (o Ordering) Groups(facts *Facts, keys []field.Col, within field.Order) boo
 	if facts.UniqueOn(keys) {
 		return true
 	}
-	if len(within) == 0 && len(o.Grouped) > 0 && facts.covers(keys, o.Grouped) &&
-		!slices.ContainsFunc(keys, func(key field.Col) bool { return !slices.Contains(o.Grouped, facts.Class(key)) }) {
+	var buffer [8]field.Col
+	classes := buffer[:0]
+	for _, key := range keys {
+		classes = append(classes, facts.Class(key))
+	}
+	if len(within) == 0 && len(o.Grouped) > 0 && facts.covers(keys, o.Grouped) && facts.covers(o.Grouped, classes) {
 		return true
 	}
-	missing := len(keys)
+	// Each class is counted at its first key, and crossed out there once the order has reached it.
+	places, missing := field.PositionsIn(classes), 0
+	var reachedBuffer [8]bool
+	reached := append(reachedBuffer[:0], make([]bool, len(keys))...)
+	for i, class := range classes {
+		if places.Of(class) == i {
+			missing++
+		}
+	}
 	for n := 0; missing > 0 || !o.SortedBy(facts, within, n); n++ {
-		if n == len(o.Order) || facts.Index(keys, o.Order[n].Col) < 0 {
+		if n == len(o.Order) || !places.Has(o.Order[n].Col) {
 			return false
 		}
-		for _, key := range keys {
-			if class := facts.Class(key); class == o.Order[n].Col && !hasCol(o.Order[:n], class) {
-				missing--
-			}
+		if i := places.Of(o.Order[n].Col); !reached[i] {
+			reached[i] = true
+			missing--
 		}
 	}
 	return true
-}
-
-func hasCol(order field.Order, col field.Col) bool {
-	return slices.ContainsFunc(order, func(key field.SortKey) bool { return key.Col == col })
 }
 
 // SortedAlike reports whether both inputs begin with their keys, paired and directed alike, and go on
@@ -78,21 +85,21 @@ func (f *Flow) SortedAlike(in [2]Ordering) bool {
 			return false
 		}
 	}
-	pairs := func(place, key int) bool {
-		left, right := in[plan.Left].Order[place], in[plan.Right].Order[place]
-		return left.On(right.Col) == right && left.Col == f.In[plan.Left].Class(keys[plan.Left][key]) &&
-			right.Col == f.In[plan.Right].Class(keys[plan.Right][key])
-	}
+	// The orders must begin with just the pairs of classes that the keys make.
+	var placedBuffer, keyedBuffer [8]int64
+	placed, keyed := placedBuffer[:0], keyedBuffer[:0]
+	pair := func(left, right field.Col) int64 { return int64(left)<<32 | int64(right) }
 	for i := range n {
-		placed, keyed := false, false
-		for j := range n {
-			placed, keyed = placed || pairs(j, i), keyed || pairs(i, j)
-		}
-		if !placed || !keyed {
+		left, right := in[plan.Left].Order[i], in[plan.Right].Order[i]
+		if left.On(right.Col) != right {
 			return false
 		}
+		placed = append(placed, pair(left.Col, right.Col))
+		keyed = append(keyed, pair(f.In[plan.Left].Class(keys[plan.Left][i]), f.In[plan.Right].Class(keys[plan.Right][i])))
 	}
-	return true
+	slices.Sort(placed)
+	slices.Sort(keyed)
+	return slices.Equal(slices.Compact(placed), slices.Compact(keyed))
 }
 
 // Ordering returns how the output is ordered under a strategy.
@@ -107,8 +114,7 @@ func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
 		return Sorted(&f.Out, f.Op.SortBy[0])
 	case strategy == plan.Merge:
 		side := plan.Left
-		forwardsKey := func(key field.Col) bool { return slices.Contains(f.Forwards[plan.Left], key) }
-		if !f.carries(plan.Left) || kind == plan.CoGroup && !slices.ContainsFunc(f.Op.Keys[plan.Left], forwardsKey) {
+		if !f.carries(plan.Left) || kind == plan.CoGroup && !slices.ContainsFunc(f.Op.Keys[plan.Left], field.PositionsIn(f.Forwards[plan.Left]).Has) {
 			side = plan.Right
 		}
 		return Ordering{Order: f.kept(side, in[side], true).Order}
@@ -123,8 +129,9 @@ func (f *Flow) Ordering(strategy plan.Strategy, in [2]Ordering) Ordering {
 
 // kept returns what remains of an input's ordering, perhaps of that on its keys alone.
 func (f *Flow) kept(side int, in Ordering, keysOnly bool) (out Ordering) {
+	f = f.forClasses(len(in.Order) + len(in.Grouped))
 	down := func(class field.Col) field.Col {
-		if keysOnly && f.In[side].Index(f.Op.Keys[side], class) < 0 {
+		if keysOnly && f.keyOf(side, class) < 0 {
 			return field.None
 		}
 		return f.Down(side, class)

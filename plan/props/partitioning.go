@@ -1,8 +1,6 @@
 package props
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -73,9 +71,9 @@ func (t *Table) Subset(a, b Keys) bool {
 	if a == b || b.single() && a.single() {
 		return a == b
 	}
-	among := t.Cols(b)
+	among := field.PositionsIn(t.Cols(b))
 	for _, class := range t.Cols(a) {
-		if !slices.Contains(among, class) {
+		if !among.Has(class) {
 			return false
 		}
 	}
@@ -87,6 +85,7 @@ func (t *Table) Down(f *Flow, side int, p Partitioning) Partitioning {
 	if !p.Keyed() {
 		return p
 	}
+	f = f.forClasses(t.length(p.Keys))
 	keys, whole := t.Map(p.Keys, func(class field.Col) field.Col { return f.placedDown(p, side, class) })
 	if !whole {
 		return Arbitrary(p.Tasks)
@@ -101,6 +100,7 @@ func (t *Table) Up(f *Flow, side int, p Partitioning) (up Partitioning, whole bo
 	if !p.Keyed() {
 		return p, true
 	}
+	f = f.forClasses(t.length(p.Keys))
 	p.Keys, whole = t.Map(p.Keys, func(class field.Col) field.Col { return f.placedUp(p, side, class) })
 	return p, whole
 }
@@ -110,6 +110,7 @@ func (t *Table) UpUsable(f *Flow, side int, p Partitioning) (up Partitioning, us
 	if !p.Keyed() {
 		return p, true
 	}
+	f = f.forClasses(t.length(p.Keys))
 	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col { return f.placedUp(p, side, class) })
 	return p, usable || p.standsInPart()
 }
@@ -122,9 +123,10 @@ func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usa
 	if !p.Keyed() {
 		return p, false
 	}
+	f = f.forClasses(t.length(p.Keys))
 	p.Keys, usable = t.Map(p.Keys, func(class field.Col) field.Col {
 		class = f.placedUp(p, side, class)
-		if f.In[side].Index(f.Op.Keys[side], class) < 0 {
+		if f.keyOf(side, class) < 0 {
 			return field.None
 		}
 		return class
@@ -134,8 +136,9 @@ func (t *Table) UpAmong(f *Flow, side int, p Partitioning) (up Partitioning, usa
 
 // Across returns the partitioning of a join's other side that puts partners in the tasks where p does.
 func (t *Table) Across(f *Flow, side int, p Partitioning) (match Partitioning, ok bool) {
+	f = f.forClasses(t.length(p.Keys))
 	p.Keys, ok = t.Map(p.Keys, func(class field.Col) field.Col {
-		if i := f.In[side].Index(f.Op.Keys[side], class); i >= 0 {
+		if i := f.keyOf(side, class); i >= 0 {
 			return f.In[1-side].Class(f.Op.Keys[1-side][i])
 		}
 		return field.None

@@ -72,6 +72,14 @@ func (t *Table) Cols(keys Keys) []field.Col {
 	return t.counting[max(keys-1, 0):keys]
 }
 
+// length is the number of classes in a list.
+func (t *Table) length(keys Keys) int {
+	if keys < 0 {
+		return len(t.lists[-keys-1])
+	}
+	return min(int(keys), 1)
+}
+
 // Classes returns the list of some columns' classes.
 func (t *Table) Classes(facts *Facts, cols []field.Col) Keys {
 	if len(cols) == 1 {

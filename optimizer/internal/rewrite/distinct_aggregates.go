@@ -15,6 +15,9 @@ import (
 // maxCombinedShare is the most that the two steps may be expected to ship of what the one would.
 const maxCombinedShare = 0.5
 
+// maxDistinctAggregates bounds the expand, whose size is their square.
+const maxDistinctAggregates = 256
+
 // combineDistinctAggregates lets a combiner help an aggregate with several DISTINCT arguments. As written
 // it has none, and ships its whole input, once. Where the arguments repeat, it is cheaper to give each row
 // once for each argument, and drop the repeats of all of them in one grouping:
@@ -44,15 +47,15 @@ func combineDistinctAggregates(p *plan.Program, log *edit.Log) *plan.Program {
 // hasDistinctAggregates reports whether a node is an aggregate that has no combiner only because of DISTINCT.
 func hasDistinctAggregates(n plan.Node) bool {
 	varies := func(e *expr.Expr) bool { return e.Op != expr.Literal }
-	found := false
+	found := 0
 	for _, a := range n.Aggregates {
 		if a.Distinct && a.SkipsNulls() && len(a.Order) == 0 && !slices.ContainsFunc(a.Args[1:], varies) {
-			found = true
+			found++
 		} else if !a.Splits() {
 			return false
 		}
 	}
-	return found
+	return 0 < found && found <= maxDistinctAggregates
 }
 
 type distinctAggregates struct {

@@ -77,11 +77,11 @@ func (g groupingSets) aggregateFinest(e *edit.Editor, log *edit.Log) {
 		steps.split(i, a)
 	}
 	first := edit.NewAggregate(log.NewID(n.Operator, "finest"), e.Nodes[expand.Inputs[0]].Fields, finest, steps.partials, steps.names)
-	columns := edit.Columns(first.Fields)
+	columns, places := edit.Columns(first.Fields), field.PositionsIn(finest)
 	rows := make([][]*expr.Expr, len(expand.Rows))
 	for i, row := range expand.Rows {
 		for _, key := range edit.Pick(row, n.Keys[0]) {
-			rows[i] = append(rows[i], key.Substitute(func(c *expr.Expr) *expr.Expr { return columns[slices.Index(finest, c.Col)] }))
+			rows[i] = append(rows[i], key.Substitute(func(c *expr.Expr) *expr.Expr { return columns[places.Of(c.Col)] }))
 		}
 		rows[i] = append(rows[i], columns[len(finest):]...)
 	}
@@ -112,14 +112,15 @@ func (g groupingSets) narrowPlaceholders(e *edit.Editor, keys []field.Col, field
 
 // finestKeys returns the input columns that an expand makes some keys of. It fails where a key is computed.
 func finestKeys(expand *plan.Operator, keys []field.Col) (finest []field.Col, ok bool) {
+	listed := map[field.Col]bool{}
 	for _, key := range keys {
 		for _, row := range expand.Rows {
 			switch value := row[key]; {
 			case value.Op == expr.Literal:
 			case value.Op != expr.Column:
 				return nil, false
-			case !slices.Contains(finest, value.Col):
-				finest = append(finest, value.Col)
+			case !listed[value.Col]:
+				finest, listed[value.Col] = append(finest, value.Col), true
 			}
 		}
 	}

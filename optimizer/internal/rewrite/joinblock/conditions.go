@@ -164,8 +164,11 @@ func (b *block) unify(kept, gone *variable, origin *plan.Operator) bool {
 		return false
 	}
 	for i := range gone.holders.each() {
-		vars := b.relations[i].vars
-		vars[slices.Index(vars, gone)] = kept
+		vars, at := b.relations[i].vars, int(gone.col)
+		if !gone.holders.single() {
+			at = slices.Index(vars, gone)
+		}
+		vars[at] = kept
 	}
 	kept.holders |= gone.holders
 	kept.needs, gone.holders = dependency{any: []bitSet{kept.holders}}, 0

@@ -1,10 +1,9 @@
 package joinblock
 
 import (
-	"slices"
-
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // A joinPair is what joining two sets involves.
@@ -131,13 +130,15 @@ func (p *planner) joined(j *joinPair) *joinSet {
 		return s
 	}
 	m, rows := p.match(j)
+	var buffers [2][8]field.Col
+	keys := [2]field.Positions{positionsOf(j.keys[0], buffers[0][:0]), positionsOf(j.keys[1], buffers[1][:0])}
 	s := p.newSet(left.relations|right.relations, rows, func(v *variable) cost.Column {
 		for side, from := range j.sides {
 			key := from.find(v)
 			if key == nil {
 				continue
 			}
-			if at := slices.Index(j.keys[side], v); at >= 0 && (j.join == plan.Inner || j.join == plan.Semi) {
+			if at := keys[side].Of(v.self.Col); at >= 0 && (j.join == plan.Inner || j.join == plan.Semi) {
 				return m.Key(j.join, side, key.Column, j.columns[1-side][at])
 			}
 			return m.Column(j.join, side, key.Column)
@@ -147,4 +148,11 @@ func (p *planner) joined(j *joinPair) *joinSet {
 	s.known, s.rounds = left.known && (right.known || j.join.Filters()), max(left.rounds, right.rounds)
 	s.streamed = max(left.streamed, right.streamed)
 	return s
+}
+
+func positionsOf(variables []*variable, buffer []field.Col) field.Positions {
+	for _, v := range variables {
+		buffer = append(buffer, v.self.Col)
+	}
+	return field.PositionsIn(buffer)
 }
