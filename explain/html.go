@@ -28,9 +28,10 @@ func (r Report) HTML(w io.Writer) error {
 	tips, reasons := advisor.Advice(), advisor.Reasons()
 	parts.Wait()
 
-	p.Summary = pageSections(append(r.overview(s.Schedule, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
-	if arcs := r.shippingArcs(); len(arcs) > 0 {
-		p.Focus = arcs[0].To.Index
+	shipping := r.shippingArcs()
+	p.Summary = pageSections(append(r.overview(s.Schedule, shipping, tips), r.adviceSection(tips), rewritesSection(r.Plan)))
+	if len(shipping) > 0 {
+		p.Focus = shipping[0].To.Index
 	}
 	advised := r.tipsByNode(tips)
 	for i, n := range r.Plan.Nodes {

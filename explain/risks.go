@@ -10,8 +10,8 @@ import (
 )
 
 // networkRange is what the plan ships if every estimate lies at the low end of its range, and at the high end.
-func (r Report) networkRange() (low, high float64) {
-	for _, arc := range r.shippingArcs() {
+func networkRange(shipping []phrase.Arc) (low, high float64) {
+	for _, arc := range shipping {
 		least, most := arc.Range()
 		low, high = low+least, high+most
 	}
@@ -54,9 +54,9 @@ func (r Report) leastCertain() (worst *physical.Node, bytes float64) {
 }
 
 // addRange says how far off the network bytes may be and why, unless the range is narrow.
-func (r Report) addRange(section *phrase.Section, estimate float64) {
+func (r Report) addRange(section *phrase.Section, shipping []phrase.Arc, estimate float64) {
 	const narrow = 1.25
-	low, high := r.networkRange()
+	low, high := networkRange(shipping)
 	if high <= estimate*narrow && low*narrow >= estimate {
 		return
 	}
@@ -69,10 +69,10 @@ func (r Report) addRange(section *phrase.Section, estimate float64) {
 }
 
 // risks lists the shuffles that may give one task far more rows than the others, the largest first.
-func (r Report) risks() phrase.Section {
+func risks(shipping []phrase.Arc) phrase.Section {
 	const shown = 5
 	section := phrase.Section{Title: "Risks of skew"}
-	arcs := slices.DeleteFunc(r.shippingArcs(), func(arc phrase.Arc) bool { return arc.Skew == nil })
+	arcs := slices.DeleteFunc(slices.Clone(shipping), func(arc phrase.Arc) bool { return arc.Skew == nil })
 	for _, arc := range arcs[:min(len(arcs), shown)] {
 		section.AddAbout(arc.To, "", arc.Ends()+": "+arc.Risk())
 	}

@@ -19,25 +19,25 @@ const (
 	usesShown     = 3 // of each rewrite rule
 )
 
-// overview returns the sections that come before the plan.
-func (r Report) overview(s *schedule.Schedule, tips *advice.Advice) []phrase.Section {
-	return []phrase.Section{r.totals(s, tips), r.slowest(), r.misestimates(), r.costliestChannels(), r.risks()}
+// overview returns the sections that come before the plan. shipping holds the shippingArcs.
+func (r Report) overview(s *schedule.Schedule, shipping []phrase.Arc, tips *advice.Advice) []phrase.Section {
+	return []phrase.Section{r.totals(s, shipping, tips), r.slowest(), r.misestimates(), r.costliestChannels(shipping), risks(shipping)}
 }
 
-func (r Report) totals(s *schedule.Schedule, tips *advice.Advice) phrase.Section {
+func (r Report) totals(s *schedule.Schedule, shipping []phrase.Arc, tips *advice.Advice) phrase.Section {
 	p, section := r.Plan, phrase.Section{Title: "Summary"}
 	traffic := phrase.TrafficOf(p)
 	switch {
 	case r.Actuals != nil:
 		section.Add("Time", display.Duration(r.Actuals.Elapsed))
-		section.Add("Network", display.Bytes(r.sum(r.shippingArcs()))+" shipped between tasks, against an estimate of "+traffic.String())
+		section.Add("Network", display.Bytes(r.sum(shipping))+" shipped between tasks, against an estimate of "+traffic.String())
 	case traffic.Unknown == 0:
 		section.Add("Network", traffic.String()+" shipped between tasks, by estimate")
 	default:
 		section.Add("Network", traffic.String())
 	}
 	if r.Actuals == nil {
-		r.addRange(&section, traffic.Bytes)
+		r.addRange(&section, shipping, traffic.Bytes)
 		section.Add("Peak memory", peakMemory(s).describe(p.Cluster))
 	} else {
 		section.Add("Peak memory", r.memoryUsed())
@@ -96,10 +96,10 @@ func (r Report) bytesOf(arc phrase.Arc) float64 {
 	return arc.Bytes()
 }
 
-func (r Report) costliestChannels() phrase.Section {
+func (r Report) costliestChannels(shipping []phrase.Arc) phrase.Section {
 	section := phrase.Section{Title: "Costliest channels"}
 	var known, unknown []phrase.Arc
-	for _, arc := range r.shippingArcs() {
+	for _, arc := range shipping {
 		if arc.Unknown() && r.Actuals == nil {
 			unknown = append(unknown, arc)
 		} else {

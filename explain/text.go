@@ -15,7 +15,7 @@ import (
 func (r Report) Text(w io.Writer, color display.Color) error {
 	t := &text{Report: r, Printer: phrase.NewPrinter(w, color), staging: stagingOf(r.Plan), inSQL: r.advisor().Script() != nil}
 	tips := r.advisor().Advice()
-	overview := r.overview(t.staging.Schedule, tips)
+	overview := r.overview(t.staging.Schedule, r.shippingArcs(), tips)
 	overview[0].Title = "Plan for " + phrase.Name(r.Plan.Name)
 	t.Sections(overview...)
 	t.stages()

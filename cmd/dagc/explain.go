@@ -36,7 +36,7 @@ of --why need the program itself.`,
 			if err != nil {
 				return err
 			}
-			report := explain.Report{Plan: optimized, Command: explainWords(cmd, args)}
+			report := explain.Report{Plan: optimized, Command: explainWords(cmd, in.argument(args, 0))}
 			if program != nil && !dot {
 				report.Advisor = advice.OfProgram(program, optimized, !in.noRewrite)
 			}
@@ -64,8 +64,11 @@ of --why need the program itself.`,
 }
 
 // explainWords returns the command that explains the program which cmd was given, with the flags that shape its plan.
-func explainWords(cmd *cobra.Command, args []string) []string {
-	words := append([]string{"dagc", "explain"}, args...)
+func explainWords(cmd *cobra.Command, arg argument) []string {
+	words := []string{"dagc", "explain"}
+	if arg.path != "" {
+		words = append(words, arg.path)
+	}
 	var shaping cobra.Command
 	new(input).addFlags(&shaping)
 	cmd.Flags().Visit(func(flag *pflag.Flag) {

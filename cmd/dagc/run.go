@@ -86,7 +86,7 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 	if err != nil || !f.analyze {
 		return err
 	}
-	report := explain.Report{Plan: optimized, Actuals: actuals}
+	report := explain.Report{Plan: optimized, Actuals: actuals, Command: explainWords(cmd, arg)}
 	if program != nil {
 		report.Advisor = advice.OfProgram(program, optimized, !f.noRewrite)
 	}
