@@ -127,7 +127,8 @@ func limited(op *plan.Operator, inputs []*Estimate) Estimate {
 	if skipped := float64(op.Offset); skipped > 0 {
 		size.Rows, size.Least = atLeastOne(size.Rows-skipped, size.Rows), max(size.Least-skipped, 0)
 	}
-	if limit := float64(op.Limit); op.Limited {
+	limit := float64(op.Limit)
+	if op.Limited {
 		if limit < size.Rows {
 			size.Rows, size.Basis = limit, physical.Derived
 		}

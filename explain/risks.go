@@ -53,6 +53,12 @@ func (r Report) leastCertain() (worst *physical.Node, bytes float64) {
 	return worst, bytes
 }
 
+// usesRuleOfThumb reports whether a node's own estimate needed one, and not just an input's.
+func usesRuleOfThumb(n *physical.Node) bool {
+	assumed := func(n *physical.Node) bool { return n.Estimate.Basis == physical.Assumed }
+	return assumed(n) && (n.Stats == nil || !n.Stats.Planned) && !slices.ContainsFunc(phrase.EstimatedFrom(n), assumed)
+}
+
 // addRange says how far off the network bytes may be and why, unless the range is narrow.
 func (r Report) addRange(section *phrase.Section, shipping []phrase.Arc, estimate float64) {
 	const narrow = 1.25
@@ -64,6 +70,9 @@ func (r Report) addRange(section *phrase.Section, shipping []phrase.Arc, estimat
 	n, bytes := r.leastCertain()
 	if n != nil && bytes > estimate*(narrow-1) {
 		text += "; most depends on " + phrase.Quoted(n.ID) + ", put at " + phrase.Rows(n.Estimate)
+		if usesRuleOfThumb(n) {
+			text += " by a rule of thumb, for want of statistics"
+		}
 	}
 	section.AddAbout(n, "Range", text)
 }

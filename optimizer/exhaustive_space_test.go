@@ -67,7 +67,8 @@ func (e *exhaustive) define(made *physical.Node, n plan.Node) {
 	if n.Within != plan.NoRef {
 		made.Iteration = e.made[n.Within]
 	}
-	if made.Strategy = n.Strategies(probes)[0]; n.Hints != nil && n.Hints.Strategy != 0 {
+	made.Strategy = n.Strategies(probes)[0]
+	if n.Hints != nil && n.Hints.Strategy != 0 {
 		made.Strategy = n.Hints.Strategy
 	}
 	made.Inputs = make([]physical.Channel, len(n.Inputs))
@@ -83,7 +84,8 @@ func (e *exhaustive) parallelisms(ref plan.Ref) []int {
 		if e.made[at.Inputs[0]].Parallelism > 1 {
 			break
 		}
-		if at = e.program.Nodes[at.Inputs[0]]; at.Gathers() {
+		at = e.program.Nodes[at.Inputs[0]]
+		if at.Gathers() {
 			return slices.Compact([]int{1, n.Parallelism})
 		}
 	}
@@ -157,7 +159,8 @@ func (e *exhaustive) add(n *physical.Node, sides []plan.SideInput) (shipped floa
 	e.plan.Nodes = append(e.plan.Nodes, n)
 	for _, side := range sides {
 		c := channel(e.made[side.From], n.Dynamic)
-		if c.Ship = plan.Broadcast; n.Parallelism == 1 && c.From.Parallelism == 1 {
+		c.Ship = plan.Broadcast
+		if n.Parallelism == 1 && c.From.Parallelism == 1 {
 			c.Ship = plan.Forward
 		}
 		n.Broadcast, shipped = append(n.Broadcast, c), shipped+cost.ModelFor(e.program.Cluster).Channel(&c, n)
@@ -165,9 +168,9 @@ func (e *exhaustive) add(n *physical.Node, sides []plan.SideInput) (shipped floa
 	return shipped
 }
 
-// ways lists how a channel may ship, within the two limits. Of the second it keeps well clear: where a
+// candidates lists how a channel may ship, within the two limits. Of the second it keeps well clear: where a
 // column has few values, it is shuffled on only with all of the reader's keys, and then always.
-func (e *exhaustive) ways(s slot) (ways []physical.Channel) {
+func (e *exhaustive) candidates(s slot) (candidates []physical.Channel) {
 	if name := s.reader.Partitioner; name != "" && len(s.keys) > 0 {
 		// An operator that names a partitioner gets its rows by it, even where a broadcast would be valid.
 		return []physical.Channel{{Ship: plan.Custom, Keys: field.Ascending(s.keys), Partitioner: name}}
@@ -176,10 +179,10 @@ func (e *exhaustive) ways(s slot) (ways []physical.Channel) {
 	few := func(col field.Col) bool { return fewGroups || e.few[s.from][col] }
 	hinted := s.reader.Hints != nil && s.reader.Hints.Ship != [2]plan.Ship{}
 	if !slices.ContainsFunc(s.keys, few) || s.reader.Parallelism == 1 {
-		ways = append(ways, physical.Channel{Ship: plan.Forward}, physical.Channel{Ship: plan.Rebalance})
+		candidates = append(candidates, physical.Channel{Ship: plan.Forward}, physical.Channel{Ship: plan.Rebalance})
 	}
 	if s.reader.Kind.Pairs() && s.From.Estimate.Bytes <= e.program.Cluster.SlotMemory() {
-		ways = append(ways, physical.Channel{Ship: plan.Broadcast})
+		candidates = append(candidates, physical.Channel{Ship: plan.Broadcast})
 	}
 	var longs []field.Col
 	for col, f := range s.From.Fields {
@@ -189,31 +192,31 @@ func (e *exhaustive) ways(s slot) (ways []physical.Channel) {
 	}
 	for _, keys := range arrangements(nil, longs) {
 		if slices.Equal(keys, s.keys) || (!hinted && !slices.ContainsFunc(slices.Concat(keys, s.keys), few)) {
-			ways = append(ways, e.keyedWays(s.reader, keys)...)
+			candidates = append(candidates, e.keyedCandidates(s.reader, keys)...)
 		}
 	}
-	return ways
+	return candidates
 }
 
-// keyedWays lists the shuffles on some keys: by hash, and by the functions and directions that the program names.
+// keyedCandidates lists the shuffles on some keys: by hash, and by the functions and directions that the program names.
 // A join gets ranges only by a hint, since a sample of one side says nothing of the other, and a loop never.
-func (e *exhaustive) keyedWays(reader *physical.Node, keys []field.Col) []physical.Channel {
-	ways := []physical.Channel{{Ship: plan.Hash, Keys: field.Ascending(keys)}}
+func (e *exhaustive) keyedCandidates(reader *physical.Node, keys []field.Col) []physical.Channel {
+	candidates := []physical.Channel{{Ship: plan.Hash, Keys: field.Ascending(keys)}}
 	for _, n := range e.program.Nodes {
-		way := physical.Channel{Ship: plan.Custom, Keys: field.Ascending(keys), Partitioner: n.Partitioner}
+		candidate := physical.Channel{Ship: plan.Custom, Keys: field.Ascending(keys), Partitioner: n.Partitioner}
 		if ranges := n.Kind == plan.Sort || n.Method == plan.Range; ranges && len(n.SortBy[0]) == len(keys) && !reader.Kind.Pairs() && !reader.Kind.Iterates() {
-			way.Ship, way.Boundaries = plan.Range, e.made[0] // Any node may stand in for them.
+			candidate.Ship, candidate.Boundaries = plan.Range, e.made[0] // Any node may stand in for them.
 			for i, key := range n.SortBy[0] {
-				way.Keys[i].Desc = key.Desc
+				candidate.Keys[i].Desc = key.Desc
 			}
 		} else if n.Hints != nil && n.Hints.Ship[0] == plan.Range && n.Operator == reader.Operator {
-			way.Ship, way.Boundaries = plan.Range, e.made[0]
+			candidate.Ship, candidate.Boundaries = plan.Range, e.made[0]
 		} else if n.Partitioner == "" || len(keys) != len(partitionedBy(n.Operator)) {
 			continue
 		}
-		ways = append(ways, way)
+		candidates = append(candidates, candidate)
 	}
-	return ways
+	return candidates
 }
 
 func partitionedBy(op *plan.Operator) []field.Col {

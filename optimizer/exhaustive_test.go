@@ -101,8 +101,8 @@ func (e *exhaustive) fill(ref plan.Ref, slots []slot, shipped float64) {
 		return
 	}
 	s := slots[0]
-	for _, way := range e.ways(s) {
-		s.Ship, s.Keys, s.Partitioner, s.Boundaries = way.Ship, way.Keys, way.Partitioner, way.Boundaries
+	for _, candidate := range e.candidates(s) {
+		s.Ship, s.Keys, s.Partitioner, s.Boundaries = candidate.Ship, candidate.Keys, candidate.Partitioner, candidate.Boundaries
 		e.fill(ref, slots[1:], shipped+cost.ModelFor(e.program.Cluster).Channel(s.Channel, s.reader))
 	}
 }

@@ -142,26 +142,39 @@ operators:
 	}
 }
 
-func TestSmallResultsOfSQLAreSortedInOneTask(t *testing.T) {
+func compiledSQL(t *testing.T, query string) *physical.OptimizedPlan {
+	t.Helper()
 	catalog, err := plan.LoadCatalog("../testdata/programs/explain/shops.catalog")
 	if err != nil {
 		t.Fatal(err)
 	}
+	program, err := sql.Parse("q.sql", []byte(query), sql.Options{Catalog: catalog})
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := optimizer.Compile(program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestSmallResultsOfSQLAreSortedInOneTask(t *testing.T) {
 	for query, wantRanges := range map[string]bool{
 		"SELECT upper(city) FROM shops ORDER BY shop": false,
 		"SELECT * FROM orders ORDER BY total":         true,
 		"SELECT * FROM notes ORDER BY note":           true,
 	} {
-		program, err := sql.Parse("q.sql", []byte(query), sql.Options{Catalog: catalog})
-		if err != nil {
-			t.Fatal(err)
-		}
-		p, err := optimizer.Compile(program)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if ranges := slices.ContainsFunc(p.Nodes, (*physical.Node).FindsRanges); ranges != wantRanges {
+		if p := compiledSQL(t, query); slices.ContainsFunc(p.Nodes, (*physical.Node).FindsRanges) != wantRanges {
 			t.Errorf("%s ships %q", query, notable(p))
 		}
+	}
+}
+
+func TestWindowsOfSQLAreChainedByTheirKeys(t *testing.T) {
+	p := compiledSQL(t, `SELECT count(*) OVER (PARTITION BY shop), count(*) OVER (PARTITION BY note), min(note) OVER (PARTITION BY shop, length(note))
+		FROM notes`)
+	if got := notable(p); len(got) != 2 {
+		t.Errorf("it ships %q", got)
 	}
 }

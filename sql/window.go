@@ -84,7 +84,7 @@ func sameOrderKey(a, b orderKey) bool {
 // addWindows adds the window operators to the scope's node. Those with one partitioning come together, so that
 // they can share a shuffle, and among them the longest order comes first, whose sort may serve the others.
 func (s *scope) addWindows() {
-	for rest := s.windowGroups; len(rest) > 0; {
+	for rest := byShuffle(s.windowGroups); len(rest) > 0; {
 		partition := rest[0].partition
 		differs := func(group *windowGroup) bool { return !samePartition(group.partition, partition) }
 		alike := slices.DeleteFunc(slices.Clone(rest), differs)
@@ -99,12 +99,33 @@ func (s *scope) addWindows() {
 	}
 }
 
-func samePartition(a, b []*expr.Expr) bool {
-	lacks := func(keys []*expr.Expr) func(*expr.Expr) bool {
-		return func(key *expr.Expr) bool { return !slices.ContainsFunc(keys, key.Equal) }
+// byShuffle brings together the groups that one shuffle can serve: that on the keys of one, if the others have them all.
+func byShuffle(groups []*windowGroup) (ordered []*windowGroup) {
+	for len(groups) > 0 {
+		keys := groups[0].partition
+		for _, other := range groups {
+			if len(other.partition) > 0 && hasKeys(keys, other.partition) {
+				keys = other.partition
+			}
+		}
+		var rest []*windowGroup
+		for _, group := range groups {
+			if hasKeys(group.partition, keys) && (len(keys) > 0 || len(group.partition) == 0) {
+				ordered = append(ordered, group)
+			} else {
+				rest = append(rest, group)
+			}
+		}
+		groups = rest
 	}
-	return !slices.ContainsFunc(a, lacks(b)) && !slices.ContainsFunc(b, lacks(a))
+	return ordered
 }
+
+func hasKeys(partition, keys []*expr.Expr) bool {
+	return !slices.ContainsFunc(keys, func(key *expr.Expr) bool { return !slices.ContainsFunc(partition, key.Equal) })
+}
+
+func samePartition(a, b []*expr.Expr) bool { return hasKeys(a, b) && hasKeys(b, a) }
 
 func (s *scope) addWindow(group *windowGroup, partition []algebra.Column) {
 	s.at(group.at)

@@ -42,7 +42,8 @@ func (v *InterestFinder) findExisting(n *dag.Node) {
 
 // inheritExisting passes on what the node's partitioner brings about, or else an input's partitioning, of two that of the larger.
 func (v *InterestFinder) inheritExisting(n *dag.Node, own *existing) {
-	if op, table := n.Op, &v.g.Table; op.Partitioner != "" {
+	op, table := n.Op, &v.g.Table
+	if op.Partitioner != "" {
 		for side := 0; side < len(n.Inputs) && !own.partitioning.Keyed(); side++ {
 			own.partitioning = table.Down(&n.Flow, side, table.Shuffle(n.In[side], op.Keys[side], op.Partitioner, n.Tasks))
 		}

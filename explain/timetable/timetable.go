@@ -46,7 +46,8 @@ func (t *Timetable) simulate() (results, error) {
 	for _, policy := range policies {
 		options := t.options
 		options.Policy = policy
-		if all[policy] = all[t.uniform(options)]; all[policy] != nil {
+		all[policy] = all[t.uniform(options)]
+		if all[policy] != nil {
 			continue
 		}
 		result, err := sim.Run(t.Schedule, options)
