@@ -12,14 +12,11 @@ import (
 	"github.com/dagc/dagc/table"
 )
 
-// nullFolder is Hive's name for the folder of a null.
-const nullFolder = "__HIVE_DEFAULT_PARTITION__"
-
 // declare returns the statement of a table of files. Options are keys and values in turn.
 func declare(name string, columns, partitions []string, uri string, options ...string) string {
 	partitioned := ""
-	if partitions != nil {
-		partitioned, options = " PARTITIONED BY ("+sqlgen.List(partitions)+")", append(options, "partition.default-name", nullFolder)
+	if partitions != nil { // Flink cannot list the folder of a null, so that is read as text
+		partitioned, options = " PARTITIONED BY ("+sqlgen.List(partitions)+")", append(options, "partition.default-name", "/")
 	}
 	var with []string
 	for pair := range slices.Chunk(append([]string{"connector", "filesystem", "path", uri}, options...), 2) {
@@ -203,5 +200,5 @@ func (r reading) parquet() sqlgen.Scan {
 		r.view.Checks = append(r.view.Checks, "SELECT CASE WHEN COUNT(*) = 0 THEN 0 "+strings.Join(counts, " ")+" ELSE 0 END FROM "+r.name)
 	}
 	keys := r.declare(r.name, declared, "format", "parquet", "parquet.utc-timezone", "true")
-	return sqlgen.Scan{Columns: append(columns, keys...), From: r.name}
+	return sqlgen.Scan{Columns: append(columns, keys...), From: r.name, Typed: true}
 }

@@ -28,7 +28,9 @@ func (c *Cluster) Execute(ctx context.Context, job *cluster.Job) (cluster.Status
 		return x.status, cmp.Or(context.Cause(ctx), err)
 	}
 	job.Progress(x.status)
-	err = x.runAll(s.steps)
+	if err = x.configure(ctx, settings(job)); err == nil {
+		err = x.runAll(s.steps)
+	}
 	x.status.Duration = time.Since(job.Start)
 	if left := x.close(context.WithoutCancel(ctx), s.cached); left != nil {
 		job.Warn(fmt.Sprintf("session %s may still be running: %v", x.id, left))

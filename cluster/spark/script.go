@@ -41,12 +41,11 @@ func Export(job *cluster.Job) (string, error) {
 		return "", err
 	}
 	var text strings.Builder
+	for _, setting := range settings(job) {
+		fmt.Fprintf(&text, "SET %s;\n", setting)
+	}
 	for _, step := range slices.Concat(s.steps, s.queries) {
-		sql := string(step.(statement))
-		if !strings.HasPrefix(sql, "SET ") {
-			text.WriteString("\n")
-		}
-		text.WriteString(sql + ";\n")
+		fmt.Fprintf(&text, "\n%s;\n", step)
 	}
 	return text.String(), nil
 }
@@ -62,7 +61,6 @@ func translate(job *cluster.Job) (*script, error) {
 			s.steps = append(s.steps, statement(sql))
 		}
 	}
-	add(settings(job))
 	add(job.Setup)
 	for _, v := range views.All {
 		add(v.Tables)
@@ -129,7 +127,7 @@ func (s *script) with(query string, reads ...*sqlgen.View) string {
 }
 
 // settings keep results from depending on the cluster's own settings and, where hinted, Spark from revising the plan.
-func settings(job *cluster.Job) (statements []string) {
+func settings(job *cluster.Job) []string {
 	all := []string{
 		"variable.substitute=false",
 		"ansi.enabled=true",
@@ -157,8 +155,8 @@ func settings(job *cluster.Job) (statements []string) {
 			"optimizer.excludedRules="+rules+"PushDownLeftSemiAntiJoin,"+rules+"PushLeftSemiLeftAntiThroughJoin,"+rules+"InferFiltersFromConstraints",
 		)
 	}
-	for _, setting := range all {
-		statements = append(statements, "SET spark.sql."+setting)
+	for i := range all {
+		all[i] = "spark.sql." + all[i]
 	}
-	return statements
+	return all
 }

@@ -44,6 +44,18 @@ func (s *session) checkVersion(ctx context.Context) error {
 	return err
 }
 
+// configure applies settings of the form key=value.
+func (s *session) configure(ctx context.Context, settings []string) error {
+	const operation, set, pair = 3, 1, 1
+	var pairs message
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		pairs = pairs.with(pair, of(mapKey, message(key)).with(mapValue, message(value)))
+	}
+	_, err := s.ask(ctx, "Config", s.request().with(operation, of(set, pairs)))
+	return err
+}
+
 // execute runs a plan. A job would run on after its stream is closed, so when ctx ends it is interrupted, and heard to its end.
 func (s *session) execute(ctx context.Context, plan message, use func(response message) error) error {
 	const requestPlan, interruptAll = 3, 4

@@ -51,13 +51,14 @@ func scan(v *sqlgen.View, e *sqlgen.Expressions, name string, files sqlgen.Files
 	}
 	other := strings.TrimSuffix(name, "`") + "check`"
 	if v.Node.File.Format == plan.Parquet {
-		declare(name, "", "parquet", files.Local != nil && files.FolderKeys == nil)
+		schema := knownSchema(v, e, files, columns)
+		declare(name, schema, "parquet", files.Local != nil && files.FolderKeys == nil)
 		if files.Local == nil && files.Glob == "" {
 			declare(other, "", "parquet", true)
 			v.Checks = append(v.Checks, fmt.Sprintf("SELECT %s WHERE (SELECT COUNT(*) FROM %s) <> (SELECT COUNT(*) FROM %s)",
 				e.Fail(e, quote(files.Root+" has subfolders that are not name=value, which Spark would skip; name its files with a glob"), field.Int), name, other))
 		}
-		return sqlgen.Scan{Columns: columns, From: name}
+		return sqlgen.Scan{Columns: columns, From: name, Typed: schema != ""}
 	}
 	header, byPosition := v.Node.File.CSV.HasHeader(), !namesDiffer(files.Names)
 	for i := range files.Names {
@@ -74,6 +75,18 @@ func scan(v *sqlgen.View, e *sqlgen.Expressions, name string, files sqlgen.Files
 			" FROM "+other+" WHERE TRIM(value) = ''")
 	}
 	return sqlgen.Scan{Columns: columns, From: name}
+}
+
+// knownSchema declares the columns whose types were read from the files, which spares Spark a job to read them again.
+func knownSchema(v *sqlgen.View, e *sqlgen.Expressions, files sqlgen.Files, columns []string) string {
+	if files.Local == nil || files.FolderKeys != nil || len(v.Fields) == 0 || !v.Node.File.Infers(plan.FieldsKey) {
+		return ""
+	}
+	declared := make([]string, len(v.Fields))
+	for i, f := range v.Fields {
+		declared[i] = columns[files.Places[i]] + " " + e.TypeName(f.Type)
+	}
+	return " (" + sqlgen.List(declared) + ")"
 }
 
 // namesDiffer reports whether Spark can take a header's cells for the names of columns.

@@ -16,6 +16,8 @@ type Scan struct {
 	Columns []string
 	// From follows the word FROM.
 	From string
+	// Typed says that the columns of a Parquet file have the fields' types already.
+	Typed bool
 }
 
 func source(v *View, e *Expressions) string {
@@ -39,9 +41,11 @@ func source(v *View, e *Expressions) string {
 		for col, place := range files.Places {
 			switch t := v.Fields[col].Type; {
 			case place >= len(files.Names):
-				items[col] = e.FromText(e.nullIf(scan.Columns[place], "", "NULL", "null"), t)
+				items[col] = e.FromText(e.nullIf(scan.Columns[place], "", "NULL", "null", "__HIVE_DEFAULT_PARTITION__"), t)
 			case file.Format == plan.CSV:
 				items[col] = e.cell(scan.Columns[place], t, file)
+			case scan.Typed:
+				items[col] = scan.Columns[place]
 			default:
 				items[col] = e.Cast(scan.Columns[place], t)
 			}
