@@ -66,7 +66,11 @@ func (w Work) Of(strategy plan.Strategy, inputs []Input) (total physical.Cost) {
 		}
 	case builds:
 		build, probe := inputs[built], inputs[1-built]
-		total.CPU += (buildCPU*build.rows + build.rows*probe.rows/w.tasks) * w.rounds
+		tried := build.rows / w.tasks // for each probing row
+		if strategy.Indexes() {
+			tried = min(tried, probeCPU*math.Log2(tried+2))
+		}
+		total.CPU += (buildCPU*build.rows + tried*probe.rows) * w.rounds
 		if w.spills(build.bytes) {
 			total.Disk += build.bytes * (1 + math.Ceil(probe.bytes/w.tasks/w.slotMemory)) * w.rounds
 		}

@@ -67,7 +67,7 @@ func (t *task) pull(p *pipe, q *queue) iter.Seq[*column.Batch] {
 func (t *task) handOver(to *task) {
 	if t.since != 0 { // A task that halts has none.
 		now := t.job.now()
-		t.worked(t.index, t.since, now)
+		t.worked(t.since, now)
 		t.since, to.since = 0, now
 	}
 }

@@ -171,7 +171,7 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 	for i, planned := range p.Nodes {
 		n := &j.nodes[i]
 		n.Node, n.execute = planned, executors[planned.Kind]
-		n.taskRows, n.taskBusy = make([]counter, planned.Parallelism), make([]counter, planned.Parallelism)
+		n.taskRows, n.taskWork = make([]counter, planned.Parallelism), make([]counter, planned.Parallelism)
 		n.replicated = n.Layout != nil && n.Layout.Replicated || len(n.Inputs) > 0
 		for _, c := range n.Inputs {
 			n.replicated = n.replicated && (c.Ship == plan.Broadcast || j.nodes[c.From.Index].replicated)

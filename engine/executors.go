@@ -88,6 +88,8 @@ func (t *task) build(spec join.Spec) *join.Table {
 
 func (t *task) buildAhead() { t.build(executor.SpecOf(t.Node, t.job.BatchRows)) }
 
+func (v taskView) Tested(pairs int) { v.task.taskWork[v.task.index].Add(int64(pairs)) }
+
 func (v taskView) Solution(side int) *join.Solution {
 	t := v.task
 	return t.round.of(t.Inputs[side].From).loop.solution[t.index]

@@ -27,9 +27,9 @@ func (f *flow) actual() physical.Flow {
 // meter adds up what a node does.
 type meter struct {
 	emitted flow
-	// taskRows and taskBusy are by task.
-	taskRows, taskBusy []counter
-	rounds             counter
+	// taskRows and taskWork are by task.
+	taskRows, taskWork []counter
+	busy, rounds       counter
 	// began and ended are the times since the start of the run at which it first and last worked.
 	began, ended counter
 	usage        spill.Usage
@@ -37,8 +37,8 @@ type meter struct {
 }
 
 // worked records a stretch of a task's work.
-func (m *meter) worked(task int, from, to time.Duration) {
-	m.taskBusy[task].Add(int64(to - from))
+func (m *meter) worked(from, to time.Duration) {
+	m.busy.Add(int64(to - from))
 	m.began.CompareAndSwap(0, int64(from))
 	m.ended.Store(int64(to))
 }
@@ -47,6 +47,7 @@ func (m *meter) worked(task int, from, to time.Duration) {
 func (m *meter) count(task, rows int, bytes int64) {
 	m.emitted.add(rows, bytes)
 	m.taskRows[task].Add(int64(rows))
+	m.taskWork[task].Add(int64(rows))
 }
 
 func (j *job) actuals(elapsed time.Duration) *physical.Actuals {
@@ -55,14 +56,13 @@ func (j *job) actuals(elapsed time.Duration) *physical.Actuals {
 	for i := range j.nodes {
 		n := &j.nodes[i]
 		actual := physical.NodeActuals{
-			Flow: n.emitted.actual(), Began: time.Duration(n.began.Load()), Ended: time.Duration(n.ended.Load()),
+			Flow: n.emitted.actual(), Busy: time.Duration(n.busy.Load()), Began: time.Duration(n.began.Load()), Ended: time.Duration(n.ended.Load()),
 			Memory: float64(n.usage.Peak()), Spilled: float64(n.usage.Spilled()),
 			Rounds: int(n.rounds.Load()), Unsettled: n.unsettled.Load(),
 		}
 		for task := range n.taskRows {
 			actual.TaskRows = append(actual.TaskRows, float64(n.taskRows[task].Load()))
-			actual.TaskBusy = append(actual.TaskBusy, time.Duration(n.taskBusy[task].Load()))
-			actual.Busy += actual.TaskBusy[task]
+			actual.TaskWork = append(actual.TaskWork, float64(n.taskWork[task].Load()))
 		}
 		if n.replicated { // An estimate is of one copy.
 			actual.Rows, actual.Bytes = actual.Rows/float64(n.Parallelism), actual.Bytes/float64(n.Parallelism)

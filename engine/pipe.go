@@ -113,6 +113,9 @@ func (j *job) newInlinePipe(l *link) *pipe {
 
 // put hands rows to the queues from one index up to another.
 func (p *pipe) put(t *task, batch *column.Batch, from, to int) {
+	for i := from; i < to && !p.single; i++ {
+		p.reader.taskWork[i].Add(int64(batch.Rows))
+	}
 	if p.chained {
 		if q := &p.queues[from]; !q.abandoned.Load() {
 			q.consume(batch)

@@ -91,7 +91,7 @@ func (t *task) needed() bool {
 
 func (t *task) pause() {
 	if t.since != 0 {
-		t.worked(t.index, t.since, t.job.now())
+		t.worked(t.since, t.job.now())
 		t.since = 0
 		<-t.job.cores
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dagc/dagc/plan/access"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -291,6 +292,7 @@ var (
 	sortedFirst = []Strategy{SortedGroup, HashGroup}
 	hashedFirst = []Strategy{HashGroup, SortedGroup}
 	keyedJoins  = []Strategy{HashBuildRight, HashBuildLeft, Merge, NestedLoopBuildRight, NestedLoopBuildLeft}
+	indexJoins  = []Strategy{IndexBuildRight, IndexBuildLeft, NestedLoopBuildRight, NestedLoopBuildLeft}
 	nestedLoops = []Strategy{NestedLoopBuildRight, NestedLoopBuildLeft}
 )
 
@@ -321,10 +323,14 @@ func holdsGroups(op *Operator) []Strategy {
 }
 
 func joins(op *Operator) []Strategy {
-	if len(op.Keys[Left]) == 0 {
+	switch {
+	case len(op.Keys[Left]) > 0:
+		return keyedJoins
+	case access.Selective(op.Where):
+		return indexJoins
+	default:
 		return nestedLoops
 	}
-	return keyedJoins
 }
 
 // Blocks reports whether, under a strategy, each task takes all of its input before it emits anything.

@@ -51,12 +51,14 @@ const (
 	NestedLoopBuildLeft
 	NestedLoopBuildRight
 	ProbeSolutionSet
+	IndexBuildLeft
+	IndexBuildRight
 )
 
 // Strategies names the local strategies.
 var Strategies = enum.Names[Strategy]{
 	"", "stream", "sorted_group", "hash_group", "all", "hash_build_left", "hash_build_right", "merge",
-	"nested_loop_build_left", "nested_loop_build_right", "solution_set",
+	"nested_loop_build_left", "nested_loop_build_right", "solution_set", "index_build_left", "index_build_right",
 }
 
 func (s Strategy) String() string { return Strategies[s] }
@@ -64,12 +66,15 @@ func (s Strategy) String() string { return Strategies[s] }
 // HashJoins reports whether the strategy builds a hash table of one input, and probes it with the other.
 func (s Strategy) HashJoins() bool { return s == HashBuildLeft || s == HashBuildRight }
 
+// Indexes reports whether the strategy finds partners by a condition without keys, in an index of one input.
+func (s Strategy) Indexes() bool { return s == IndexBuildLeft || s == IndexBuildRight }
+
 // BuildSide returns the input that the strategy stores before it reads the other.
 func (s Strategy) BuildSide() (side int, builds bool) {
 	switch s {
-	case HashBuildLeft, NestedLoopBuildLeft:
+	case HashBuildLeft, NestedLoopBuildLeft, IndexBuildLeft:
 		return Left, true
-	case HashBuildRight, NestedLoopBuildRight:
+	case HashBuildRight, NestedLoopBuildRight, IndexBuildRight:
 		return Right, true
 	default:
 		return 0, false

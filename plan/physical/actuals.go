@@ -26,10 +26,11 @@ type NodeActuals struct {
 	Flow
 	// TaskRows holds the rows that each task yielded.
 	TaskRows []float64
+	// TaskWork holds the rows that each task took in and yielded, and the pairs that it tested. Unlike its time, that
+	// does not depend on what else the machine does. If it is nil, TaskRows stands for it.
+	TaskWork []float64
 	// Busy is the time that its tasks worked, added up.
 	Busy time.Duration
-	// TaskBusy holds the time that each task worked.
-	TaskBusy []time.Duration
 	// Began and Ended are how long after the start of the run it first and last worked.
 	Began, Ended time.Duration
 	// Memory is the most bytes that its tasks held together.
@@ -48,14 +49,18 @@ func (a NodeActuals) PerRound() Flow {
 	return Flow{a.Rows / rounds, a.Bytes / rounds}
 }
 
-// Skew is the busiest task's rows over the mean.
+// Skew is the work of the busiest task over the mean.
 func (a NodeActuals) Skew() float64 {
+	work := a.TaskWork
+	if work == nil {
+		work = a.TaskRows
+	}
 	total, most := 0.0, 0.0
-	for _, rows := range a.TaskRows {
+	for _, rows := range work {
 		total, most = total+rows, max(most, rows)
 	}
 	if total == 0 {
 		return 1
 	}
-	return most * float64(len(a.TaskRows)) / total
+	return most * float64(len(work)) / total
 }

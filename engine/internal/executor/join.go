@@ -16,6 +16,8 @@ type JoinTask interface {
 	Task
 	// Build returns an input as a table. It makes a new one only if no other task or earlier round has.
 	Build(spec join.Spec) *join.Table
+	// Tested counts pairs that the condition was applied to.
+	Tested(pairs int)
 	// Solution returns this task's part of the solution set that is the input on a side.
 	Solution(side int) *join.Solution
 	// MergeOrder is the order of an input that a merge relies on.
@@ -24,14 +26,15 @@ type JoinTask interface {
 
 // Join runs a join or a cross, by the node's strategy.
 func Join(t JoinTask, n *physical.Node) error {
-	j := join.Joiner{Spec: SpecOf(n, t.BatchRows()), Op: n.Operator, BatchRows: t.BatchRows(), Memory: t.Memory(), Emit: t.Emit}
+	j := join.Joiner{Spec: SpecOf(n, t.BatchRows()), Op: n.Operator, BatchRows: t.BatchRows(), Memory: t.Memory(), Emit: t.Emit, Tested: t.Tested}
 	switch n.Strategy {
 	case plan.Merge:
 		return merge(t, n, j)
 	case plan.ProbeSolutionSet:
 		return j.ProbeSolution(t.Solution(j.Side), t.Input(1-j.Side))
 	default:
-		return j.Probe(t.Build(j.Spec), t.Input(1-j.Side), !n.Strategy.HashJoins() && mayBeSorted(&n.Inputs[1-j.Side]))
+		keepsOrder := !n.Strategy.HashJoins() && !n.Strategy.Indexes()
+		return j.Probe(t.Build(j.Spec), t.Input(1-j.Side), keepsOrder && mayBeSorted(&n.Inputs[1-j.Side]))
 	}
 }
 

@@ -34,6 +34,7 @@ func (t *fakeTask) Emit(batch *column.Batch) {
 }
 
 func (t *fakeTask) Memory() *spill.Holder       { return t.memory }
+func (t *fakeTask) Tested(int)                  {}
 func (t *fakeTask) BatchRows() int              { return t.batchRows }
 func (t *fakeTask) Solution(int) *join.Solution { return nil }
 func (t *fakeTask) MergeOrder(int) field.Order  { return t.order }

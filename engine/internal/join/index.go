@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/engine/internal/batches"
+	"github.com/dagc/dagc/plan/access"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -42,19 +43,19 @@ type Index struct {
 func newIndex(spec Spec, parts []*column.Batch) *Index {
 	x := &Index{rows: batches.Concat(append(slices.Clip(parts), column.NewBatch(spec.Fields[spec.Side])))}
 	clear(parts)
-	var own path
+	var own access.Path
 	for i := range spec.Keys[spec.Side] {
-		k := key{nullsMatch: spec.NullsMatch(i)}
+		k := access.Key{NullsMatch: spec.NullsMatch(i)}
 		for side, cols := range spec.Keys {
-			k.sides[side] = expr.NewColumn(side, cols[i], spec.Fields[side][cols[i]].Type)
+			k.Sides[side] = expr.NewColumn(side, cols[i], spec.Fields[side][cols[i]].Type)
 		}
-		own.keys = append(own.keys, k)
+		own.Keys = append(own.Keys, k)
 	}
 	x.byKeys, _ = newLookup(own, spec.Side, x.rows) // Columns cannot fail.
 	if spec.Condition == nil || x.byKeys.crowding() <= float64(spec.Crowded) {
 		return x
 	}
-	for _, p := range pathsOf(spec.Condition, own, spec.Side) {
+	for _, p := range access.PathsOf(spec.Condition, own, spec.Side) {
 		l, err := newLookup(p, spec.Side, x.rows)
 		if err != nil { // The condition as a whole may well guard the part that failed.
 			x.byCondition = nil

@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/engine/internal/batches"
 	"github.com/dagc/dagc/engine/internal/keyed"
+	"github.com/dagc/dagc/plan/access"
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
@@ -14,7 +15,7 @@ import (
 // A lookup lays the built rows out for one path, so that the partners of any probing row stand together: rows with
 // equal keys are adjacent, and among them they are sorted by the first bound.
 type lookup struct {
-	path
+	access.Path
 	built int
 	// numbers is nil without keys, where all rows have the number 0.
 	numbers numbering
@@ -62,13 +63,13 @@ type evaluated struct {
 	barred []bool
 }
 
-func (p *path) evaluate(side int, rows *column.Batch) (e evaluated, err error) {
+func evaluate(p *access.Path, side int, rows *column.Batch) (e evaluated, err error) {
 	var keys, bounds []*expr.Expr
-	for _, k := range p.keys {
-		keys = append(keys, k.sides[side])
+	for _, k := range p.Keys {
+		keys = append(keys, k.Sides[side])
 	}
-	for _, b := range p.bounds {
-		bounds = append(bounds, b.sides[side])
+	for _, b := range p.Bounds {
+		bounds = append(bounds, b.Sides[side])
 	}
 	if e.keys, err = expr.Project(keys, rows, rows); err != nil {
 		return e, err
@@ -76,8 +77,8 @@ func (p *path) evaluate(side int, rows *column.Batch) (e evaluated, err error) {
 	if e.bounds, err = expr.Project(bounds, rows, rows); err != nil {
 		return e, err
 	}
-	if len(p.only[side]) > 0 {
-		passed, err := expr.NewAnd(p.only[side]...).Filter(rows, rows)
+	if len(p.Only[side]) > 0 {
+		passed, err := expr.NewAnd(p.Only[side]...).Filter(rows, rows)
 		if err != nil {
 			return e, err
 		}
@@ -86,12 +87,12 @@ func (p *path) evaluate(side int, rows *column.Batch) (e evaluated, err error) {
 			e.barred[row] = false
 		}
 	}
-	for i, k := range p.keys {
-		if !k.nullsMatch {
+	for i, k := range p.Keys {
+		if !k.NullsMatch {
 			e.bar(e.keys.Columns[i].Nulls)
 		}
 	}
-	for i := range p.bounds {
+	for i := range p.Bounds {
 		e.bar(e.bounds.Columns[i].Nulls)
 	}
 	return e, nil
@@ -108,21 +109,21 @@ func (e *evaluated) bar(rows []bool) {
 	}
 }
 
-func newLookup(p path, built int, rows *column.Batch) (*lookup, error) {
-	e, err := p.evaluate(built, rows)
+func newLookup(p access.Path, built int, rows *column.Batch) (*lookup, error) {
+	e, err := evaluate(&p, built, rows)
 	if err != nil {
 		return nil, err
 	}
-	l := &lookup{path: p, built: built}
+	l := &lookup{Path: p, built: built}
 	ids, count := l.number(e.keys)
 	dropMarked(ids, e.barred)
 	var order []int32
-	if len(p.bounds) > 0 {
+	if len(p.Bounds) > 0 {
 		order = keyed.Sort(e.bounds, field.Order{{}})
 	}
 	l.rows, l.starts = batches.Bucket(ids, count, order)
-	for i, b := range p.bounds {
-		l.envelopes = append(l.envelopes, l.envelop(e.bounds.Columns[i], b.atMost))
+	for i, b := range p.Bounds {
+		l.envelopes = append(l.envelopes, l.envelop(e.bounds.Columns[i], b.AtMost))
 	}
 	if len(l.rows) == count && l.crowding() == 1 {
 		l.starts = nil
@@ -132,10 +133,10 @@ func newLookup(p path, built int, rows *column.Batch) (*lookup, error) {
 
 // number returns the number of each row's key, and how many numbers there are.
 func (l *lookup) number(keys *column.Batch) (ids []int32, count int) {
-	if len(l.keys) == 0 {
+	if len(l.Keys) == 0 {
 		return make([]int32, keys.Rows), 1
 	}
-	if v := &keys.Columns[0]; len(l.keys) == 1 && v.Type.Storage() == field.Ints && (v.Nulls == nil || !l.keys[0].nullsMatch) {
+	if v := &keys.Columns[0]; len(l.Keys) == 1 && v.Type.Storage() == field.Ints && (v.Nulls == nil || !l.Keys[0].NullsMatch) {
 		if dense := newDenseSet(v); dense != nil {
 			l.numbers = dense
 			return dense.Find(keys), dense.Len()
@@ -192,7 +193,7 @@ func (l *lookup) memory() int64 {
 }
 
 func (l *lookup) find(batch *column.Batch) (spans, error) {
-	e, err := l.evaluate(1-l.built, batch)
+	e, err := evaluate(&l.Path, 1-l.built, batch)
 	if err != nil {
 		return spans{}, err
 	}
@@ -205,7 +206,7 @@ func (l *lookup) find(batch *column.Batch) (spans, error) {
 	dropMarked(ids, e.barred)
 	s := spansOf(ids, l.starts)
 	s.in = l
-	for i, b := range l.bounds {
+	for i, b := range l.Bounds {
 		l.envelopes[i].narrow(s, b, &e.bounds.Columns[i])
 	}
 	return s, nil
@@ -227,16 +228,16 @@ func spansOf(ids, starts []int32) spans {
 }
 
 // narrow cuts off the end of each span in which no row can meet a bound.
-func (e *envelope) narrow(s spans, b bound, probing *column.Vector) {
+func (e *envelope) narrow(s spans, b access.Bound, probing *column.Vector) {
 	// The cut lies before the first value that is above the probing one, or else before the first that is not below it.
 	least := 0
-	if b.atMost != b.strict {
+	if b.AtMost != b.Strict {
 		least = 1
 	}
 	for row, from := range s.from {
 		rows := e.rows[from:s.to[row]]
 		cut := from + int32(sort.Search(len(rows), func(i int) bool { return e.values.CompareRows(int(rows[i]), probing, row) >= least }))
-		if b.atMost {
+		if b.AtMost {
 			s.to[row] = cut
 		} else {
 			s.from[row] = cut

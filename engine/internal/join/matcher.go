@@ -28,6 +28,7 @@ type Matcher struct {
 	tested, selected [2][]field.Col
 	batchRows        int
 	emit             func(*column.Batch)
+	count            func(pairs int)
 	err              error
 
 	sides [2]*column.Batch
@@ -57,7 +58,7 @@ func (p *pairs) reset() { p[0], p[1] = p[0][:0], p[1][:0] }
 
 func (j Joiner) newMatcher() *Matcher {
 	return &Matcher{
-		op: j.Op, fields: j.Fields, probeSide: j.probeSide(), condition: j.Condition, batchRows: j.BatchRows, emit: j.Emit,
+		op: j.Op, fields: j.Fields, probeSide: j.probeSide(), condition: j.Condition, batchRows: j.BatchRows, emit: j.Emit, count: j.Tested,
 		tested: columnsOf(j.Condition), selected: columnsOf(j.Op.Select...),
 	}
 }
@@ -231,6 +232,7 @@ func (m *Matcher) test() {
 
 // passing returns the pairs that meet the condition.
 func (m *Matcher) passing(left, right *column.Batch) (rows []int32) {
+	m.count(left.Rows)
 	m.inParts(left, right, func(start int, left, right *column.Batch) {
 		var passed []int32
 		if passed, m.err = m.condition.Filter(left, right); start == 0 {

@@ -65,6 +65,8 @@ type Joiner struct {
 	BatchRows int
 	Memory    *spill.Holder
 	Emit      func(*column.Batch)
+	// Tested is told of the pairs that the condition is applied to.
+	Tested func(pairs int)
 }
 
 func (j Joiner) probeSide() int { return 1 - j.Side }

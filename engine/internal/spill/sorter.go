@@ -105,8 +105,11 @@ func (s *Sorter) release() {
 
 // reserveMerge returns how many runs it can merge at once.
 func (s *Sorter) reserveMerge() int {
-	const narrowest, widest, bytesPerRun = 4, 128, 4 * runBatchBytes
-	width := min(len(s.runs), widest)
+	const narrowest, widest, copies = 4, 128, 4
+	width, bytesPerRun := min(len(s.runs), widest), int64(0)
+	for _, run := range s.runs {
+		bytesPerRun = max(bytesPerRun, copies*run.Bytes()/int64(run.Len()))
+	}
 	for width > narrowest && !s.held.Resize(int64(width)*bytesPerRun) {
 		width = max(width/2, narrowest)
 	}

@@ -147,6 +147,8 @@ func Strategy(n *physical.Node) string {
 		meaning = "holds " + Name(n.Inputs[side].From.ID) + " in a hash table"
 	case plan.NestedLoopBuildLeft, plan.NestedLoopBuildRight:
 		meaning = "holds " + Name(n.Inputs[side].From.ID) + " and pairs every row with it"
+	case plan.IndexBuildLeft, plan.IndexBuildRight:
+		meaning = "holds " + Name(n.Inputs[side].From.ID) + " in an index for the ranges and equalities of its condition"
 	case plan.Merge:
 		meaning = "reads both sorted sides in step"
 	case plan.ProbeSolutionSet:
