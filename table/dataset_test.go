@@ -51,6 +51,7 @@ func TestSourcesAsPipelinesKeepThem(t *testing.T) {
 			plan.File{Path: "t"}, "[{a long} {day date} {n long}] 1|2024-01-01|1 / 2|2024-01-02|NULL"},
 		{"codes in folders", files{"t/zip=02134/a.csv": "a\n1", "t/zip=a%2Fb/a.csv": "a\n2"}, plan.File{Path: "t"}, "[{a long} {zip string}] 1|02134 / 2|a/b"},
 		{"deep glob", files{"t/k=1/x/a.csv": "a\n1", "t/k=2/a.csv": "a\n2", "t/k=2/a.txt": "?"}, plan.File{Path: "t/**/*.csv"}, "[{a long} {k long}] 1|1 / 2|2"},
+		{"one partition", files{"env=a/t/k=1/n=2/a.csv": "a\n1"}, plan.File{Path: "env=a/t/k=1/n=2/*.csv"}, "[{a long} {k long} {n long}] 1|1|2"},
 		{"empty parts", files{"t/0.csv": "", "t/1.csv": "a,b\n", "t/2.csv": "a,b\n1,2.5\n"}, plan.File{Path: "t"}, "[{a long} {b double}] 1|2.5"},
 		{"later column", files{"a.csv": "id\n1\n", "b.csv": "coupon,ID\nX,2.5\n"}, plan.File{Path: "*.csv"}, "[{id double} {coupon string}] 1.0|NULL / 2.5|X"},
 		{"another table", files{"a.csv": "id,n\n1,2\n", "b.csv": "x\n2\n"}, plan.File{Path: "*.csv"}, `b.csv:1: there is no column "id"`},

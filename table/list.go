@@ -71,7 +71,7 @@ func list(dir string, file *plan.File) (*listing, error) {
 	case err == nil && !info.IsDir():
 		return &listing{files: []listedFile{{File: input.NewFile(path, info)}}}, nil
 	case err == nil:
-		if err = l.addFolder(path, nil, 0); err == nil && len(l.files) == 0 && !l.finished {
+		if err = l.addFolder(path, enclosing(file.Path), 0); err == nil && len(l.files) == 0 && !l.finished {
 			err = fmt.Errorf("the folder %s has no data file: %w", path, fs.ErrNotExist)
 		}
 		return l, cmp.Or(err, l.checkOneFormat(path))
@@ -80,7 +80,8 @@ func list(dir string, file *plan.File) (*listing, error) {
 	}
 	segments := strings.Split(filepath.ToSlash(filepath.Clean(file.Path)), "/")
 	fixed := max(slices.IndexFunc(segments, hasWildcard), 0)
-	if err := l.addMatches(filepath.Join(dir, strings.Join(append(segments[:fixed:fixed], "."), "/")), segments[fixed:], nil, 0); err != nil {
+	start := strings.Join(append(segments[:fixed:fixed], "."), "/")
+	if err := l.addMatches(filepath.Join(dir, start), segments[fixed:], enclosing(start), 0); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(l.files) == 0 {
@@ -90,6 +91,16 @@ func list(dir string, file *plan.File) (*listing, error) {
 	slices.SortStableFunc(l.files, func(a, b listedFile) int { return strings.Compare(a.Path, b.Path) })
 	l.files = slices.CompactFunc(l.files, func(a, b listedFile) bool { return a.Path == b.Path })
 	return l, nil
+}
+
+// enclosing returns the name=value folders in which a folder's path ends, so that one partition of a table has the
+// table's columns. One further up, as in env=test/orders, is no part of the table.
+func enclosing(path string) *folder {
+	parent, name := filepath.Split(filepath.Clean(path))
+	if strings.Index(name, "=") < 1 {
+		return nil
+	}
+	return enclosing(parent).enter(name)
 }
 
 func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?[") }

@@ -1,10 +1,14 @@
 package table
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
+
+	pq "github.com/parquet-go/parquet-go"
+	codecs "github.com/parquet-go/parquet-go/compress"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -80,5 +84,48 @@ func TestDamagedParquetNeverPanics(t *testing.T) {
 		dir := folderWith(t, map[string]string{fromDuckDB.Path: string(damaged)})
 		spell(dir, fromDuckDB, fields)
 		_, _, _ = Inspector{}.Inspect(dir, fromDuckDB, fields)
+	}
+}
+
+func TestUnreadableColumnsMatterOnlyIfRead(t *testing.T) {
+	type row struct {
+		ID    int64   `parquet:"id"`
+		Bytes []byte  `parquet:"bytes"`
+		List  []int64 `parquet:"list,list"`
+	}
+	var data bytes.Buffer
+	if err := pq.Write(&data, []row{{1, []byte{0xff}, nil}, {2, []byte{0xfe}, []int64{1}}}); err != nil {
+		t.Fatal(err)
+	}
+	dir, file := folderWith(t, files{"t": data.String()}), &plan.File{Path: "t", Format: plan.Parquet}
+	fields, _, err := Inspector{}.Inspect(dir, file, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := spell(dir, file, fields[:1]); got != "1 / 2" {
+		t.Errorf("got %s", got)
+	}
+	if got := spell(dir, file, fields[:2]); got != `t: row 1, column "bytes": "\xff" is not a valid string` {
+		t.Errorf("got %s", got)
+	}
+	if _, stats, err := Scan(t.Context(), dir, file); err != nil || stats.Columns[0].Distinct.Value != 2 || stats.Columns[1].Distinct.Known {
+		t.Errorf("got %v, %v", stats, err)
+	}
+}
+
+// bare is Snappy, but writes nothing for nothing, as Spark does for the values of a page of nulls.
+type bare struct{ codecs.Codec }
+
+func (c bare) Encode(into, plain []byte) ([]byte, error) {
+	if len(plain) == 0 {
+		return into[:0], nil
+	}
+	return c.Codec.Encode(into, plain)
+}
+
+func TestPageWithoutValues(t *testing.T) {
+	dir := folderWith(t, files{"t": writtenByLibrary(t, make([]event, 2), pq.DataPageVersion(2), pq.Compression(bare{&pq.Snappy}))})
+	if got := spell(dir, &plan.File{Path: "t", Format: plan.Parquet}, events[2:3]); got != "NULL / NULL" {
+		t.Errorf("got %s", got)
 	}
 }

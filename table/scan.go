@@ -13,6 +13,7 @@ import (
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/table/internal/learn"
+	"github.com/dagc/dagc/table/internal/parquet"
 )
 
 // WithFields has Scan describe the given fields, and not infer them.
@@ -86,7 +87,9 @@ func (t *Table) scan(ctx context.Context, dir string, s settings, sampledValues 
 			stats.Fingerprint = fingerprint
 			return &learn.Table{Name: t.Name, Fields: readable, Stats: stats, Sample: all.sample.rows}, nil
 		}
-		if s.fields != nil || !widen(fields, err) { // the sample may have missed a value
+		if name, unfit := parquet.UnfitField(err); unfit && s.fields == nil { // as bytes that are no text are
+			unreadable = append(unreadable, name)
+		} else if s.fields != nil || !widen(fields, err) { // the sample may have missed a value
 			return nil, err
 		}
 	}

@@ -68,19 +68,34 @@ func (e *extreme) beatenBy(id int32, values *column.Vector, row int) bool {
 func (e *extreme) accumulate(ids []int32, groups int, args []column.Vector) {
 	e.pad(groups)
 	values := &args[0]
-	if values.Type.Storage() != field.Ints {
+	unset := e.values.Nulls
+	flip := int64(e.sign >> 1) // all ones for the least, which turns the order around
+	switch values.Type.Storage() {
+	case field.Ints:
+		best := e.values.Ints
+		for row, n := range values.Ints {
+			if id := ids[row]; (n^flip > best[id]^flip || unset[id]) && !values.IsNull(row) {
+				best[id], unset[id] = n, false
+			}
+		}
+	case field.Doubles:
+		best := e.values.Doubles
+		for row, x := range values.Doubles {
+			if id := ids[row]; (column.Ordinal(x)^flip > column.Ordinal(best[id])^flip || unset[id]) && !values.IsNull(row) {
+				best[id], unset[id] = x, false
+			}
+		}
+	case field.Texts:
+		for row, text := range values.Texts {
+			if id := ids[row]; (strings.Compare(text, e.values.Texts[id]) == e.sign || unset[id]) && !values.IsNull(row) {
+				e.put(id, values, row)
+			}
+		}
+	case field.Wides:
 		for row, id := range ids {
 			if e.beatenBy(id, values, row) {
 				e.put(id, values, row)
 			}
-		}
-		return
-	}
-	best, unset := e.values.Ints, e.values.Nulls
-	flip := int64(e.sign >> 1) // all ones for the least, which turns the order around
-	for row, n := range values.Ints {
-		if id := ids[row]; (n^flip > best[id]^flip || unset[id]) && !values.IsNull(row) {
-			best[id], unset[id] = n, false
 		}
 	}
 }

@@ -54,6 +54,16 @@ type rowError struct {
 
 func (e *rowError) Error() string { return fmt.Sprintf("column %q: %v", e.column, e.err) }
 
+// UnfitField returns the name of the field, where an error is about a value that its type does not hold.
+func UnfitField(err error) (name string, ok bool) {
+	fault, ok := errors.AsType[*rowError](err)
+	if !ok {
+		return "", false
+	}
+	_, ok = errors.AsType[*misfit](fault.err)
+	return fault.column, ok
+}
+
 // seek makes the page the one that holds a row.
 func (c *cursor) seek(row int64) error {
 	for row >= c.end {

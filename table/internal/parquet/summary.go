@@ -116,5 +116,9 @@ func (s *Summary) Sample(group int) (column.Vector, error) {
 		skipped := (window - int64(len(rows))) * int64(2*(i/length)+1) / (2 * SampleStretches)
 		rows[i] = (all-window)/2 + skipped + int64(i)
 	}
-	return s.file.Pick(s.leaf.Field, group, rows)
+	v, err := s.file.Pick(s.leaf.Field, group, rows)
+	if _, unfit := UnfitField(err); unfit { // that matters only if the program reads it
+		return column.Vector{Type: s.leaf.Type}, nil
+	}
+	return v, err
 }
