@@ -104,7 +104,7 @@ func TestDecimalsInText(t *testing.T) {
 		"1000": `"1000" is not a valid decimal(5,2)`, "-1000.0": "is not a valid", "999.995": "is not a valid",
 	} {
 		got := spell(folderWith(t, files{"t": "a\n" + text}), &plan.File{Path: "t"}, field.Schema{{Name: "a", Type: field.DecimalOf(5, 2)}})
-		if got != want && !(strings.Contains(want, "valid") && strings.Contains(got, want)) {
+		if got != want && (!strings.Contains(want, "valid") || !strings.Contains(got, want)) {
 			t.Errorf("%s: got %s", text, got)
 		}
 	}

@@ -105,12 +105,12 @@ func (n *Notation) decodeValues(v *column.Vector, g *Grid, c int) (faulty int, e
 		switch usualType {
 		case field.Long:
 			v.Ints[row], usual = plainInteger(text, 18)
-			usual = usual && !(n.typesInferred && zeroPadded(text))
+			usual = usual && (!n.typesInferred || !zeroPadded(text))
 		case field.Int:
 			v.Ints[row], usual = plainInteger(text, 9)
 		case field.Double:
 			v.Doubles[row], usual = plainDouble(text, n.mark)
-			usual = usual && !(n.typesInferred && zeroPadded(text))
+			usual = usual && (!n.typesInferred || !zeroPadded(text))
 		case field.Decimal:
 			if v.Wides == nil {
 				v.Ints[row], usual = plainDecimal(text, n.mark, precision, scale)

@@ -60,7 +60,11 @@ func (f *File) Summaries(fields field.Schema) (_ []*Summary, err error) {
 }
 
 func hasDictionary(chunk *format.ColumnMetaData) bool {
-	return slices.Contains(chunk.Encoding, format.RLEDictionary) || slices.Contains(chunk.Encoding, format.PlainDictionary)
+	return slices.ContainsFunc(chunk.Encoding, usesDictionary)
+}
+
+func usesDictionary(encoding format.Encoding) bool {
+	return encoding == format.RLEDictionary || encoding == format.PlainDictionary //nolint:staticcheck // writers still use it
 }
 
 func (l *leaf) describe(chunk *format.ColumnMetaData) Group {
@@ -99,7 +103,7 @@ func (s *Summary) Dictionary(group int) (entries, width float64, complete bool) 
 	}
 	// A writer whose dictionary grows too large goes on with plain pages.
 	complete = !slices.ContainsFunc(chunk.metadata.EncodingStats, func(pages format.PageEncodingStats) bool {
-		return pages.PageType != format.DictionaryPage && pages.Encoding != format.RLEDictionary && pages.Encoding != format.PlainDictionary
+		return pages.PageType != format.DictionaryPage && !usesDictionary(pages.Encoding)
 	})
 	return entries, max(float64(header.UncompressedPageSize)/entries-lengthPrefix, 0), complete
 }
