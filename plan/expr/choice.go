@@ -31,15 +31,27 @@ func (f frame) connective(e *Expr) column.Vector {
 	return f.pick(&out)
 }
 
+// cases starts from a constant ELSE in every row, so that the usual CASE of one condition never lists the other rows.
 func (f frame) cases(e *Expr) column.Vector {
-	out, open, taken := column.Make(e.Type, f.inputs[0].Rows), f.owningRows(), f
-	room, args := make([]int32, len(f.rows)), e.Args
-	for ; len(args) > 1 && len(open.rows) > 0; args = args[2:] {
-		taken.rows = open.where(args[0], true, room)
-		taken.store(args[1], &out)
-		open.rows = without(open.rows, taken.rows, open.rows)
+	last, rows := len(e.Args)-1, f.inputs[0].Rows
+	otherwise := NewCast(e.Args[last], e.Type)
+	var out column.Vector
+	if otherwise.Op == Literal {
+		out = column.Repeat(otherwise.Value, rows)
+	} else {
+		out = column.Make(e.Type, rows)
 	}
-	open.store(args[len(args)-1], &out)
+	open, chosen, taken, room := f.owningRows(), f, make([]bool, rows), make([]int32, len(f.rows))
+	for i := 0; i < last && len(open.rows) > 0; i += 2 {
+		chosen.rows = open.where(e.Args[i], true, room)
+		chosen.store(e.Args[i+1], &out)
+		if i+2 == last && otherwise.Op == Literal {
+			return f.pick(&out)
+		}
+		mark(taken, chosen.rows)
+		open.rows = untaken(open.rows, taken)
+	}
+	open.store(otherwise, &out)
 	return f.pick(&out)
 }
 
@@ -53,9 +65,6 @@ func (f frame) coalesce(e *Expr) column.Vector {
 	nulls := out.Nulls
 	for _, arg := range e.Args[1:] {
 		open.rows = keep(open.rows, open.rows, func(row int32) bool { return nulls[row] })
-		for _, row := range open.rows {
-			nulls[row] = false
-		}
 		open.store(arg, &out)
 	}
 	if !slices.Contains(nulls, true) {
@@ -70,7 +79,7 @@ func (f frame) owningRows() frame {
 	return f
 }
 
-// store computes e, and puts the results at the frame's rows of a vector, where it has no nulls yet.
+// store computes e, and puts the results at the frame's rows of a vector.
 func (f frame) store(e *Expr, out *column.Vector) {
 	if len(f.rows) == 0 {
 		return
@@ -98,13 +107,15 @@ func place(out *column.Vector, rows []int32, v *column.Vector, mask int) {
 	default:
 		placeValues(out.Ints, rows, v.Ints, mask)
 	}
-	if v.Nulls == nil {
-		return
-	}
-	if out.Nulls == nil {
+	switch {
+	case v.Nulls != nil && out.Nulls == nil:
 		out.Nulls = make([]bool, out.Len())
+		fallthrough
+	case v.Nulls != nil:
+		placeValues(out.Nulls, rows, v.Nulls, mask)
+	case out.Nulls != nil:
+		placeValues(out.Nulls, rows, []bool{false}, 0)
 	}
-	placeValues(out.Nulls, rows, v.Nulls, mask)
 }
 
 func placeValues[T any](out []T, rows []int32, values []T, mask int) {

@@ -83,25 +83,25 @@ func (f frame) where(e *Expr, want bool, into []int32) []int32 {
 
 // whereAny tries each condition on the rows that none before it has taken.
 func (f frame) whereAny(conditions []*Expr, want bool, into []int32) []int32 {
-	all, taken := f.rows, make([]int32, len(f.rows))
-	f.rows = slices.Clone(all)
-	for _, condition := range conditions {
-		f.rows = without(f.rows, f.where(condition, want, taken), f.rows)
+	open, taken, room := f.owningRows(), make([]bool, f.inputs[0].Rows), make([]int32, len(f.rows))
+	for i, condition := range conditions {
+		if i > 0 {
+			open.rows = untaken(open.rows, taken)
+		}
+		mark(taken, open.where(condition, want, room))
 	}
-	return without(all, f.rows, into)
+	return keep(f.rows, into, func(row int32) bool { return taken[row] })
 }
 
-// without writes the rows that are not among some of them into a slice, which may be that of the rows.
-func without(rows, some, into []int32) []int32 {
-	at, n := 0, 0
-	for next := 0; next < len(some); at++ {
-		row := rows[at]
-		isAmong := int(oneIf(row == some[next]))
-		into[n] = row
-		n += 1 - isAmong
-		next += isAmong
+func mark(taken []bool, rows []int32) {
+	for _, row := range rows {
+		taken[row] = true
 	}
-	return into[:n+copy(into[n:], rows[at:])]
+}
+
+// untaken narrows some rows in place.
+func untaken(rows []int32, taken []bool) []int32 {
+	return keep(rows, rows, func(row int32) bool { return !taken[row] })
 }
 
 // keep writes the rows that pass a test into a slice. It does not branch on the test, and is inlined with it.

@@ -97,8 +97,8 @@ func BenchmarkKernels(b *testing.B) {
 		rows.Columns[c].Nulls = nil
 	}
 	for _, text := range []string{
-		"i > 0", "p BETWEEN 0.05 AND 1.50 AND d < '2024-02-01'", "i IN (0, 2, 5)", "s = 'ab'", "s IN ('a', 'abc', 'f')", "s LIKE '%b%'",
-		"i = 0 OR s = 'a' OR p > 1", "substring(s, 1, 2) IN ('ab', 'ba')", "i + i", "p * (1 - p) * (1 + p)", "p / 7.0", "x * (1 - x)",
+		"n > 0", "p > 0", "n - n", "p - p", "p BETWEEN 0.05 AND 1.50 AND d < '2024-02-01'", "i IN (0, 2, 5)", "s = 'ab'", "s IN ('a', 'abc', 'f')", "s LIKE '%b%'",
+		"i = 0 OR s = 'a' OR p > 1", "substring(s, 1, 2) IN ('ab', 'ba')", "p * (1 - p) + p", "p / 7.0", "x * (1 - x)",
 		"CASE WHEN i = 1 THEN p ELSE 0 END", "coalesce(p, 0)", "year(d)",
 	} {
 		e := mustParse(b, text)
