@@ -168,21 +168,29 @@ func (t *task) emit(batch *column.Batch) {
 func (t *task) send(batch *column.Batch) {
 	t.check(nil)
 	for chunk := range batches.Chunks(batch, t.job.BatchRows) {
-		for part := range batches.Within(chunk, batches.MostBytes) {
-			if t.index == 0 || !t.replicated {
-				for _, unique := range t.unique {
-					t.check(unique.add(part))
-				}
-			}
-			var bytes int64
-			if !t.job.Shortcuts {
-				bytes = part.Bytes()
-			}
-			t.count(t.index, part.Rows, bytes)
-			for _, r := range t.routers {
-				r.send(t, part, bytes)
-			}
+		if t.source != nil || t.Kind.RecordWise() { // Their executors keep batches small.
+			t.sendPart(chunk)
+			continue
 		}
+		for part := range batches.Within(chunk, batches.MostBytes) {
+			t.sendPart(part)
+		}
+	}
+}
+
+func (t *task) sendPart(part *column.Batch) {
+	if t.index == 0 || !t.replicated {
+		for _, unique := range t.unique {
+			t.check(unique.add(part))
+		}
+	}
+	var bytes int64
+	if !t.job.Shortcuts {
+		bytes = part.Bytes()
+	}
+	t.count(t.index, part.Rows, bytes)
+	for _, r := range t.routers {
+		r.send(t, part, bytes)
 	}
 }
 

@@ -84,3 +84,17 @@ func TestTableSurvivesEqualHashes(t *testing.T) {
 		t.Errorf("it is numbered %d, among %d keys", ids[0], table.Len())
 	}
 }
+
+func TestManyRowsWithFewTextsSortByTheirRanks(t *testing.T) {
+	rows := column.NewBatch(field.Schema{{Type: field.String}, {Type: field.String}, {Type: field.Long}})
+	for i := range 3 * column.BatchRows {
+		text := func(n int) field.Value {
+			return field.Value{Type: field.String, Valid: n > 0, Text: strings.Repeat("ab", n)}
+		}
+		rows.AppendRow(text(i%23), text(i%37), field.Value{Type: field.Long, Valid: true, Int: int64(-i)})
+	}
+	order := field.Order{{Col: 0, Desc: true}, {Col: 1, NullsFirst: true}, {Col: 2}}
+	if !slices.IsSortedFunc(Sort(rows, order), func(i, j int32) int { return Compare(order, rows, int(i), rows, int(j)) }) {
+		t.Error("the rows are out of order")
+	}
+}

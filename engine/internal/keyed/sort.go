@@ -20,7 +20,7 @@ func SortingMemory(b *column.Batch) int64 {
 //
 // It sorts by 8 bytes of the first key, as plain numbers, and then each run of ties by the next 8 bytes or the next key.
 func Sort(b *column.Batch, order field.Order) []int32 {
-	s, entries := sorter{keys: b.Pick(order.Cols()), order: order}, make([]entry, b.Rows)
+	s, entries := sorter{keys: b.Pick(order.Cols()), order: order, met: make([]int, len(order))}, make([]entry, b.Rows)
 	for row := range entries {
 		entries[row].row = int32(row)
 	}
@@ -41,6 +41,8 @@ type sorter struct {
 	keys    *column.Batch
 	order   field.Order
 	scratch []entry
+	// met counts, for each key, the rows that have come to be sorted by it.
+	met []int
 }
 
 // sort takes rows that tie on all that comes before a digit of a key.
@@ -56,6 +58,9 @@ func (s *sorter) sort(entries []entry, key, digit int) {
 	v, flip := &s.keys.Columns[key], uint64(0)
 	if s.order[key].Desc {
 		flip = ^flip
+	}
+	if digit == 0 && v.Type.Storage() == field.Texts {
+		s.meet(key, len(entries))
 	}
 	if digit == 0 && v.Nulls != nil {
 		entries = s.setNullsAside(entries, key)
@@ -82,6 +87,37 @@ func (s *sorter) sort(entries []entry, key, digit int) {
 			s.sort(entries[from:to], key, digit+1)
 		}
 	}
+}
+
+// meet puts ranks in the place of a key's texts once it turns out that the key matters to many rows, if few of the
+// texts differ. To hash each text once, in the order of memory, costs far less than to fetch its digits in any other.
+func (s *sorter) meet(key, rows int) {
+	const fewRows, rowsPerText = 2 * column.BatchRows, 4
+	many := s.keys.Rows / 8
+	if s.met[key] += rows; s.keys.Rows < fewRows || s.met[key] < many || s.met[key]-rows >= many {
+		return
+	}
+	var texts Table
+	v := &s.keys.Columns[key]
+	ranked := column.Vector{Type: field.Long, Ints: make([]int64, 0, s.keys.Rows), Nulls: v.Nulls}
+	for from := 0; from < s.keys.Rows; from += column.BatchRows {
+		part := v.Slice(from, min(from+column.BatchRows, s.keys.Rows))
+		ids, _ := texts.Insert(&column.Batch{Rows: part.Len(), Columns: []column.Vector{part}})
+		if texts.Len() > min(from/2+column.BatchRows*7/8, s.keys.Rows/rowsPerText) {
+			return
+		}
+		for _, id := range ids {
+			ranked.Ints = append(ranked.Ints, int64(id))
+		}
+	}
+	ranks := make([]int64, texts.Len())
+	for rank, id := range Sort(texts.Keys(), field.Order{{}}) {
+		ranks[id] = int64(rank)
+	}
+	for row, id := range ranked.Ints {
+		ranked.Ints[row] = ranks[id]
+	}
+	*v = ranked
 }
 
 // setNullsAside moves the rows whose key is null to their end, sorts them by the next keys, and returns the others.
