@@ -32,14 +32,14 @@ type section struct {
 
 var sections = []section{
 	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process},
-	{"scale", (*bench).scale}, {"loading", (*bench).loading}, {"bound", (*bench).bound}, {"views", (*bench).views},
+	{"scale", (*bench).scale}, {"loading", (*bench).loading}, {"wide", (*bench).wide}, {"bound", (*bench).bound}, {"views", (*bench).views},
 	{"sql", (*bench).sqlPlanning}, {"sql-process", (*bench).sqlProcess},
 }
 
 func main() {
 	var b bench
 	flags := flag.NewFlagSet("bench", flag.ExitOnError) // The default set holds rapid's flags.
-	only := flags.String("only", "shapes,declared,process,scale,loading,bound,views", "the `sections` to run; sql and sql-process need -suite")
+	only := flags.String("only", "shapes,declared,process,scale,loading,wide,bound,views", "the `sections` to run; sql and sql-process need -suite")
 	flags.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
 	flags.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
 	flags.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `command`")

@@ -60,7 +60,8 @@ func (b *bench) scale() error {
 			}
 			row(shape.Name, display.Duration(small), display.Duration(large), display.Times(float64(large)/float64(small)), display.Bytes(peak))
 			name := shape.Name + " with " + title
-			if growth.add(name, large, small); peak > most.value {
+			growth.add(name, large, small)
+			if peak > most.value {
 				most = ratio{name, peak}
 			}
 		}
@@ -96,6 +97,28 @@ func (b *bench) loading() error {
 		all.add(shape.Name, ours, bare)
 	}
 	all.allAtMost(1.6, "at most 1.6x the bare parse")
+	return nil
+}
+
+// wide times dagc compile on one operator of many columns, aggregates or keys.
+func (b *bench) wide() error {
+	heading("The whole process on one wide operator: dagc compile", "of", "5,000", "50,000", "growth")
+	var growth ratios
+	for _, wide := range generate.Wides {
+		var took [2]time.Duration
+		for i, width := range [...]int{5000, 50_000} {
+			path, err := b.save("wide", wide.YAML(width))
+			if err != nil {
+				return err
+			}
+			if took[i], _, err = timeProcess([...]int{5, 1}[i], b.dagc, "compile", path); err != nil {
+				return err
+			}
+		}
+		row(wide.Name, display.Duration(took[0]), display.Duration(took[1]), display.Times(float64(took[1])/float64(took[0])))
+		growth.add(wide.Name, took[1], took[0])
+	}
+	growth.allAtMost(15, "at most 15x the time for 10x the width")
 	return nil
 }
 
