@@ -70,7 +70,8 @@ func (l *loss) add(text []byte) error {
 	if err != nil {
 		return err
 	}
-	if l.bounded++; wide.Bounded {
+	l.bounded++
+	if wide.Bounded {
 		l.boundedWide++
 	}
 	extra := max(0, usual.Cost.Network/max(1, wide.Cost.Network)-1)

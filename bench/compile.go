@@ -33,7 +33,8 @@ func (b *bench) shapes() error {
 				return err
 			}
 			// What Flink does not finish at one size is not tried at the next.
-			if paths[name] = path; flink[cellName(shape, size/10)].failure == timedOut {
+			paths[name] = path
+			if flink[cellName(shape, size/10)].failure == timedOut {
 				flink[name] = timing{failure: "not tried"}
 			} else {
 				hopeful = append(hopeful, path)
@@ -58,7 +59,8 @@ func (b *bench) shapes() error {
 			theirs := flink[name]
 			took, faster := theirs.beside(ours)
 			row(name, display.Duration(ours), took, faster)
-			if all.add(name, theirs.took, ours); size >= 100 {
+			all.add(name, theirs.took, ours)
+			if size >= 100 {
 				large.add(name, theirs.took, ours)
 			}
 			if theirs.took > 500*time.Microsecond {

@@ -51,19 +51,22 @@ func (r ratios) meanAtLeast(bound float64, target string) {
 	for _, each := range r {
 		logs += math.Log(each.value)
 	}
-	if mean := math.Exp(logs / float64(len(r))); len(r) > 0 {
+	mean := math.Exp(logs / float64(len(r)))
+	if len(r) > 0 {
 		verdict(mean >= bound, target, fmt.Sprintf("%s over %s", display.Times(mean), display.Plural(len(r), "program")))
 	}
 }
 
 func (r ratios) allAtLeast(bound float64, target string) {
-	if worst := r.worst(-1); len(r) > 0 {
+	worst := r.worst(-1)
+	if len(r) > 0 {
 		verdict(worst.value >= bound, target, "least "+worst.String())
 	}
 }
 
 func (r ratios) allAtMost(bound float64, target string) {
-	if worst := r.worst(1); len(r) > 0 {
+	worst := r.worst(1)
+	if len(r) > 0 {
 		verdict(worst.value <= bound, target, "most "+worst.String())
 	}
 }

@@ -112,7 +112,8 @@ func rows(text string) (all [][]string) {
 		} else if err == nil && strings.HasSuffix(cell, ".0") {
 			cell = fmt.Sprintf("%.12g", x+0)
 		}
-		if row = append(row, cell); match[2] == "\n" {
+		row = append(row, cell)
+		if match[2] == "\n" {
 			all, row = append(all, row), nil
 		}
 	}
@@ -159,7 +160,8 @@ func TestQueries(t *testing.T) {
 func sameSinks(t *testing.T, path string) (said string) {
 	t.Helper()
 	_, said, err := attempt(dagc, onCluster("-p", "2", path)...)
-	if t.Log(said); err != nil {
+	t.Log(said)
+	if err != nil {
 		t.Fatal(err)
 	}
 	dir := filepath.Dir(path)
@@ -216,7 +218,8 @@ func TestFailuresKeepEarlierOutput(t *testing.T) {
 		save(t, dir, "in.csv", header+row+"\n")
 		fails(t, cause, program)
 	}
-	if save(t, dir, "in.csv", header+"1,,,\"\",\n"); engine == "flink" {
+	save(t, dir, "in.csv", header+"1,,,\"\",\n")
+	if engine == "flink" {
 		fails(t, `reads "" as null`, program)
 	}
 	parts := must(filepath.Glob(filepath.Join(dir, "out", "part-*")))
@@ -238,7 +241,8 @@ func TestURIs(t *testing.T) {
 		for _, part := range must(filepath.Glob(filepath.Join(dir, "out", "part-*"))) {
 			got = append(got, strings.Fields(strings.TrimPrefix(string(must(os.ReadFile(part))), "b"))...)
 		}
-		if slices.Sort(got); strings.Join(got, " ") != want {
+		slices.Sort(got)
+		if strings.Join(got, " ") != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

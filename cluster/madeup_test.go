@@ -59,7 +59,8 @@ func madeUp(random *rand.Rand, table string, f field.Field, row int) field.Value
 	value := field.Value{Type: f.Type, Valid: true, Int: 8400 + random.Int64N(1200), Double: random.Float64()}
 	_, name, _ := strings.Cut(f.Name, "_")
 	owner, isKey := map[string]string{"regionkey": "region", "nationkey": "nation", "suppkey": "supplier", "custkey": "customer", "orderkey": "orders"}[name]
-	if value.Text = []string{"BUILDING", "F", "special requests", "x"}[random.IntN(4)]; name == "name" {
+	value.Text = []string{"BUILDING", "F", "special requests", "x"}[random.IntN(4)]
+	if name == "name" {
 		value.Text = map[string][]string{"region": {"ASIA", "EUROPE"}, "nation": {"SAUDI ARABIA", "B", "C", "D"}, "supplier": {"s", "t"}}[table][row%2]
 	}
 	if owner == table {

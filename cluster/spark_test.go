@@ -62,7 +62,8 @@ func TestSparkCancels(t *testing.T) {
 	time.Sleep(5 * time.Second)
 	_ = cmd.Process.Signal(os.Interrupt)
 	rest, _ := said.ReadString(0)
-	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 || rest != "dagc: interrupted\n" || len(must(os.ReadDir(dir))) != 1 {
+	_ = cmd.Wait()
+	if cmd.ProcessState.ExitCode() != 130 || rest != "dagc: interrupted\n" || len(must(os.ReadDir(dir))) != 1 {
 		t.Errorf("got %v after %q, and left %v", cmd.ProcessState, rest, must(os.ReadDir(dir)))
 	}
 }

@@ -46,7 +46,8 @@ func (t *task) pull(p *pipe, q *queue) iter.Seq[*column.Batch] {
 		q.consume = func(batch *column.Batch) {
 			producer.handOver(t)
 			more := false
-			if ended = endsEarly(func() { more = yield(batch) }); !more {
+			ended = endsEarly(func() { more = yield(batch) })
+			if !more {
 				p.abandon(t.index)
 			}
 			t.handOver(producer)

@@ -23,7 +23,8 @@ func (b *binding) hints() {
 	}
 	takes := [...]bool{unary, d.Kind.Pairs(), d.Kind.Pairs()}
 	for i, ship := range [...]Ship{h.Ship, h.LeftShip, h.RightShip} {
-		if key := [...]string{"ship", "left_ship", "right_ship"}[i]; ship != 0 && !takes[i] {
+		key := [...]string{"ship", "left_ship", "right_ship"}[i]
+		if ship != 0 && !takes[i] {
 			b.refuse(src.Get(key).Key(), fix, "takes no hint %q", key)
 		}
 	}

@@ -153,7 +153,8 @@ func itemsCodec(text document.Codec[string]) document.Codec[[]Item] {
 		*items = make([]Item, 0, v.Len())
 		for value := range v.Items() {
 			*items = append(*items, Item{})
-			if text.Read(value, &(*items)[len(*items)-1].Text); v.Errors() > before {
+			text.Read(value, &(*items)[len(*items)-1].Text)
+			if v.Errors() > before {
 				return // what follows may be the rest of an expression that YAML has split
 			}
 		}
@@ -198,7 +199,8 @@ func fieldsCodec() document.Codec[field.Schema] {
 		if v.Key().Raw() == "" {
 			v.Key().Fail("", "a field needs a name")
 		}
-		if read(v, t); *t != field.Null {
+		read(v, t)
+		if *t != field.Null {
 			return
 		}
 		if i := slices.IndexFunc(sqlTypes, func(s [2]string) bool { return strings.EqualFold(s[0], v.Raw()) }); i >= 0 {
@@ -213,7 +215,8 @@ func statsCodec() document.Codec[*StatsDef] {
 	record := statsRecord()
 	codec := record.Codec()
 	codec.Read = func(v document.Value, s *StatsDef) {
-		if s.src = v; v.IsScalar() {
+		s.src = v
+		if v.IsScalar() {
 			document.Text().Read(v, &s.Path)
 		} else {
 			record.Read(v, s)

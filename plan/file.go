@@ -167,7 +167,8 @@ func nullValueCodec() document.Codec[string] {
 	codec := document.Text()
 	codec.ReadsNull = true
 	codec.Read = func(v document.Value, text *string) {
-		if *text = v.Raw(); !v.IsScalar() {
+		*text = v.Raw()
+		if !v.IsScalar() {
 			v.Expected("a text such as NA")
 		}
 	}

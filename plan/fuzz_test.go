@@ -40,7 +40,8 @@ func FuzzParse(f *testing.F) {
 		f.Add([]byte(text))
 	}
 	for i, path := range programFiles(f) {
-		if text, _ := os.ReadFile(path); i%4 == 0 {
+		text, _ := os.ReadFile(path)
+		if i%4 == 0 {
 			f.Add(text)
 		}
 	}

@@ -91,7 +91,7 @@ const (
 	CombineNone
 )
 
-// CombineHints names the values of the `combine` hint.
-var CombineHints = enum.Names[CombineHint]{"", "sort", "hash", "none"}
+// combineHints names the values of the `combine` hint.
+var combineHints = enum.Names[CombineHint]{"", "sort", "hash", "none"}
 
-func (c CombineHint) String() string { return CombineHints[c] }
+func (c CombineHint) String() string { return combineHints[c] }

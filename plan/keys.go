@@ -152,7 +152,7 @@ var ownKeys = sync.OnceValue(func() []operatorKey {
 		key("select", 1<<Map|1<<Join|1<<Cross, 0, func(d *Def) *[]Item { return &d.Select }, itemsCodec(sqlCodec()),
 			`The output: names mapped to SQL expressions, or a list as in SQL, such as ["*", total * 0.9 AS net].`),
 		key("aggregates", 1<<Aggregate, 0, func(d *Def) *[]Item { return &d.Aggregates }, namedItems(sqlCodec()),
-			"Names mapped to sum, min, max, avg, count(*), count(x) or count(distinct x)."),
+			"Names mapped to aggregate functions, such as sum(total) or count(distinct x)."),
 		key("windows", 1<<Window, 0, func(d *Def) *[]Item { return &d.Windows }, namedItems(sqlCodec()),
 			"Names mapped to window or aggregate functions, such as rank() or sum(x) OVER (ROWS 6 PRECEDING)."),
 		key("top", 1<<Window, 0, func(d *Def) **PartitionLimit { return &d.Top }, topCodec(),
@@ -221,7 +221,7 @@ func hintsCodec() document.Codec[HintsDef] {
 		document.Field("left_ship", func(h *HintsDef) *Ship { return &h.LeftShip }, ship, "How the left input is shipped."),
 		document.Field("right_ship", func(h *HintsDef) *Ship { return &h.RightShip }, ship, "How the right input is shipped."),
 		document.Field("strategy", func(h *HintsDef) *Strategy { return &h.Strategy }, document.Enum("strategy", Strategies), "The algorithm that each task runs."),
-		document.Field("combine", func(h *HintsDef) *CombineHint { return &h.Combine }, document.Enum("combiner", CombineHints), "The kind of combiner, or none."),
+		document.Field("combine", func(h *HintsDef) *CombineHint { return &h.Combine }, document.Enum("combiner", combineHints), "The kind of combiner, or none."),
 	).Codec()
 }
 

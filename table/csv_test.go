@@ -56,7 +56,8 @@ func spellRows(batch *column.Batch) (rows []string) {
 	for row := range batch.Rows {
 		var cells []string
 		for _, value := range batch.Row(row) {
-			if cells = append(cells, column.Format(value)); !value.Valid {
+			cells = append(cells, column.Format(value))
+			if !value.Valid {
 				cells[len(cells)-1] = "NULL"
 			}
 		}

@@ -34,7 +34,8 @@ func (r *reservoir) add(batch *column.Batch, split, start int) {
 			kept, r.lots = append(kept, int32(row)), append(r.lots, lot)
 		}
 	}
-	if r.rows.AppendRows(batch, kept); r.rows.Rows > r.capacity {
+	r.rows.AppendRows(batch, kept)
+	if r.rows.Rows > r.capacity {
 		r.shrink()
 	}
 }

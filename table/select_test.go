@@ -45,7 +45,8 @@ func randomEvents(rows int) ([]event, *column.Batch) {
 	for i := range list {
 		nulls := []int{0, 1, 10}[i/9000%3] // of ten
 		number := func(below int32) (*int32, field.Value) {
-			if n := random.Int32N(below); random.IntN(10) >= nulls {
+			n := random.Int32N(below)
+			if random.IntN(10) >= nulls {
 				return &n, field.Value{Valid: true, Int: int64(n)}
 			}
 			return nil, field.Value{}

@@ -33,7 +33,8 @@ var (
 )
 
 func main() {
-	if flag.Parse(); *data == "" {
+	flag.Parse()
+	if *data == "" {
 		log.Fatal("-data is needed; bench/tpch-data writes it")
 	}
 	if err := compare(); err != nil {

@@ -64,7 +64,8 @@ func stepOf(p *plan.Program, n plan.Node) string {
 	case plan.Distinct:
 		outputs = []string{"DISTINCT *"}
 	case plan.Sort:
-		if from += " ORDER BY " + strings.Join(n.SortBy[0].Spell(inputs[0]), ", "); n.Limited {
+		from += " ORDER BY " + strings.Join(n.SortBy[0].Spell(inputs[0]), ", ")
+		if n.Limited {
 			from += fmt.Sprint(" LIMIT ", n.Limit)
 		}
 	default:

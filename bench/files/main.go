@@ -57,7 +57,8 @@ var layouts = []layout{
 }
 
 func main() {
-	if flag.Parse(); *data == "" {
+	flag.Parse()
+	if *data == "" {
 		log.Fatal("-data is needed")
 	}
 	if err := compare(); err != nil {

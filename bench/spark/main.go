@@ -44,7 +44,8 @@ func main() {
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, *only, strings.Split(*rates, ","))
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
@@ -143,7 +144,8 @@ func (b *bench) compare(ctx context.Context, sides []side, path string) ([]resul
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		if results[i] = (result{time.Since(start), linkBytes() - before, rows}); rows != results[0].rows {
+		results[i] = (result{time.Since(start), linkBytes() - before, rows})
+		if rows != results[0].rows {
 			return nil, fmt.Errorf("%s has %d rows in one plan, and %d in another", path, results[0].rows, rows)
 		}
 	}

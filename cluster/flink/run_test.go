@@ -48,7 +48,8 @@ func (m *mock) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if m.job != "" {
 		call = strings.Replace(call, m.job, "9", 1)
 	}
-	if m.calls = append(m.calls, call); m.before != nil {
+	m.calls = append(m.calls, call)
+	if m.before != nil {
 		m.before(call)
 	}
 	switch call {
@@ -204,7 +205,8 @@ func TestJobIsCancelledWhenItsAnswerIsLost(t *testing.T) {
 	if _, _, err := m.run(t.Context(), p); err == nil || !strings.Contains(err.Error(), m.job) || m.state != "CANCELED" {
 		t.Errorf("got %v after %q", err, m.calls)
 	}
-	if m.leaves(t, p, "part-old"); m.settings["restart-strategy.fixed-delay.attempts"] != "1" {
+	m.leaves(t, p, "part-old")
+	if m.settings["restart-strategy.fixed-delay.attempts"] != "1" {
 		t.Errorf("the job may restart forever: %v", m.settings)
 	}
 }
@@ -219,7 +221,8 @@ func TestOtherServersAreNamed(t *testing.T) {
 		server := httptest.NewServer(handler)
 		c, _ := NewCluster(strings.Replace(server.URL, "//", "//me:secret@", 1))
 		_, err := cluster.Run(t.Context(), c, compile(t, joined, nil), cluster.Options{})
-		if server.Close(); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+		server.Close()
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("want %q, got %v", want, err)
 		}
 	}

@@ -63,7 +63,8 @@ func (m *mock) run(ctx context.Context, t *testing.T, parameters string) error {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if server.EnableHTTP2 = true; parameters != "" {
+	server.EnableHTTP2 = true
+	if parameters != "" {
 		server.StartTLS()
 		c.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
 	} else {

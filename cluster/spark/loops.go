@@ -104,7 +104,8 @@ func (l loop) run(x *execution) (err error) {
 			}
 		}
 	}
-	if x.status.State = running; more && l.goesOn+l.hasWork != "" {
+	x.status.State = running
+	if more && l.goesOn+l.hasWork != "" {
 		x.job.Warn(fmt.Sprintf("%s %q stopped at max_iterations (%d) with work left, so its result is not final", l.node.Kind, l.node.ID, l.node.MaxIterations))
 	}
 	return nil

@@ -128,7 +128,8 @@ func (p printing) run(x *execution) error {
 		for _, row := range texts {
 			for col, text := range row {
 				t, ok := p.sink.Fields[col].Type, true
-				if row[col].Type = t; text.Valid {
+				row[col].Type = t
+				if text.Valid {
 					row[col], ok = column.Parse(t, text.Text)
 				}
 				if !ok {

@@ -120,7 +120,8 @@ func (s *script) with(query string, reads ...*sqlgen.View) string {
 			}
 		}
 	}
-	if define(reads); definitions == nil {
+	define(reads)
+	if definitions == nil {
 		return query
 	}
 	return "WITH " + strings.Join(definitions, ",\n") + "\n" + query

@@ -89,7 +89,8 @@ func (f *runFlags) runOn(cmd *cobra.Command, b backEnd, arg argument) error {
 		}
 	}
 	status, err := cluster.Run(cmd.Context(), c, optimized, options)
-	if line.clear(); err != nil {
+	line.clear()
+	if err != nil {
 		return err
 	}
 	did := "ran"

@@ -38,7 +38,8 @@ func TestManualsCommands(t *testing.T) {
 			run := exec.Command("dagc", strings.Fields(args)...)
 			run.Dir = dir
 			output, err := run.CombinedOutput()
-			if ran++; err != nil {
+			ran++
+			if err != nil {
 				t.Errorf("%s: dagc %s: %v\n%s", path, args, err, output)
 			}
 			if missing := firstMissing(string(output), shown); prompted && missing != "" {

@@ -124,7 +124,8 @@ func list[V any](item Codec[V], tall bool) Codec[[]V] {
 			}
 		},
 		Write: func(w *Writer, list *[]V) {
-			if w.BeginList(); tall {
+			w.BeginList()
+			if tall {
 				w.Tall()
 			}
 			for i := range *list {

@@ -43,7 +43,8 @@ func TopKeys(text string) (keys []string) {
 		if err != nil {
 			break
 		}
-		if keys = append(keys, key.String()); decoder.SkipValue() != nil {
+		keys = append(keys, key.String())
+		if decoder.SkipValue() != nil {
 			break
 		}
 	}
@@ -114,7 +115,8 @@ func (p *jsonParser) parse(key *yaml.Node) *yaml.Node {
 			n.Content = append(n.Content, inner, p.parse(inner))
 		case depth == 2 && key != nil && key.Value == p.streamed:
 			used := p.used
-			if item := p.parse(nil); p.err == nil {
+			item := p.parse(nil)
+			if p.err == nil {
 				p.item(p.value(key, item))
 			}
 			p.used = used

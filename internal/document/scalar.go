@@ -32,7 +32,8 @@ func (v Value) SpanIn(offset, length int) diag.Span {
 		if ink && seen == first {
 			start = end
 		}
-		if end += size; ink {
+		end += size
+		if ink {
 			seen++
 		}
 	}

@@ -22,7 +22,8 @@ func (g *Graph) Cut(components Components, candidates []int32) (cut []int32) {
 		for next, steps := 0, 0; next < len(queue); next++ {
 			for _, id := range g.Out(queue[next]) {
 				to := g.Edges[id].To
-				if steps++; steps > budget || to == edge.From && !removed[id] {
+				steps++
+				if steps > budget || to == edge.From && !removed[id] {
 					return true
 				}
 				if !removed[id] && seenBy[to] != search && components.Of[to] == components.Of[edge.From] {

@@ -110,9 +110,6 @@ func (a Aggregate) Equal(b Aggregate) bool {
 		a.Filter.Equal(b.Filter) && slices.EqualFunc(a.Order, b.Order, sameKey)
 }
 
-// IgnoresDuplicates reports whether the result stays the same when a row is repeated.
-func (a Aggregate) IgnoresDuplicates() bool { return a.Distinct || a.Func.has(ignoresDuplicates) }
-
 // DependsOnOrder reports whether the order of the rows can change the result.
 func (a Aggregate) DependsOnOrder() bool { return a.Func.has(dependsOnOrder) }
 

@@ -53,9 +53,6 @@ func takesAnyNumber(name string) bool {
 	return name == "mod" || (c.macro == nil && functions()[c.function].result == anyType && !functions()[c.function].takesUnit)
 }
 
-// CallNamed calls a built-in function by its name, in lower case.
-func CallNamed(name string, args ...*Expr) (*Expr, error) { return exported(callByName(name, args)) }
-
 func callByName(name string, args []*Expr) (*Expr, *Error) {
 	c, ok := functionsByName()[name]
 	switch {

@@ -84,7 +84,8 @@ func decimalsToDoubles(out []float64, v *column.Vector) {
 	scale := v.Type.Scale()
 	unit := math.Pow10(scale)
 	for i, n := range v.Ints {
-		if out[i] = float64(n) / unit; !decimal.ExactInFloat(n, scale) {
+		out[i] = float64(n) / unit
+		if !decimal.ExactInFloat(n, scale) {
 			out[i] = decimal.FromInt64(n).Float(scale)
 		}
 	}

@@ -169,7 +169,8 @@ func (w *jsonWalker) member(object jsontext.Value, key string) jsontext.Value {
 	for w.enter(object); w.decoder.PeekKind() == '"'; {
 		name, _ := w.decoder.ReadToken()
 		matches := name.String() == key
-		if value := w.next(object); matches {
+		value := w.next(object)
+		if matches {
 			return value
 		}
 	}

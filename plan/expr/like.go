@@ -44,7 +44,8 @@ func compilePattern(source, escape string) pattern {
 			escaped = true
 		case !escaped && (r == '%' || r == '_'):
 			current = append(current, plain.String())
-			if plain.Reset(); r == '%' {
+			plain.Reset()
+			if r == '%' {
 				p, current = append(p, current), nil
 			}
 		default:

@@ -17,7 +17,8 @@ func numberLiteral(text string, env *Environment) (*Expr, *Error) {
 	}
 	whole, fraction, hasPoint := strings.Cut(text, ".")
 	t := field.HugeInt
-	if precision := len(whole) + len(fraction); hasPoint {
+	precision := len(whole) + len(fraction)
+	if hasPoint {
 		t = field.Double
 		if field.ValidDecimal(precision, len(fraction)) && !env.speaks(Format1) {
 			t = field.DecimalOf(precision, len(fraction))

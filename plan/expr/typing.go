@@ -162,7 +162,8 @@ func typedNegation(e *Expr) (*Expr, *Error) {
 	if e.Op != Literal || v.Int == math.MinInt64 || (v.Type == field.Int && v.Int == math.MinInt32) {
 		return node(Negate, e.Type, e), nil
 	}
-	if v.Int = -v.Int; v.Valid && v.Type.Floating() {
+	v.Int = -v.Int
+	if v.Valid && v.Type.Floating() {
 		v.Double = -v.Double
 	}
 	return NewLiteral(v), nil

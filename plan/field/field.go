@@ -81,7 +81,8 @@ func (s Schema) In(other Schema) []Col {
 				index = other.Index()
 			}
 			col, found := index[f.Name]
-			if cols[i] = col; !found {
+			cols[i] = col
+			if !found {
 				cols[i] = None
 			}
 		}

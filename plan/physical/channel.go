@@ -54,10 +54,10 @@ const (
 	CombiningSort
 )
 
-// Locals names the local steps.
-var Locals = enum.Names[Local]{"", "sort", "combining_sort"}
+// localNames names the local steps.
+var localNames = enum.Names[Local]{"", "sort", "combining_sort"}
 
-func (l Local) String() string { return Locals[l] }
+func (l Local) String() string { return localNames[l] }
 
 // Exchange says whether a reader starts before its producer has ended.
 type Exchange uint8
@@ -68,10 +68,10 @@ const (
 	Batch
 )
 
-// Exchanges names the exchange modes.
-var Exchanges = enum.Names[Exchange]{"pipelined", "batch"}
+// exchangeNames names the exchange modes.
+var exchangeNames = enum.Names[Exchange]{"pipelined", "batch"}
 
-func (e Exchange) String() string { return Exchanges[e] }
+func (e Exchange) String() string { return exchangeNames[e] }
 
 // Temp says why a channel's rows are stored.
 type Temp uint8
@@ -83,7 +83,7 @@ const (
 	Cache
 )
 
-// Temps names the reasons to store rows.
-var Temps = enum.Names[Temp]{"", "breaker", "cache"}
+// tempNames names the reasons to store rows.
+var tempNames = enum.Names[Temp]{"", "breaker", "cache"}
 
-func (t Temp) String() string { return Temps[t] }
+func (t Temp) String() string { return tempNames[t] }

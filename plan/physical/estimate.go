@@ -53,10 +53,10 @@ const (
 	Stated
 )
 
-// Bases names the bases of an estimate.
-var Bases = enum.Names[Basis]{"guessed", "assumed", "derived", "sampled", "stated"}
+// basisNames names the bases of an estimate.
+var basisNames = enum.Names[Basis]{"guessed", "assumed", "derived", "sampled", "stated"}
 
-func (b Basis) String() string { return Bases[b] }
+func (b Basis) String() string { return basisNames[b] }
 
 // Known reports whether the estimate rests on any real size.
 func (e Estimate) Known() bool { return e.Basis != Guessed }

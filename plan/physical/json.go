@@ -134,10 +134,10 @@ func channelCodec() document.Codec[savedChannel] {
 		key("keys", func(c *savedChannel) *[]string { return &c.keys }, document.List(text)),
 		key("partitioner", func(c *savedChannel) *string { return &c.partitioner }, text),
 		key("boundaries", func(c *savedChannel) *string { return &c.boundaries }, text),
-		key("local", func(c *savedChannel) *Local { return &c.local }, document.Enum("local step", Locals)),
+		key("local", func(c *savedChannel) *Local { return &c.local }, document.Enum("local step", localNames)),
 		key("order", func(c *savedChannel) *[]string { return &c.order }, document.List(text)),
-		key("exchange", func(c *savedChannel) *Exchange { return &c.exchange }, document.Always(document.Enum("exchange", Exchanges))).Needed(),
-		key("temp", func(c *savedChannel) *Temp { return &c.temp }, document.Enum("temp", Temps)),
+		key("exchange", func(c *savedChannel) *Exchange { return &c.exchange }, document.Always(document.Enum("exchange", exchangeNames))).Needed(),
+		key("temp", func(c *savedChannel) *Temp { return &c.temp }, document.Enum("temp", tempNames)),
 		key("skew", func(c *savedChannel) **Skew { return &c.skew }, document.Pointer(document.Keys(
 			key("key", func(s *Skew) *string { return &s.Key }, text),
 			key("share", func(s *Skew) *float64 { return &s.Share }, document.Number[float64](document.Range{Like: "a share from 0 to 1", Max: 1})),
@@ -155,7 +155,7 @@ func estimateCodec() document.Codec[savedEstimate] {
 	return document.Keys(append(under(func(e *savedEstimate) *figures { return &e.figures }, both.Keys),
 		key("least_rows", func(e *savedEstimate) *float64 { return &e.least }, rows),
 		key("most_rows", func(e *savedEstimate) *float64 { return &e.most }, rows),
-		key("basis", func(e *savedEstimate) *Basis { return &e.basis }, document.Always(document.Enum("basis", Bases))),
+		key("basis", func(e *savedEstimate) *Basis { return &e.basis }, document.Always(document.Enum("basis", basisNames))),
 		key("guess", func(e *savedEstimate) **figures { return &e.guess }, document.Pointer(both.Codec())),
 	)...).Codec()
 }

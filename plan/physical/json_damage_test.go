@@ -60,7 +60,8 @@ func TestEditedPlansNeverPanic(t *testing.T) {
 		text := plans[rapid.IntRange(0, len(plans)-1).Draw(t, "plan")]
 		pick := func(n int) int { return int(rapid.Uint64().Draw(t, "pick") * 0x9e3779b97f4a7c15 >> 33 % uint64(n)) }
 		for range rapid.IntRange(1, 3).Draw(t, "edits") {
-			if lines := bytes.SplitAfter(text, []byte("\n")); pick(3) == 0 {
+			lines := bytes.SplitAfter(text, []byte("\n"))
+			if pick(3) == 0 {
 				at, from := pick(len(lines)), pick(len(lines))
 				text = bytes.Join(slices.Replace(lines, at, at+pick(2), slices.Clone(lines[from:from+pick(2)])...), nil)
 				continue

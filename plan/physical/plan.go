@@ -79,11 +79,6 @@ func (c Cost) Plus(other Cost) Cost {
 	return Cost{c.Network + other.Network, c.Disk + other.Disk, c.CPU + other.CPU}
 }
 
-// Times scales a cost.
-func (c Cost) Times(factor float64) Cost {
-	return Cost{c.Network * factor, c.Disk * factor, c.CPU * factor}
-}
-
 // Less is the one total order on costs.
 func (c Cost) Less(other Cost) bool {
 	if c.Network != other.Network {

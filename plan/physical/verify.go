@@ -55,7 +55,8 @@ func (v *verifier) derive(p *OptimizedPlan) {
 	for v.weakened = true; v.weakened && v.fault == nil; {
 		v.weakened = false
 		for _, n := range p.Nodes {
-			if v.node(n); v.fault != nil {
+			v.node(n)
+			if v.fault != nil {
 				break
 			}
 		}

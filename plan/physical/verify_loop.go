@@ -45,7 +45,8 @@ func (v *verifier) head(n *Node, out *known) {
 
 func (v *verifier) iteration(n *Node, out *known) {
 	in, assumed := &v.in[0], v.assumed[n]
-	if v.need(assumed != nil, n, "has no head"); v.fault != nil {
+	v.need(assumed != nil, n, "has no head")
+	if v.fault != nil {
 		return
 	}
 	for _, c := range [...]*Channel{n.Feedback.UntilEmpty, n.Feedback.Delta, n.Feedback.Next} {

@@ -103,7 +103,8 @@ func (v *verifier) checkNode(n *Node) {
 	v.need(!n.Cached || n.Strategy.HashJoins(), n, "has no hash table to keep")
 	v.need(1 <= n.Parallelism && n.Parallelism <= plan.MaxParallelism, n, "has too few or too many tasks")
 	v.need(0 <= n.Memory && n.Memory <= 1, n, "has a share of memory that is not between 0 and 1")
-	if f := n.Feedback; n.Kind.Iterates() {
+	f := n.Feedback
+	if n.Kind.Iterates() {
 		delta := n.Kind == plan.DeltaIteration
 		v.need(f != nil && f.Next != nil && (f.Delta != nil) == delta && (f.UntilEmpty == nil || !delta), n, "does not have the feedback channels of its kind")
 	} else {

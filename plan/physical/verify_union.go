@@ -29,7 +29,8 @@ func (v *verifier) begin(out, in *known, places []field.Col) {
 	for _, p := range in.keyed {
 		moved := in.facts.Positions(places)
 		keys, whole := v.table.Map(p.Keys, func(class field.Col) field.Col { return field.Col(moved.Of(class)) })
-		if p.Keys = keys; whole {
+		p.Keys = keys
+		if whole {
 			v.keep(out, p)
 		}
 	}
@@ -56,7 +57,8 @@ func (v *verifier) meet(out, in *known, places []field.Col) bool {
 				}
 				return field.None
 			})
-			if b.Keys = keys; whole {
+			b.Keys = keys
+			if whole {
 				v.keep(out, b)
 			}
 		}

@@ -191,7 +191,8 @@ func (w *waitGraph) addInput(n *Node, side int, ends []end) {
 	if n.Builds(1-side) || n.Strategy == plan.Merge {
 		await(ends[1-side].channel.From, ends[1-side].endless)
 	}
-	if own := &w.nodes[n.Index]; !n.Blocks(n.Strategy) {
+	own := &w.nodes[n.Index]
+	if !n.Blocks(n.Strategy) {
 		own.stalled = w.causeOf(own.stalled, unread)
 	}
 }

@@ -179,7 +179,8 @@ func (b *binBridge) overlapTexts(h [2]*Histogram) {
 		for bin, text := range h[side].Texts {
 			var bins [2]int
 			partner, found := slices.BinarySearch(h[1-side].Texts, text)
-			if bins[side], bins[1-side] = bin, partner; found && side == 0 {
+			bins[side], bins[1-side] = bin, partner
+			if found && side == 0 {
 				b.meet(h, bins[0], bins[1], 1)
 			} else if bins[1-side] = h[1-side].Frequent; !found && rare[1-side] > 0 {
 				b.meet(h, bins[0], bins[1], min(rare[1-side]/unmatched[side], 1))

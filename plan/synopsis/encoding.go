@@ -82,7 +82,8 @@ func (t *Table) Column(typ field.Type, histogram string, texts []string) *Column
 		if h == nil || typ != field.String {
 			return h
 		}
-		if h.Texts = slices.Sorted(slices.Values(texts)); len(texts) != h.Frequent || len(h.Bins) > h.Frequent+1 {
+		h.Texts = slices.Sorted(slices.Values(texts))
+		if len(texts) != h.Frequent || len(h.Bins) > h.Frequent+1 {
 			return nil
 		}
 		return h

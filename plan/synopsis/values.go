@@ -65,7 +65,8 @@ func (r Ref) Commonest() (field.Value, float64) {
 		hashes, numbers, counts := keyHashes([]*Column{c}), newNumbering(len(rows)), make([]float64, len(rows)+1)
 		for _, row := range rows {
 			number := numbers.add(hashes[row])
-			if counts[number]++; number > 0 && counts[number] > best.number {
+			counts[number]++
+			if number > 0 && counts[number] > best.number {
 				best.number, best.row = counts[number], int(row)
 			}
 		}

@@ -149,7 +149,8 @@ func (v *View) Test(condition *expr.Expr, columnOf func(*expr.Expr) Ref, guess f
 		}
 	}
 	kept := &View{table: v.table, rough: v.leaf.rough, weights: passed, weighed: true, filtered: true}
-	if kept.leaf = kept; v.leaf.filtered || v.table.sample == nil {
+	kept.leaf = kept
+	if v.leaf.filtered || v.table.sample == nil {
 		kept.weights = v.leaf.weigh().and(passed)
 	}
 	all, left := v.weigh(), kept.weights
@@ -201,7 +202,8 @@ func (r *Renewal) Apply(v *View) *View {
 		return r.fresh[at]
 	}
 	fresh := &View{table: v.table, joins: v.joins, rough: v.rough, weights: v.weights, weighed: v.weighed, filtered: v.filtered}
-	if fresh.leaf = fresh; v.before != nil {
+	fresh.leaf = fresh
+	if v.before != nil {
 		fresh.before, fresh.edge = r.Apply(v.before), edge{r.Apply(v.from), v.crossing}
 		fresh.leaf = fresh.before.leaf
 	}

@@ -134,7 +134,8 @@ func (p *parser) named() *Expr {
 		}
 		path = append(path, p.label())
 	}
-	if last := path[len(path)-1]; p.at("(") {
+	last := path[len(path)-1]
+	if p.at("(") {
 		p.failWith(p.since(first.Span.Start), "write "+last.Text+"(…), with all of its arguments inside",
 			"a call after a dot is not supported")
 	}

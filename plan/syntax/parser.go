@@ -97,7 +97,8 @@ func (l *lexer) expect(word string) {
 // descend must precede each recursive call in the grammar, and ascend follow it.
 func (p *parser) descend() {
 	// A printed expression spends up to two calls on a level: one on the operand, and one on its parentheses.
-	if p.nesting++; p.nesting > 2*MaxDepth+2 {
+	p.nesting++
+	if p.nesting > 2*MaxDepth+2 {
 		p.tooDeep(p.token.Span)
 	}
 }

@@ -103,7 +103,8 @@ type nameSet map[string]int
 
 func (s nameSet) add(name string) string {
 	folded := strings.ToLower(name)
-	if s[folded]++; s[folded] > 1 {
+	s[folded]++
+	if s[folded] > 1 {
 		return OwnName(name, fmt.Sprint("n", s[folded]))
 	}
 	return Identifier(name)
@@ -130,7 +131,8 @@ func List(items []string) string {
 func Named(items, names []string) []string {
 	named := make([]string, len(items))
 	for i, item := range items {
-		if named[i] = item; item != names[i] && item != "l."+names[i] && item != "r."+names[i] {
+		named[i] = item
+		if item != names[i] && item != "l."+names[i] && item != "r."+names[i] {
 			named[i] += " AS " + names[i]
 		}
 	}

@@ -38,7 +38,8 @@ func join(v *View, e *Expressions) string {
 
 // Query writes the join of two relations, with a hint unless the job is a baseline.
 func (j *Join) Query(hint, left, kind, right string) string {
-	if hint = "/*+ " + hint + " */ "; j.Job.Unhinted {
+	hint = "/*+ " + hint + " */ "
+	if j.Job.Unhinted {
 		hint = ""
 	}
 	return fmt.Sprintf("SELECT %s%s\nFROM %s AS l\n%s JOIN %s AS r ON %s", hint, j.Items, left, strings.ToUpper(kind), right, j.On)

@@ -93,7 +93,8 @@ func expand(v *View, e *Expressions) string {
 				fmt.Fprintf(&cases, " WHEN %s = %d THEN %s", number, i, e.SQL(row[col]))
 			}
 		}
-		if items[col] = e.SQL(rows[0][col]); cases.Len() > 0 {
+		items[col] = e.SQL(rows[0][col])
+		if cases.Len() > 0 {
 			items[col] = "CASE" + cases.String() + " ELSE " + items[col] + " END"
 		}
 	}
@@ -117,7 +118,8 @@ func (e *Expressions) grouping(keys []field.Col) (items []string, groupBy string
 	var grouped []string
 	for _, key := range keys {
 		item, t := e.column(0, key), e.inputs[0][key].Type
-		if grouped = append(grouped, e.key("grouped."+item, t)); !t.EqualMeansIdentical() {
+		grouped = append(grouped, e.key("grouped."+item, t))
+		if !t.EqualMeansIdentical() {
 			item = "MIN(" + item + ")"
 		}
 		items = append(items, item)

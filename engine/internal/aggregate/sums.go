@@ -53,7 +53,8 @@ func (s *exactSum) accumulate(ids []int32, groups int, args []column.Vector) {
 	switch {
 	case values.Nulls != nil:
 		for row, n := range values.Ints {
-			if id := ids[row]; !values.Nulls[row] {
+			id := ids[row]
+			if !values.Nulls[row] {
 				sums[id], seen[id] = sums[id].Add(decimal.FromInt64(n)), true
 			}
 		}
@@ -70,7 +71,8 @@ func (s *exactSum) accumulate(ids []int32, groups int, args []column.Vector) {
 		}
 	}
 	for row, n := range values.Wides {
-		if id := ids[row]; !values.IsNull(row) {
+		id := ids[row]
+		if !values.IsNull(row) {
 			sum := sums[id].Add(n)
 			if (sum.High^n.High)&(sum.High^sums[id].High) < 0 {
 				s.noteWrap(id, n.Sign())

@@ -202,7 +202,8 @@ func (g *groups) combineByHash() error {
 		if err := g.insert(batch); err != nil {
 			return err
 		}
-		if rows += batch.Rows; g.table.Len() < most && g.mayGrow() {
+		rows += batch.Rows
+		if g.table.Len() < most && g.mayGrow() {
 			continue
 		}
 		if g.table.Len() > rows-rows/10 {

@@ -31,7 +31,8 @@ func keepPartitionTops(t Task, n *physical.Node) error {
 		bytes += keyed.SortingMemory(batch)
 		if granted := held.Resize(bytes); !granted || tops.Rows >= most {
 			before := tops.Rows
-			if trim(); !granted || 2*tops.Rows > before {
+			trim()
+			if !granted || 2*tops.Rows > before {
 				t.Emit(tops)
 				tops = column.NewBatch(n.Fields)
 			}

@@ -95,7 +95,8 @@ func (s *KeySet) Keep(v *column.Vector, rows []int32) []int32 {
 	}
 	rows, kept = rows[:kept], 0
 	for _, row := range rows {
-		if rows[kept] = row; !v.Nulls[row] {
+		rows[kept] = row
+		if !v.Nulls[row] {
 			kept++
 		}
 	}

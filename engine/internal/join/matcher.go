@@ -235,7 +235,8 @@ func (m *Matcher) passing(left, right *column.Batch) (rows []int32) {
 	m.count(left.Rows)
 	m.inParts(left, right, func(start int, left, right *column.Batch) {
 		var passed []int32
-		if passed, m.err = m.condition.Filter(left, right); start == 0 {
+		passed, m.err = m.condition.Filter(left, right)
+		if start == 0 {
 			rows = passed
 			return
 		}
@@ -268,7 +269,8 @@ func (m *Matcher) settle(side int, from, to int32) {
 		count, end := len(m.out[side]), min(to, from+int32(m.batchRows))
 		own := slices.Grow(m.out[side], int(end-from))[:count+int(end-from)]
 		for ; from < end; from++ {
-			if own[count] = from; matched[from] == wanted {
+			own[count] = from
+			if matched[from] == wanted {
 				count++
 			}
 		}

@@ -30,16 +30,6 @@ func equalValues(x *column.Vector, i int, y *column.Vector, j int) bool {
 	}
 }
 
-// HasNull reports whether a row is null in any column.
-func HasNull(b *column.Batch, row int) bool {
-	for c := range b.Columns {
-		if b.Columns[c].IsNull(row) {
-			return true
-		}
-	}
-	return false
-}
-
 // Compare orders a row of a and one of b, which hold an order's key columns and no others.
 func Compare(order field.Order, a *column.Batch, i int, b *column.Batch, j int) int {
 	for c, key := range order {

@@ -105,7 +105,8 @@ type page struct {
 
 // unlist stops counting the page as resident. The pool's mutex is held.
 func (p *page) unlist() {
-	if pool := p.holder.pool; p.listed != nil {
+	pool := p.holder.pool
+	if p.listed != nil {
 		pool.resident.Remove(p.listed)
 		p.listed, pool.buffered = nil, pool.buffered-p.bytes
 		p.holder.usage.add(-p.bytes)

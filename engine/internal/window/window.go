@@ -121,7 +121,8 @@ func (m *marker) mark(batch *column.Batch) (*column.Batch, []mark) {
 	}
 	var kept []int32
 	for row, mark := range marks {
-		if m.counter.step(mark); m.counter.number(m.op.Top.By) <= m.op.Top.Max {
+		m.counter.step(mark)
+		if m.counter.number(m.op.Top.By) <= m.op.Top.Max {
 			marks[len(kept)], kept = mark, append(kept, int32(row))
 		}
 	}

@@ -29,6 +29,9 @@ func Facts(n *physical.Node) []Fact {
 	if n.Kind == plan.Source {
 		add("reads", n.Fields.Names(), true)
 	}
+	if n.ReadFields != nil {
+		add("looks only at", *n.Def(n.DefinedOver()...).Reads, false)
+	}
 	if n.Where != nil {
 		add("where", []string{n.Where.Format(scopeOf(n))}, false)
 	}

@@ -101,7 +101,8 @@ func (p partition) beside(byRows bool, bound expr.Bound, i, j int) int {
 func nth(call expr.WindowCall, rows []Row, number int64, otherwise field.Value) field.Value {
 	for _, r := range rows {
 		if v := valueOf(call.Args[0], r); v.Valid || !call.IgnoreNulls {
-			if number--; number == 0 {
+			number--
+			if number == 0 {
 				return v
 			}
 		}

@@ -262,7 +262,8 @@ func (g *generator) aggregate(in, own string) string {
 	} else {
 		own += g.rarely("hints: {strategy: sorted_group}", "hints: {ship: range}", "hints: {combine: none}")
 	}
-	if first, _, _ := strings.Cut(keys, ","); keys != "" && g.IntN(4) == 0 {
+	first, _, _ := strings.Cut(keys, ",")
+	if keys != "" && g.IntN(4) == 0 {
 		own = fmt.Sprintf(", grouping_sets: [[%s], [%s]%s]", keys, g.any(first, ""), g.rarely("[]"))
 	}
 	grouped := g.add("aggregate, input: %s, keys: [%s], aggregates: {%s}%s", in, keys, strings.Join(results, ", "), own)

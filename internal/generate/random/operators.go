@@ -86,7 +86,8 @@ func (g *generator) recordWise() *data {
 		d.out.tasks = 0 // It may stay in the one task of its input.
 	}
 	g.maybeTasks(d)
-	if d.out.sorted = in.sorted; in.tasks == d.out.tasks && in.tasks > 0 && !in.sorted {
+	d.out.sorted = in.sorted
+	if in.tasks == d.out.tasks && in.tasks > 0 && !in.sorted {
 		g.maybeHint(d, "ship: forward", "ship: rebalance")
 	}
 	if kind == plan.Filter {
@@ -195,7 +196,8 @@ func (g *generator) join() *data {
 	}
 	hints := []string{"strategy: hash_build_left", "strategy: hash_build_right", "strategy: merge"}
 	if !replicated {
-		if g.maybeTasks(d); !g.maybePartitioner(d, 8) {
+		g.maybeTasks(d)
+		if !g.maybePartitioner(d, 8) {
 			hints = append(hints, shipHints(joinType)...)
 		}
 	}
@@ -219,7 +221,8 @@ func (g *generator) coGroup() *data {
 	g.maybeOrder(d, "left_sort_by", 20, left...)
 	g.maybeOrder(d, "right_sort_by", 20, right...)
 	g.function(d, "left.", "right.")
-	if g.maybeTasks(d); !g.maybePartitioner(d, 8) {
+	g.maybeTasks(d)
+	if !g.maybePartitioner(d, 8) {
 		g.maybeHint(d, shipHints(plan.FullOuter)...)
 	}
 	return g.end(d, g.scope, 1, 0.1)

@@ -164,7 +164,8 @@ func (g *generator) anyFields() []string {
 func (d draft) setFields(fields []string) {
 	typed := make([]string, len(fields))
 	for i, name := range fields {
-		if typed[i] = name + ": long"; name == stringField {
+		typed[i] = name + ": long"
+		if name == stringField {
 			typed[i] = name + ": string"
 		}
 	}

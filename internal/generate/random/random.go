@@ -160,7 +160,8 @@ func (g *generator) below(n int) int {
 	const bits = 10
 	value := 0
 	for _, bit := range rapid.SliceOfN(rapid.Bool(), bits, bits).Draw(g.t, "bits") {
-		if value *= 2; bit {
+		value *= 2
+		if bit {
 			value++
 		}
 	}

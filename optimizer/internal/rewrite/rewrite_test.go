@@ -69,7 +69,8 @@ func TestListsInputsFirstUnderUniqueIDs(t *testing.T) {
 			if ids[n.ID] || !slices.ContainsFunc(p.Nodes, func(n plan.Node) bool { return n.ID == origin }) {
 				t.Errorf("%s: the id %s is taken, or named after nothing", nameOf(path), n.ID)
 			}
-			if ids[n.ID] = true; slices.ContainsFunc(n.Inputs, func(in plan.Ref) bool { return int(in) >= i }) {
+			ids[n.ID] = true
+			if slices.ContainsFunc(n.Inputs, func(in plan.Ref) bool { return int(in) >= i }) {
 				t.Errorf("%s: %s stands before its input", nameOf(path), n.ID)
 			}
 		}

@@ -118,7 +118,8 @@ func describe(n *physical.Node) string {
 		inputs = append(inputs, input)
 	}
 	kind := n.Kind.String()
-	if scope.Pair = n.Kind.Pairs(); n.Kind == plan.Join {
+	scope.Pair = n.Kind.Pairs()
+	if n.Kind == plan.Join {
 		kind = n.JoinType.String() + " " + kind
 	}
 	line := fmt.Sprintf("%s = %s(%s)", n.ID, kind, strings.Join(inputs, ", "))

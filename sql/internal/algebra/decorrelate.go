@@ -48,11 +48,6 @@ func (g *Graph) correlation(outer, subquery *Node) *decorrelation {
 	return d
 }
 
-// OuterColumns returns the columns of outer that a subquery reads.
-func (g *Graph) OuterColumns(outer, subquery *Node) []Column {
-	return g.correlation(outer, subquery).columns
-}
-
 // find records whether n and each node under it depends on the outer query, whose columns are marked.
 func (d *decorrelation) find(n *Node) bool {
 	depends, known := d.depends[n]

@@ -233,7 +233,8 @@ func (s *scanner) nested() cell.Span {
 	for depth := 0; s.err == nil; s.pos++ {
 		switch s.lines[s.pos] {
 		case '"':
-			if s.pos, _ = s.closingQuote(s.pos + 1); s.err != nil {
+			s.pos, _ = s.closingQuote(s.pos + 1)
+			if s.err != nil {
 				return s.null()
 			}
 		case '{', '[':

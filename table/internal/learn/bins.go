@@ -75,7 +75,8 @@ func commonest[T cmp.Ordered](all []*tally[T], least float64, most int) []*tally
 func binsOf[T cmp.Ordered](of []*tally[T]) []uint8 {
 	bins := make([]uint8, len(of))
 	for row, t := range of {
-		if bins[row] = nullBin; t != nil {
+		bins[row] = nullBin
+		if t != nil {
 			bins[row] = t.bin
 		}
 	}
@@ -123,7 +124,8 @@ func (d *draft) binTexts(v *column.Vector, stats *plan.ColumnStats) (b binned) {
 	for bin, t := range common {
 		t.bin, b.Texts, b.Bins = uint8(bin), append(b.Texts, strings.Clone(t.value)), append(b.Bins, synopsis.Bin{Distinct: 1})
 	}
-	if b.Frequent = len(common); len(all) > len(common) {
+	b.Frequent = len(common)
+	if len(all) > len(common) {
 		b.Bins = append(b.Bins, synopsis.Bin{Distinct: float64(len(all) - len(common))})
 		if d.share < 1 {
 			b.Bins[b.Frequent].Distinct = max(stats.Distinct.Value, float64(len(all))) - float64(len(common))

@@ -129,7 +129,8 @@ func (d *draft) findLinks(domains []*domain) {
 func someValues(keys func(func(int, uint64) bool)) map[uint64]bool {
 	values := map[uint64]bool{}
 	for _, hash := range keys {
-		if values[hash] = true; len(values) == valuesTried {
+		values[hash] = true
+		if len(values) == valuesTried {
 			break
 		}
 	}
@@ -279,7 +280,8 @@ func (l *link) count() synopsis.Link {
 			continue
 		}
 		group := l.to.cells[target]
-		if counts[group][l.cells[row]]++; !seen[target] {
+		counts[group][l.cells[row]]++
+		if !seen[target] {
 			seen[target] = true
 			result.Present[group]++
 		}

@@ -58,7 +58,8 @@ func nearestDoubles(v column.Vector) (column.Vector, int) {
 	scale := v.Type.Scale()
 	doubles, unit := make([]float64, v.Len()), math.Pow10(scale)
 	for row, n := range v.Ints {
-		if doubles[row] = float64(n) / unit; !decimal.ExactInFloat(n, scale) {
+		doubles[row] = float64(n) / unit
+		if !decimal.ExactInFloat(n, scale) {
 			doubles[row] = decimal.FromInt64(n).Float(scale)
 		}
 	}

@@ -114,7 +114,8 @@ func (s *scan) readSpan(rows span, yield func(*column.Batch, error) bool) bool {
 			if batch, err = s.batch(start, passed); err != nil {
 				break
 			}
-			if passed = passed[batch.Rows:]; !yield(batch, nil) {
+			passed = passed[batch.Rows:]
+			if !yield(batch, nil) {
 				return false
 			}
 		}

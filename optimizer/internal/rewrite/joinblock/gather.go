@@ -123,7 +123,8 @@ func (r *rewriter) relationOf(c field.Col) *relation {
 // output returns a column of the block so far. A new block makes only those that are asked for,
 // since each of many readers of a wide row may want just a few.
 func (b *block) output(c field.Col) *expr.Expr {
-	if rel := b.relations[0]; b.outputs[c] == nil {
+	rel := b.relations[0]
+	if b.outputs[c] == nil {
 		b.outputs[c] = b.placeholder(int(rel.base+c), rel.from.Fields[c].Type)
 	}
 	return b.outputs[c]

@@ -149,7 +149,8 @@ func (w *writer) reduceSide(at *candidate, j *joinPair, origin *plan.Operator, s
 			best, large, most = s, side, saved
 		}
 	}
-	if small := 1 - large; most > 0 {
+	small := 1 - large
+	if most > 0 {
 		sides[large].node = w.reduce(&best, origin, sides[large].node, sides[small].node,
 			sides[large].colsOf(j.keys[large], best.keys), sides[small].colsOf(j.keys[small], best.keys))
 	}
