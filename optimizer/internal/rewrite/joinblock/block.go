@@ -142,7 +142,7 @@ type variable struct {
 
 	// column describes it in the first relation that has it.
 	column cost.Column
-	// key stands for it in layouts. Variables that a condition makes equal share one.
+	// key is its bit in a packed partitioning. Variables that a condition makes equal share one.
 	key bitSet
 	// place is its column in the inputs of the operator that is being written, if epoch is the block's.
 	place *expr.Expr

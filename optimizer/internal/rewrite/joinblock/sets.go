@@ -19,7 +19,7 @@ type planner struct {
 	carried []*variable
 	// corrections holds the members that state their rows.
 	corrections []member
-	// groupKeys is the layout that the block's grouping needs a part of.
+	// groupKeys has the bits of the grouping's keys. A partitioning by any of them keeps its groups together.
 	groupKeys bitSet
 	keyCount  int
 	// partialsWidth is the size of the measures' partial results.
@@ -39,7 +39,7 @@ type joinSet struct {
 	rounds              float64
 	// streamed counts the rows that are read again, if the set is computed again from the nearest exchanges.
 	streamed float64
-	// keys describes the variables that joins or the grouping are yet to compare, and layouts is their union.
+	// keys describes the variables that joins or the grouping are yet to compare, and usefulKeys has their bits.
 	keys       []liveKey
 	usefulKeys bitSet
 	candidates []*candidate
@@ -93,7 +93,7 @@ func (b *block) newPlanner() *planner {
 	return p
 }
 
-// findReaders notes what keeps each variable live, and gives a key to each that may decide a layout.
+// findReaders notes what keeps each variable live, and gives a key to each that may decide a partitioning.
 func (p *planner) findReaders() {
 	each := func(e *expr.Expr, do func(*variable)) {
 		for c := range e.Columns() {

@@ -95,7 +95,7 @@ func (r *rewriter) share(shared *node, s *shuffle) {
 	s.channels = s.channels[:0]
 }
 
-// An sharedOffer is a layout that a node can be had in for less than a shuffle of its own, since other readers pay for it.
+// A sharedOffer is a partitioning that a node can be had in for less than a shuffle of its own, since other readers pay for it.
 type sharedOffer struct {
 	shared       *node
 	shuffle      *shuffle
