@@ -99,13 +99,34 @@ func (e *Expr) Reads(side int) bool {
 // another type is cast. Parts that do not change are shared. Repeated substitution can multiply Size and
 // add up Depth, so a caller that repeats it must watch both.
 func (e *Expr) Substitute(with func(column *Expr) *Expr) *Expr {
-	switch {
-	case e == nil:
+	if e == nil {
 		return nil
-	case e.Op == Column:
-		return NewCast(with(e), e.Type)
+	}
+	e, _ = e.substitute(with)
+	return e
+}
+
+// substitute also reports whether each column has become another of its type. Then nothing needs to be typed again.
+func (e *Expr) substitute(with func(column *Expr) *Expr) (_ *Expr, onlyMoved bool) {
+	if e.Op == Column {
+		replacement := NewCast(with(e), e.Type)
+		return replacement, replacement.Op == Column
+	}
+	onlyMoved = true
+	args := mapped(e.Args, func(arg *Expr) *Expr {
+		arg, moved := arg.substitute(with)
+		onlyMoved = onlyMoved && moved
+		return arg
+	})
+	switch {
+	case slices.Equal(args, e.Args):
+		return e, onlyMoved
+	case onlyMoved:
+		moved := *e
+		moved.Args = args
+		return &moved, true
 	default:
-		return e.mapArgs(func(arg *Expr) *Expr { return arg.Substitute(with) })
+		return e.WithArgs(args), false
 	}
 }
 
