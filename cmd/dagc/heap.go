@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"runtime/debug"
+	"sync"
 
 	"github.com/dagc/dagc/engine"
 )
@@ -11,18 +12,28 @@ import (
 // ballast is never touched, and so takes no memory. But the collector counts it, and leaves a small heap alone for longer.
 var ballast []byte
 
-// prepareHeap tunes the collector for a run that is granted some bytes, or 0 for the default, unless the user has.
-// It returns how many of them the run may fill with rows.
-func prepareHeap(granted float64) int64 {
+// prepareHeap readies the heap for a run that is granted some bytes, or 0 for the default, unless the user has tuned
+// the collector. It is cheapest while the heap is small, and planning gains from it too.
+func prepareHeap(granted float64) {
 	const ballastBytes = 16 << 20
-	rows, process := engine.Budget(cmp.Or(int64(min(granted, 1<<60)), max(engine.MachineMemory()/2, 1)))
-	if os.Getenv("GOGC") == "" {
+	if _, process := budget(granted); os.Getenv("GOGC") == "" {
 		ballast = make([]byte, ballastBytes)
 		preferHugePages(process / 2)
 		debug.SetGCPercent(growthPercent) // A run is no short process: its heap must follow what it keeps.
 	}
+}
+
+// limitHeap holds the process to the grant, and returns how much of that the run may fill with rows.
+func limitHeap(granted float64) int64 {
+	rows, process := budget(granted)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(process + int64(len(ballast)))
 	}
 	return rows
 }
+
+func budget(granted float64) (rows, process int64) {
+	return engine.Budget(cmp.Or(int64(min(granted, 1<<60)), max(defaultMemory(), 1)))
+}
+
+var defaultMemory = sync.OnceValue(func() int64 { return engine.MachineMemory() / 2 })

@@ -75,6 +75,7 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 	if f.replace || f.setup != nil {
 		return usageErrorf("--replace and --setup are for --flink and --spark")
 	}
+	prepareHeap(float64(f.memory))
 	optimized, program, err := f.plan(cmd, arg)
 	if err != nil {
 		return err
@@ -103,7 +104,7 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 }
 
 func (f *runFlags) execute(cmd *cobra.Command, optimized *physical.OptimizedPlan) (*physical.Actuals, error) {
-	options := engine.Options{Policy: f.policy.Policy, Memory: prepareHeap(float64(f.memory)), TempDir: f.tempDir, Shortcuts: !f.analyze}
+	options := engine.Options{Policy: f.policy.Policy, Memory: limitHeap(float64(f.memory)), TempDir: f.tempDir, Shortcuts: !f.analyze}
 	if f.analyze && slices.ContainsFunc(optimized.Nodes, isQueryResult) {
 		options.Stdout = io.Discard
 	}
