@@ -27,6 +27,8 @@ type Column struct {
 	Spread    Spread
 	// nullsCounted says that statistics tell the share of nulls, so that 0 means none.
 	nullsCounted bool
+	// padded says that an outer join may have added nulls.
+	padded bool
 	// unique says that no value stands in two rows, or next to none.
 	unique bool
 	// assumed marks a description that holds only if a user's function left the column's values alone.
@@ -38,6 +40,8 @@ type Column struct {
 	resized bool
 	// alone is what Distinct was before any join.
 	alone float32
+	// within is 0, or the small part of its table that lies within the bounds of a key that it was joined with.
+	within float32
 	// stated has the frequent values, until a condition has picked among the values.
 	stated *plan.ColumnStats
 }
@@ -144,7 +148,7 @@ func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
 }
 
 func spreadOf(t field.Type) Spread {
-	if t == field.Double || t == field.String || t.Scale() > 0 {
+	if t.Floating() || t == field.String || t.Scale() > 0 {
 		return Even
 	}
 	return Stepped

@@ -67,6 +67,7 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 		result.Distinct, result.Domain = min(result.Distinct, values), min(result.Domain, values)
 	}
 	result.bound(e, &subject)
+	result.within = subject.within
 	return result
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 )
@@ -150,6 +151,12 @@ func Combined(target *plan.Operator, input, output physical.Estimate, tasks int)
 	like := input
 	if target.Kind == plan.Aggregate || target.Kind == plan.Distinct {
 		like = output
+		// A task with few rows misses some of the groups. A small gain from that is no reason for a combiner.
+		const leastGain = 0.35
+		if met := float64(tasks) * drawn(output.Rows, input.Rows/float64(tasks)); output.Basis >= physical.Derived && met < (1-leastGain)*input.Rows {
+			rows = min(max(met, output.Rows), rows)
+		}
+		like.Bytes += like.Rows * partialsBeyondResults(target.Aggregates)
 	}
 	basis := output.Basis
 	if rows == input.Rows {
@@ -161,4 +168,18 @@ func Combined(target *plan.Operator, input, output physical.Estimate, tasks int)
 		combined.Least, combined.Most = min(output.Low().Rows, rows), min(input.High().Rows, float64(tasks)*output.High().Rows, MaxRows)
 	}
 	return combined
+}
+
+// partialsBeyondResults is how much wider some aggregates' partial results are than their final ones.
+func partialsBeyondResults(aggregates []expr.Aggregate) (width float64) {
+	for _, a := range aggregates {
+		if a.Type() == field.String {
+			continue
+		}
+		for _, partial := range a.Partials() {
+			width += partial.Type().Width()
+		}
+		width -= a.Type().Width()
+	}
+	return max(width, 0)
 }

@@ -16,7 +16,7 @@ func grouped(in *Estimate, cols []field.Col) physical.Estimate {
 	}
 	var buffer [8]Column
 	keys := in.keys(buffer[:0], cols)
-	groups, known := Groups(keys, in.Rows)
+	groups, known := CountedGroups(keys, in.Rows)
 	if in.op != nil && in.op.Kind == plan.Expand && in.unexpanded != nil {
 		groups, known = in.groupsOfLists(cols)
 	}
@@ -32,13 +32,17 @@ func grouped(in *Estimate, cols []field.Col) physical.Estimate {
 func distinct(op *plan.Operator, inputs []*Estimate) Estimate {
 	in := inputs[0]
 	e := in.someRows(grouped(in, op.Keys[0]))
+	if e.columns == nil {
+		return e
+	}
+	keys := pick(nil, e.columns, op.Keys[0])
+	groupViews(keys)
 	e.columns = slices.Clone(e.columns)
 	for c := range e.columns {
-		if slices.Contains(op.Keys[0], field.Col(c)) {
-			e.columns[c] = e.columns[c].grouped(in.Rows, e.Rows, len(op.Keys[0]) == 1)
-		} else {
-			e.columns[c] = e.columns[c].detached()
-		}
+		e.columns[c] = e.columns[c].detached()
+	}
+	for i, c := range op.Keys[0] {
+		e.columns[c] = keys[i].grouped(in.Rows, e.Rows, len(keys) == 1)
 	}
 	return e
 }
@@ -56,7 +60,7 @@ func (c Column) grouped(rows, groups float64, alone bool) Column {
 		}
 	}
 	c.unique = c.unique || alone
-	return c.detached()
+	return c
 }
 
 func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
@@ -64,6 +68,7 @@ func aggregated(op *plan.Operator, inputs []*Estimate) Estimate {
 	input := [2][]Column{in.Columns()}
 	columns := pick(make([]Column, 0, len(op.Fields)), input[0], op.Keys[0])
 	e := Estimate{Estimate: grouped(in, op.Keys[0]), origin: in.origin}
+	groupViews(columns)
 	for c := range columns {
 		columns[c] = columns[c].grouped(in.Rows, e.Rows, len(columns) == 1)
 	}

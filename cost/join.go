@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/expr"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // pairing is how the rows of a join's inputs pair up.
@@ -109,6 +110,11 @@ func (p pairing) estimate(op *plan.Operator, inputs []*Estimate) Estimate {
 func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 	p := pair(op, inputs)
 	e := p.estimate(op, inputs)
+	if op.Stats != nil && op.Stats.Planned && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
+		// The columns lose as many values as the planned rows say.
+		p.scale(ratio(op.Stats.Rows.Or(e.Rows), e.Rows))
+		e = p.estimate(op, inputs)
+	}
 	sides := p.sides
 	columns := selected(op.Select, sides)
 	for c, item := range op.Select {
@@ -125,6 +131,9 @@ func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 		if op.JoinType.Pads(side) {
 			padded := min(p.Rows[1-side]*(1-p.Found[1-side])/max(e.Rows, 1), 1)
 			column.Nulls, column.nullsCounted = padded+(1-padded)*column.Nulls, false
+			if item.Type == field.String {
+				column.Width *= 1 - padded
+			}
 		}
 	}
 	return e.withColumns(columns)

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dagc/dagc/plan"
-	"github.com/dagc/dagc/plan/synopsis"
 )
 
 // Rules of thumb for keys that no statistics describe.
@@ -14,6 +13,8 @@ const (
 	rowsPerGroup = 10
 	// leastUnmatched keeps an anti join from being taken for empty.
 	leastUnmatched = 0.1
+	// fewNulls is a share of nulls that makes no difference to a join.
+	fewNulls = 0.02
 )
 
 // Groups estimates how many different values the keys hold together in a data set, and reports
@@ -35,14 +36,21 @@ func Groups(keys []Column, rows float64) (count float64, known bool) {
 		o := &origins[at]
 		o.product, o.most = min(o.product*values, MaxRows), max(o.most, values)
 	}
+	largest := 1.0
 	for _, o := range origins {
-		count = min(count*min(o.product, o.most), MaxRows)
+		count, largest = min(count*min(o.product, o.most), MaxRows), max(largest, min(o.product, o.most))
+	}
+	if known && len(origins) > 1 { // rows meet the combinations at random, and miss some
+		count = max(drawn(count, rows), largest)
 	}
 	if !known {
 		count = min(count, max(rows/rowsPerGroup, slices.MaxFunc(keys, byDistinct).Distinct))
 	}
 	return min(max(count, 1), rows), known
 }
+
+// drawn is how many different values so many draws yield, from values that are all as likely.
+func drawn(values, draws float64) float64 { return values * -math.Expm1(-draws/max(values, 1e-9)) }
 
 func byDistinct(a, b Column) int { return cmp.Compare(a.Distinct, b.Distinct) }
 
@@ -63,7 +71,7 @@ type Match struct {
 	unique [2]bool
 	// nulls is the share of each side's rows where the key with the most nulls has one.
 	nulls [2]float64
-	join  *synopsis.Join
+	after *afterJoin
 }
 
 // Matching estimates a join on the given keys of each side, or without any a cross. It is quick, because it takes
@@ -81,7 +89,7 @@ func Matching(rows [2]float64, keys [2][]Column) Match {
 func Joining(join plan.JoinType, rows [2]float64, keys [2][]Column) Match {
 	m := byFormula(rows, keys)
 	if len(keys[0]) > 0 {
-		m.measure(keys, !join.Filters())
+		m.measure(keys, !join.Filters() || (join == plan.Semi && m.unique[plan.Right]))
 	}
 	return m
 }
@@ -102,7 +110,7 @@ func byFormula(rows [2]float64, keys [2][]Column) Match {
 		for i := range keys[side] {
 			m.Pairs *= 1 - keys[side][i].Nulls
 			m.Found[side] *= 1 - keys[side][i].Nulls
-			m.unique[side], m.nulls[side] = m.unique[side] || keys[side][i].unique, max(m.nulls[side], keys[side][i].Nulls)
+			m.unique[side], m.nulls[side] = m.unique[side] || rows[side] <= 1 && keys[side][i].Origin <= 1 || keys[side][i].unique, max(m.nulls[side], keys[side][i].Nulls)
 		}
 	}
 	return m
@@ -186,14 +194,17 @@ func (m *Match) Column(join plan.JoinType, side int, c Column) Column {
 	c = c.Thinned(m.Rows[side], m.Kept(join, side))
 	c.unique = c.unique && (m.unique[1-side] || join.Filters())
 	if join.Pads(side) {
+		c.padded = true
 		return c.detached()
 	}
-	if m.join != nil && join == plan.Inner {
-		c.ref.View = m.join.Apply(side, c.ref.View)
+	if m.after != nil && (join == plan.Inner || join == plan.Semi) {
+		if c.ref.View = m.after.apply(side, c.ref.View); m.after.within[side] > 0 {
+			c.within = m.after.within[side]
+		}
 	}
 	// Just as many nulls as the key has are most likely the same ones, as where the key was computed from the column.
 	if c.Nulls > 0 && c.Nulls == m.nulls[side] && (join == plan.Inner || join == plan.Semi) {
-		if c.Nulls = 0; m.join == nil {
+		if c.Nulls = 0; m.after == nil {
 			c = c.detached()
 		}
 	}
@@ -222,25 +233,33 @@ func (m *Match) Key(join plan.JoinType, side int, own, other Column) Column {
 	}
 	c.Origin, c.Nulls, c.nullsCounted = max(own.Origin, other.Origin), 0, true
 	c.unique = own.unique && (m.unique[1-side] || join.Filters())
-	if m.join == nil || join != plan.Inner {
+	if m.after == nil {
 		return c
 	}
 	// A model knows the key best in the table whose own key it is.
-	if domain, ok := m.join.Domain(own.ref); ok {
+	if domain, ok := m.after.join.Domain(own.ref); ok {
 		c.ref = domain
 	} else if other.ref.View != nil && other.ref.IsDomain() && own.ref.View != nil && !own.ref.IsDomain() {
-		c.ref, c.alone = synopsis.Ref{View: m.join.Apply(1-side, other.ref.View), Column: other.ref.Column}, other.alone
+		c.ref, c.alone = other.ref, other.alone
+		c.ref.View = m.after.apply(1-side, c.ref.View)
 	} else {
-		c.ref.View = m.join.Apply(side, c.ref.View)
+		c.ref.View = m.after.apply(side, c.ref.View)
 	}
 	return c
 }
 
 // NullSafe describes a key whose nulls find partners as any other value does.
 func (c Column) NullSafe() Column {
-	if c.Nulls > 0 {
+	if c.Nulls > fewNulls { // a synopsis lets no nulls match
 		c = c.detached()
 	}
 	c.Nulls = 0
 	return c
+}
+
+// IsNullAfter is the share of a left join's rows that have a null in a column of its right side, given that side's own share.
+// A condition that asks for them expects some.
+func (m *Match) IsNullAfter(own float64) float64 {
+	padded := min(m.Rows[plan.Left]*(1-m.Found[plan.Left])/max(m.Output(plan.LeftOuter), 1), 1)
+	return max(padded+(1-padded)*own, leastUnmatched)
 }

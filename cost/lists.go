@@ -60,7 +60,9 @@ func listed(op *plan.Operator, input []Column) []Column {
 			column.Distinct, column.Domain = max(column.Distinct, count), max(column.Domain, count)
 		}
 		if nulls > 0 {
-			*column = column.detached()
+			if *column = column.detached(); op.Fields[c].Type == field.String { // a null text takes no room
+				column.Width *= items / (items + nulls)
+			}
 		}
 		column.Nulls = (column.Nulls*items + nulls) / max(items+nulls, 1)
 		column.unique = input == nil && len(constants) == len(op.Rows)

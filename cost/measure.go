@@ -13,9 +13,6 @@ import (
 // Where columns have synopses, conditions and joins are measured on them. The formulas of selectivity.go and keys.go
 // still run first: they give the guess that a small sample is weighed against, and they stand where nothing can be measured.
 
-// fewestPairs is how many pairs two samples must be expected to have, for their keys to be worth reading.
-const fewestPairs = 30
-
 // addViews lets the columns of a data set refer to their synopses.
 func addViews(columns []Column, stated []plan.ColumnStats, rows float64) {
 	var last synopsis.Ref
@@ -169,112 +166,80 @@ func doubtOfShare(s synopsis.Share) doubt {
 	return offBy(min(s.Value/s.Low, widest), min(s.High/s.Value, widest))
 }
 
-// measure corrects a match by the synopses of its keys. To follow is to take earlier joins into account.
-func (m *Match) measure(keys [2][]Column, follow bool) {
-	if m.Rows[0] == 0 || m.Rows[1] == 0 || m.measureKeys(keys, *m, follow) || len(keys[0]) == 1 || fromOneTable(keys) {
-		return
-	}
-	// Keys from several tables are taken as independent, and the last that can be followed is.
-	for i := range keys[0] {
-		key := [2][]Column{keys[0][i : i+1], keys[1][i : i+1]}
-		if key[0][0].unique || key[1][0].unique {
-			m.measureKeys(key, byFormula(m.Rows, key), follow)
-		}
-	}
-	m.Measured = false
-}
+// fewestGrouped is the least number of rows, and of groups, for which counting the groups is worth reading their keys.
+const fewestGrouped = 1000
 
-// measureKeys multiplies the match by how far a guess at some of its keys is off.
-func (m *Match) measureKeys(keys [2][]Column, guess Match, follow bool) bool {
-	var buffers [2][4]synopsis.Ref
-	refs := [2][]synopsis.Ref{buffers[0][:0], buffers[1][:0]}
-	for side := range 2 {
-		for i := range keys[side] {
-			if key := &keys[side][i]; key.ref.View != nil && !key.resized && !key.assumed {
-				refs[side] = append(refs[side], key.ref)
+// eachTable visits the places of the keys that have synopses, table by table.
+func eachTable(keys []Column, together func(a, b synopsis.Ref) bool, visit func(places []int, refs []synopsis.Ref)) {
+	for i := range keys {
+		with := func(other Column) bool { return together(keys[i].ref, other.ref) }
+		if keys[i].ref.View == nil || slices.ContainsFunc(keys[:i], with) {
+			continue
+		}
+		var places []int
+		var refs []synopsis.Ref
+		for k := i; k < len(keys); k++ {
+			if with(keys[k]) {
+				places, refs = append(places, k), append(refs, keys[k].ref)
 			}
 		}
+		visit(places, refs)
 	}
-	all := guess.Rows[0] * guess.Rows[1]
-	covered := len(refs[0]) == len(keys[0]) && len(refs[1]) == len(keys[1])
-	within := 1.0
-	if len(keys[0]) == 1 {
-		within = m.correctByBounds(&keys[0][0], &keys[1][0], covered)
-	}
-	if !covered || !worthMeasuring(keys, guess.Pairs*within/all) {
-		return false
-	}
-	join, ok := synopsis.Meet(refs, guess.Pairs*within/all)
-	if !ok {
-		return false
-	}
-	if follow {
-		join.Follow()
-		m.join = new(join)
-	}
-	pairs := join.Value * all
-	for side := range 2 {
-		found, other := guess.Found[side]*within, &keys[1-side][0]
-		if guess.unique[1-side] {
-			found = 1
-		} else if share, ok := join.Found(side); ok && other.alone > 0 {
-			found = share * min(other.Distinct/float64(other.alone), 1)
-		}
-		m.Found[side] = min(ratio(m.Found[side], min(guess.Found[side]*within, 1))*min(found, pairs/m.Rows[side]), 1)
-	}
-	m.Pairs, m.Measured, m.doubt = ratio(m.Pairs, guess.Pairs*within)*pairs, true, doubtOfShare(join.Share)
-	return true
 }
 
-func ratio(a, b float64) float64 {
-	if b == 0 {
-		return 1
-	}
-	return a / b
-}
-
-// correctByBounds returns how many times more pairs there are, because a filtered key lies more or less within the
-// other's bounds than chance would have it. A calendar spans centuries, but the year that is asked for has sales.
-func (m *Match) correctByBounds(left, right *Column, covered bool) (factor float64) {
-	wide, narrow := left, right
-	if right.High-right.Low > left.High-left.Low {
-		wide, narrow = right, left
-	}
-	const exact = 1 << 53
-	if wide.ref.View == nil || wide.ref.View.Untouched() || wide.Spread != Stepped || narrow.Spread != Stepped || max(-narrow.Low, narrow.High) > exact {
-		return 1
-	}
-	if _, partial := wide.ref.View.Sampled(); covered && (partial || !isPartial(narrow)) {
-		return 1 // the join itself tells more
-	}
-	even := (min(wide.High, narrow.High) - max(wide.Low, narrow.Low) + 1) / (wide.High - wide.Low + 1)
-	if even <= 0 || even > 0.5 || wide.Domain*even < narrow.Domain/2 {
-		return 1
-	}
-	factor = max(wide.ref.Within(int64(narrow.Low), int64(narrow.High), even), 1/max(wide.Origin, 1)) / even
-	m.Pairs, m.Found = m.Pairs*factor, [2]float64{min(m.Found[0]*factor, 1), min(m.Found[1]*factor, 1)}
-	return factor
-}
-
-func isPartial(c *Column) bool {
-	_, partial := c.ref.View.Sampled()
-	return partial
-}
-
-// worthMeasuring reports whether to read the keys of a large table, where a share of the pairs is expected to match.
-func worthMeasuring(keys [2][]Column, share float64) bool {
-	var rows [2]float64
-	var partial [2]bool
-	for side := range 2 {
-		rows[side], partial[side] = keys[side][0].ref.View.Sampled()
-	}
-	for side := range 2 {
-		// Nothing has changed the table that is referred to, so that each reference finds its one row.
-		own, other := &keys[side][0], &keys[1-side][0]
-		if (partial[0] || partial[1]) && own.unique && own.ref.View.Untouched() && own.Low <= other.Low && other.High <= own.High {
-			return false
+// combinations counts the values that some keys of one table have together, unless their own counts leave little doubt.
+func combinations(keys []Column, places []int, refs []synopsis.Ref) (count float64, ok bool) {
+	own := make([]float64, len(places))
+	for i, k := range places {
+		if own[i] = max(keys[k].Domain, keys[k].Distinct); keys[k].resized {
+			return 0, false
 		}
 	}
-	unique := keys[0][0].unique || keys[1][0].unique || len(keys[0]) > 1
-	return !partial[0] || !partial[1] || !unique || rows[0]*rows[1]*share >= fewestPairs
+	if slices.Max(own) > refs[0].Column.Table().Rows/2 || (len(refs) == 1 && refs[0].View.Untouched()) {
+		return 0, false
+	}
+	return synopsis.Combinations(refs, own)
+}
+
+// CountedGroups is Groups, but counts the keys of each table together where a synopsis can.
+func CountedGroups(keys []Column, rows float64) (count float64, known bool) {
+	count, known = Groups(keys, rows)
+	if count < fewestGrouped/10 || rows < fewestGrouped {
+		return count, known
+	}
+	merged := slices.Clone(keys)
+	eachTable(keys, synopsis.Ref.Together, func(places []int, refs []synopsis.Ref) {
+		product := 1.0
+		for _, k := range places {
+			product *= keys[k].Distinct
+		}
+		if values, ok := combinations(keys, places, refs); ok && values < product {
+			for _, k := range places {
+				merged[k].Distinct = 1
+			}
+			merged[places[0]].Distinct = max(drawn(values, rows), 1)
+		}
+	})
+	measured, _ := Groups(merged, rows)
+	return min(measured, count), known
+}
+
+// groupViews gives the keys of a grouping views with one row for each of their values, where there can be such.
+func groupViews(keys []Column) {
+	views := make([]*synopsis.View, len(keys))
+	eachTable(keys, func(a, b synopsis.Ref) bool { return a.View.SameRows(b.View) }, func(places []int, refs []synopsis.Ref) {
+		isUnique := func(k int) bool { return keys[k].Domain > 0.97*keys[k].ref.Column.Table().Rows }
+		view := refs[0].View.Alone()
+		if view == nil || !slices.ContainsFunc(places, isUnique) {
+			view = synopsis.Grouped(refs)
+		}
+		for _, k := range places {
+			views[k] = view
+		}
+	})
+	for k, view := range views {
+		if keys[k].ref.View, keys[k].stated = view, nil; view == nil {
+			keys[k] = keys[k].detached()
+		}
+	}
 }

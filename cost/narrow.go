@@ -51,7 +51,7 @@ func (c *Column) pass(t test) {
 	if c.stated != nil && c.Distinct > 0 && t.condition != nil && (t.condition.Op == expr.Equal || t.condition.Op == expr.In) {
 		t.share = float64(len(t.condition.Args)-1) / c.Distinct // frequent values are more of the rows than of the values
 	}
-	c.stated = nil
+	c.stated, c.padded = nil, false
 	if t.condition != nil && t.condition.Op == expr.IsNull {
 		c.Distinct, c.Nulls, c.nullsCounted = 1, 1, true
 		return

@@ -66,8 +66,8 @@ type span struct {
 
 func everything(subject *expr.Expr) span { return span{subject, math.Inf(-1), math.Inf(1)} }
 
-// maxSpans bounds the search for conditions on the same subject.
-const maxSpans = 16
+// maxSpans and maxSubjectDepth bound the search for conditions on the same subject.
+const maxSpans, maxSubjectDepth = 16, 4
 
 // A conjunction gathers the shares of conditions that must all hold.
 type conjunction struct {
@@ -170,6 +170,17 @@ func subjectOf(e *expr.Expr) *expr.Expr {
 	if e.Op == expr.Not {
 		e = e.Args[0]
 	}
+	if (e.Op == expr.Or || e.Op == expr.And) && e.Depth() <= maxSubjectDepth {
+		first := subjectOf(e.Args[0])
+		other := func(arg *expr.Expr) bool {
+			own := subjectOf(arg)
+			return arg.Op == expr.IsNull || own == nil || !first.Equal(own)
+		}
+		if first == nil || slices.ContainsFunc(e.Args, other) {
+			return nil
+		}
+		return first
+	}
 	varies := func(arg *expr.Expr) bool { return arg.Op != expr.Literal }
 	tests := e.Op.Compares() || e.Op == expr.In || e.Op == expr.Like || e.Op == expr.IsNull
 	if tests && !slices.ContainsFunc(e.Args[1:], varies) {
@@ -253,7 +264,9 @@ func (s *selectivity) one(e *expr.Expr) float64 {
 		}
 		return max(decided-s.one(e.Args[0]), 0)
 	case expr.IsNull:
-		if c := Describe(e.Args[0], s.sides); c.Nulls > 0 || c.nullsCounted {
+		if c := Describe(e.Args[0], s.sides); c.padded {
+			return s.assume(max(c.Nulls, leastUnmatched)) // it asks for the rows without a partner, so there are some
+		} else if c.Nulls > 0 || c.nullsCounted {
 			return c.Nulls
 		}
 		return s.assume(nullKeeps)

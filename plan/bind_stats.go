@@ -174,7 +174,7 @@ func (b *binding) bound(col field.Col, text *string, key string, at func() docum
 	value, ok := column.Parse(f.Type, *text)
 	if !ok && f.Type.Numeric() {
 		number, isNumber := document.ParseQuantity(*text, document.CountUnits)
-		if ok = isNumber && math.Abs(number) <= document.MaxQuantity && (f.Type == field.Double || number == math.Trunc(number)); ok {
+		if ok = isNumber && math.Abs(number) <= document.MaxQuantity && (f.Type.Floating() || f.Type.Scale() > 0 || number == math.Trunc(number)); ok {
 			value, ok = column.Parse(f.Type, strconv.FormatFloat(number, 'f', -1, 64))
 		}
 	}

@@ -1,10 +1,6 @@
 package table
 
 import (
-	"errors"
-	"fmt"
-	"hash/crc32"
-	"io"
 	"slices"
 	"sync"
 
@@ -26,7 +22,7 @@ const (
 	// A larger Parquet source gives sampleRows, spread over some windows of windowRows each. A page must be decoded
 	// for any row of it, so few windows are read of a column that is alike throughout, and many of one that is sorted.
 	sampleRows, windowRows  = 24 << 10, 120 << 10
-	fewWindows, manyWindows = 2, 24
+	fewWindows, manyWindows = 2, 16
 )
 
 // addSamples gives a synopsis to each field that the files store.
@@ -84,11 +80,14 @@ func parquetSamples(from *sample, parts []*part, fields field.Schema, rows float
 	var total int64
 	for _, p := range parts {
 		for group, rows := range p.reader.(*parquet.File).GroupRows() {
-			groups, total = append(groups, rowGroupOf{p, group, total, rows}), total+rows
+			if rows > 0 {
+				groups, total = append(groups, rowGroupOf{p, group, total, rows}), total+rows
+			}
 		}
 	}
+	large := &largeSource{fields: fields, groups: groups, share: float64(total) / rows}
 	sampleOf := func(windows int64) *synopsis.Table {
-		s := synopsis.Sampling{Whole: from.allFiles && total <= wholeRows, Rows: float64(total)}
+		s := synopsis.Sampling{Whole: from.allFiles && total <= wholeRows, Rows: float64(total), Large: large}
 		if !s.Whole {
 			s.Rows = float64(min(sampleRows, total))
 			s.Gap = (1 - float64(min(windows*windowRows, total))/rows) / float64(windows)
@@ -117,10 +116,17 @@ type rowGroupOf struct {
 	start, rows int64
 }
 
-// A pick is some rows of a row group, in order.
+// A pick is some rows of a row group, in order, as distances from the first.
 type pick struct {
 	rowGroupOf
-	picked []int64
+	first  int64
+	picked []int32
+}
+
+// stretch picks at most so many neighbouring rows from the middle of the group.
+func (g rowGroupOf) stretch(rows int64) pick {
+	rows = min(rows, g.rows)
+	return pick{g, (g.rows - rows) / 2, column.Counting(int(rows))}
 }
 
 // pickRows cuts the rows into equal strata, takes a window of each, and spreads so many rows evenly over those.
@@ -129,11 +135,14 @@ func pickRows(groups []rowGroupOf, windows, count int64) (picks []pick) {
 	total := last.start + last.rows
 	chance := func(seed, below int64) int64 { return int64(column.Mix(uint64(seed)+1) % uint64(max(below, 1))) }
 	if count == total {
-		windows = 1
+		for _, g := range groups {
+			picks = append(picks, g.stretch(g.rows))
+		}
+		return picks
 	}
 	for window := range windows {
 		from, to := total*window/windows, total*(window+1)/windows
-		if count < total && to-from > windowRows {
+		if to-from > windowRows {
 			// The window stays within one row group if it can, so that it costs one page.
 			middle := (from + to) / 2
 			g := groups[slices.IndexFunc(groups, func(g rowGroupOf) bool { return g.start+g.rows > middle })]
@@ -154,10 +163,10 @@ func pickRows(groups []rowGroupOf, windows, count int64) (picks []pick) {
 				groups = groups[1:]
 			}
 			if len(picks) == 0 || picks[len(picks)-1].rowGroupOf != groups[0] {
-				picks = append(picks, pick{groups[0], make([]int64, 0, min(rows, groups[0].rows))})
+				picks = append(picks, pick{groups[0], row - groups[0].start, make([]int32, 0, min(rows, groups[0].rows))})
 			}
 			p := &picks[len(picks)-1]
-			p.picked = append(p.picked, row-p.start)
+			p.picked = append(p.picked, int32(row-p.start-p.first))
 		}
 	}
 	return picks
@@ -171,44 +180,23 @@ func readPicks(picks []pick, fields field.Schema, cols []field.Col) ([]column.Ve
 			pieces[i] = column.Repeat(p.constants.Columns[c].Value(0), len(p.picked))
 			return nil
 		}
-		pieces[i], err = p.reader.(*parquet.File).Pick(fields[c], p.group, p.picked)
+		pieces[i], err = p.reader.(*parquet.File).Pick(fields[c], p.group, p.first, p.picked)
 		return err
 	})
-	if err != nil || len(picks) == 1 {
+	if err != nil || len(picks) <= 1 {
 		return pieces, err
 	}
-	vectors := make([]column.Vector, len(cols))
+	vectors, rows := make([]column.Vector, len(cols)), 0
+	for _, p := range picks {
+		rows += len(p.picked)
+	}
 	for i := range pieces {
 		v := &vectors[i/len(picks)]
-		v.Type = pieces[i].Type
+		if i%len(picks) == 0 {
+			*v = column.Make(pieces[i].Type, rows)
+			v.Ints, v.Doubles, v.Texts, v.Wides = v.Ints[:0], v.Doubles[:0], v.Texts[:0], v.Wides[:0]
+		}
 		v.Append(&pieces[i])
 	}
 	return vectors, nil
-}
-
-// Fingerprint returns a short text that changes when a source's files do, or "" where they are not at hand. It rests
-// on their sizes and on the end of the last one, and not on their times, which a copy or a checkout would change.
-func (Inspector) Fingerprint(dir string, file *plan.File) string {
-	if _, ok := descriptor(file); ok {
-		return ""
-	}
-	l, err := list(dir, file)
-	if err != nil || len(l.files) == 0 {
-		return ""
-	}
-	var bytes int64
-	for _, f := range l.files {
-		bytes += f.Size()
-	}
-	last := l.files[len(l.files)-1]
-	in, err := last.Open()
-	if err != nil {
-		return ""
-	}
-	defer in.Close()
-	end := make([]byte, min(last.Size(), 4<<10))
-	if _, err := in.ReadAt(end, last.Size()-int64(len(end))); err != nil && !errors.Is(err, io.EOF) {
-		return ""
-	}
-	return fmt.Sprintf("%d-%d-%08x", len(l.files), bytes, crc32.ChecksumIEEE(end))
 }

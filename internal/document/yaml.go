@@ -45,6 +45,13 @@ func (d *document) parseYAML() *yaml.Node {
 		d.fail(diag.Span{}, "", "the file is over the limit of 20 million values")
 		return nil
 	}
+	if root := d.parseWithoutLongWords(); root != nil {
+		return root
+	}
+	return d.parseText()
+}
+
+func (d *document) parseText() *yaml.Node {
 	if root := d.parseInPieces(min(runtime.GOMAXPROCS(0), len(d.file.Text)/leastPiece)); root != nil {
 		return root
 	}

@@ -3,12 +3,19 @@ package synopsis
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/dagc/dagc/plan/field"
 )
 
 // A bridge tells how the cells of two tables join on some keys.
-type bridge interface {
+type bridge struct {
+	carrier
+	// ofAll holds the messages of each side's whole table, and its reaches, since most joins need those.
+	ofAll [2][2]atomic.Pointer[message]
+}
+
+type carrier interface {
 	// carry takes the weights of one side to the other, where each cell gets the share of them that one of its rows joins with.
 	carry(to int, from weights) message
 	// reach gives each cell of a side the share of its rows that find any partner among some of the other's rows.
@@ -17,11 +24,26 @@ type bridge interface {
 
 // A crossing is one direction of a bridge.
 type crossing struct {
-	bridge bridge
+	bridge *bridge
 	to     int
 }
 
 func (c crossing) back() crossing { return crossing{c.bridge, 1 - c.to} }
+
+// carry returns a view's message, or its reach.
+func (c crossing) carry(from *View, reach bool) message {
+	send, known := c.bridge.carrier.carry, &c.bridge.ofAll[0][c.to]
+	if reach {
+		send, known = c.bridge.reach, &c.bridge.ofAll[1][c.to]
+	}
+	if !from.Untouched() {
+		return send(c.to, from.weigh())
+	}
+	if known.Load() == nil {
+		known.Store(new(send(c.to, from.weigh())))
+	}
+	return *known.Load()
+}
 
 // maxKeys is the most keys of a join that are looked at together.
 const maxKeys = 4
@@ -30,16 +52,19 @@ const maxKeys = 4
 type keySet [2][maxKeys]*Column
 
 // bridge returns the bridge between the keys' tables, or nil. It is built once.
-func (k *keySet) bridge() bridge {
+func (k *keySet) bridge() *bridge {
 	built, ok := k[0][0].bridges.Load(*k)
 	if !ok {
-		built, _ = k[0][0].bridges.LoadOrStore(*k, k.build())
+		var b *bridge
+		if c := k.build(); c != nil {
+			b = &bridge{carrier: c}
+		}
+		built, _ = k[0][0].bridges.LoadOrStore(*k, b)
 	}
-	b, _ := built.(bridge)
-	return b
+	return built.(*bridge)
 }
 
-func (k *keySet) build() bridge {
+func (k *keySet) build() carrier {
 	switch left, right := k[0][0], k[1][0]; {
 	case left.table.sample != nil && right.table.sample != nil:
 		return bridgeRows(k)
@@ -73,7 +98,7 @@ type overlap struct {
 	covered [2]float32
 }
 
-func bridgeBins(left, right *Column) bridge {
+func bridgeBins(left, right *Column) carrier {
 	histograms := [2]*Histogram{left.histogram(), right.histogram()}
 	if histograms[0] == nil || histograms[1] == nil || !left.typ.Joins(right.typ) {
 		return nil
@@ -86,10 +111,7 @@ func bridgeBins(left, right *Column) bridge {
 			return bridgeLinks(columns, [2]*Link{own, &histograms[1].Links[j]})
 		}
 	}
-	b := &binBridge{}
-	for side, h := range histograms {
-		b.sides[side] = newBinSide(columns[side].table, h.Counts, func(bin int) float64 { return h.Bins[bin].Distinct })
-	}
+	b := &binBridge{sides: [2]binSide{*left.bins(), *right.bins()}}
 	if left.typ == field.String {
 		b.overlapTexts(histograms)
 	} else {
@@ -107,7 +129,7 @@ func newBinSide(t *Table, counts Counts, distinct func(bin int) float64) binSide
 	return s
 }
 
-func bridgeLinks(columns [2]*Column, links [2]*Link) bridge {
+func bridgeLinks(columns [2]*Column, links [2]*Link) carrier {
 	b := &binBridge{}
 	for side, link := range links {
 		counts := link.Counts
@@ -201,17 +223,22 @@ func (b *binBridge) carry(to int, from weights) message {
 	return message{counting(len(far.sizes)), far.counts.average(factors, far.sizes)}
 }
 
-func (b *binBridge) reach(to int, from weights) message {
-	near, far := &b.sides[1-to], &b.sides[to]
-	left := near.counts.gather(from, near.sizes) // the share of each bin's values that are left
+// left returns the share of each bin's values that some of the rows still have.
+func (s *binSide) left(rows weights) []float32 {
+	left := s.counts.gather(rows, s.sizes)
 	for bin, share := range left {
-		kept := min(ratio(float64(share)*from.total, float64(near.rows[bin])), 1)
-		if repeats := float64(near.repeats[bin]); repeats > 1 && kept > 0 && kept < 0.999 {
+		kept := min(ratio(float64(share)*rows.total, float64(s.rows[bin])), 1)
+		if repeats := float64(s.repeats[bin]); repeats > 1 && kept > 0 && kept < 0.999 {
 			kept = 1 - math.Exp(repeats*math.Log(1-kept))
 		}
 		left[bin] = float32(kept)
 	}
-	factors := make([]float32, len(far.counts))
+	return left
+}
+
+func (b *binBridge) reach(to int, from weights) message {
+	far := &b.sides[to]
+	left, factors := b.sides[1-to].left(from), make([]float32, len(far.counts))
 	for _, o := range b.overlaps {
 		factors[o.bins[to]] = min(factors[o.bins[to]]+left[o.bins[1-to]]*o.covered[to], 1)
 	}

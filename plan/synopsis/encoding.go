@@ -14,7 +14,7 @@ import (
 // condition or join first needs them. They hold no text: that of frequent values stands in the file for all to see.
 
 // version opens the cells. A model of another version is ignored, as one that is damaged is.
-const version = 1
+const version = 2
 
 // maxCount keeps sums of counts within a float's range.
 const maxCount = 1 << 60
@@ -54,6 +54,9 @@ func (h *Histogram) Encode(t field.Type) string {
 		last = b.High
 	}
 	e.counts(h.Counts)
+	e.number(float64(h.Place))
+	e.number(float64(len(h.Dependence)))
+	e.bytes = append(e.bytes, h.Dependence...)
 	e.number(float64(len(h.Links)))
 	for _, link := range h.Links {
 		e.number(float64(link.Domain))
@@ -77,7 +80,7 @@ func unitOf(t field.Type) uint32 {
 
 // Column adds a column to a model, from an encoded histogram and, for a text, all its frequent values.
 func (t *Table) Column(typ field.Type, histogram string, texts []string) *Column {
-	return &Column{table: t, typ: typ, encoded: histogram, histogram: sync.OnceValue(func() *Histogram {
+	c := &Column{table: t, typ: typ, encoded: histogram, histogram: sync.OnceValue(func() *Histogram {
 		h := t.decode(typ, histogram)
 		if h == nil || typ != field.String {
 			return h
@@ -88,6 +91,11 @@ func (t *Table) Column(typ field.Type, histogram string, texts []string) *Column
 		}
 		return h
 	})}
+	c.bins = sync.OnceValue(func() *binSide {
+		h := c.histogram()
+		return new(newBinSide(t, h.Counts, func(bin int) float64 { return h.Bins[bin].Distinct }))
+	})
+	return c
 }
 
 func (t *Table) decode(typ field.Type, text string) *Histogram {
@@ -106,6 +114,10 @@ func (t *Table) decode(typ field.Type, text string) *Histogram {
 		d.failed = d.failed || last < low
 	}
 	h.Counts = d.counts(len(t.sizes))
+	h.Place = d.upTo(MaxBins)
+	others := d.upTo(MaxBins)
+	others = min(others, len(d.bytes))
+	h.Dependence, d.bytes = slices.Clone(d.bytes[:others]), d.bytes[others:]
 	h.Links = make([]Link, d.upTo(MaxBins))
 	for i := range h.Links {
 		link := Link{Domain: uint32(d.uvarint()), Values: d.list(), Present: d.list(), Counts: d.counts(len(t.sizes))}

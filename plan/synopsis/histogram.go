@@ -24,6 +24,10 @@ type Histogram struct {
 	// Counts has the rows of each bin. What a cell has beyond them is null.
 	Counts Counts
 	Links  []Link
+	// Dependence says, for the column at each Place, how far the one with more values determines the other: from 0
+	// where all their combinations occur, to 255 where it does wholly.
+	Place      int
+	Dependence []uint8
 }
 
 // Bin is the values from one ordinal, as column.Vector.Ordinal gives them, up to and with another.

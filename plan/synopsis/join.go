@@ -22,7 +22,7 @@ type Join struct {
 type leafMatch struct {
 	keys   keySet
 	leaves [2]*View
-	bridge bridge
+	bridge *bridge
 	pairs  measure
 	// found is NaN until it is asked for.
 	found [2]float64
@@ -34,9 +34,10 @@ type measure struct {
 	hits        int
 }
 
-// Meet measures a join, each of whose sides has all its keys in one view. It looks only at the two tables and their
-// own conditions, which is quick. The guess is as for Test. It reports false where nothing can be measured.
-func Meet(keys [2][]Ref, guess float64) (Join, bool) {
+// Meet measures a join, each of whose sides has all its keys in one view. Unless a side is marked as deep, it looks
+// only at its table and that one's own conditions, which is quick. The guess is as for Test. It reports false where
+// nothing can be measured.
+func Meet(keys [2][]Ref, deep [2]bool, guess float64) (Join, bool) {
 	var set keySet
 	if len(keys[0]) > maxKeys {
 		return Join{}, false
@@ -50,7 +51,13 @@ func Meet(keys [2][]Ref, guess float64) (Join, bool) {
 		}
 	}
 	j := Join{keys: [2]Ref{keys[0][0], keys[1][0]}}
-	if j.match = matchLeaves(&set, j.keys[0].View.leaf, j.keys[1].View.leaf); j.match.bridge == nil {
+	var views [2]*View
+	for side, key := range j.keys {
+		if views[side] = key.View.anchor; deep[side] {
+			views[side] = key.View.certain()
+		}
+	}
+	if j.match = matchLeaves(&set, views[0], views[1]); j.match.bridge == nil {
 		return Join{}, false
 	}
 	j.Share = j.weigh(j.match.pairs, j.match.leaves, guess)
@@ -71,7 +78,7 @@ func matchLeaves(keys *keySet, left, right *View) *leafMatch {
 	return m
 }
 
-func measurePairs(b bridge, views [2]*View) measure {
+func measurePairs(b *bridge, views [2]*View) measure {
 	// The side with fewer joins sends, since its message is the likelier to be used again.
 	to := 0
 	if views[1].rough && !views[0].rough || views[1].rough == views[0].rough && views[1].joins > views[0].joins {
@@ -111,13 +118,13 @@ func (j *Join) weigh(m measure, views [2]*View, guess float64) Share {
 func (j *Join) Found(side int) (float64, bool) {
 	m := j.match
 	own, other := m.leaves[side], m.leaves[1-side]
-	if (own.rough || other.rough) && (own.rough == other.rough || m.pairs.hits < fewestRows) {
+	if other != other.anchor || (own.rough || other.rough) && (own.rough == other.rough || m.pairs.hits < fewestRows) {
 		return 0, false
 	}
 	if math.IsNaN(m.found[side]) {
-		m.found[side], _ = own.weigh().mean(m.bridge.reach(side, other.weigh()))
-		if rows, ok := m.bridge.(*rowBridge); ok && other.rough {
-			m.found[side] /= rows.seenOf(1-side, other.weigh(), own.weigh())
+		m.found[side], _ = own.weigh().mean(crossing{m.bridge, side}.carry(other, true))
+		if rows, ok := m.bridge.carrier.(*rowBridge); ok && other.rough {
+			m.found[side] /= rows.seenOf(other.weigh(), own.send(crossing{m.bridge, 1 - side}))
 		}
 	}
 	return min(m.found[side], 1), true
@@ -137,7 +144,7 @@ func (j *Join) Follow() {
 	if m.hits == 0 || (views[0].rough || views[1].rough) && m.hits < fewestRows || j.keys[0].Column.drifts && j.keys[1].Column.drifts {
 		return
 	}
-	bins, ok := j.match.bridge.(*binBridge)
+	bins, ok := j.match.bridge.carrier.(*binBridge)
 	if !ok || bins.hub == nil {
 		over := crossing{j.match.bridge, 0}
 		j.edges = [2]edge{{views[1], over}, {views[0], over.back()}}

@@ -1,10 +1,13 @@
 package synopsis
 
 import (
+	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/field"
 )
 
 // A rowBridge joins two samples. Rows with equal keys share a slot, and slot 0 is for those without a partner.
@@ -13,46 +16,77 @@ type rowBridge struct {
 	count int
 }
 
-func bridgeRows(k *keySet) bridge {
-	var hashes [2][]uint64
+func bridgeRows(k *keySet) carrier {
+	var keys [2]*column.Batch
+	var reading sync.WaitGroup
 	for side := range 2 {
-		columns := slices.DeleteFunc(slices.Clone(k[side][:]), func(c *Column) bool { return c == nil })
-		if !columns[0].table.sample.load(columns...) {
-			return nil
-		}
-		hashes[side] = keyHashes(columns)
+		reading.Go(func() {
+			columns := slices.DeleteFunc(slices.Clone(k[side][:]), func(c *Column) bool { return c == nil })
+			if columns[0].table.sample.load(columns...) {
+				keys[side] = batchOf(columns)
+			}
+		})
 	}
-	small := 0
-	if len(hashes[1]) < len(hashes[0]) {
-		small = 1
+	if reading.Wait(); keys[0] == nil || keys[1] == nil {
+		return nil
 	}
-	b, numbers := &rowBridge{}, newNumbering(len(hashes[small]))
-	b.slots[small], b.slots[1-small] = make([]int32, len(hashes[small])), make([]int32, len(hashes[1-small]))
-	for row, hash := range hashes[small] {
-		b.slots[small][row] = numbers.add(hash)
+	return newRowBridge(keys)
+}
+
+func newRowBridge(keys [2]*column.Batch) *rowBridge {
+	b := &rowBridge{slots: [2][]int32{make([]int32, keys[0].Rows), make([]int32, keys[1].Rows)}}
+	if len(keys[0].Columns) > 1 || !b.numberByValue([2]*column.Vector{&keys[0].Columns[0], &keys[1].Columns[0]}) {
+		b.numberByHash(keys)
 	}
-	for row, hash := range hashes[1-small] {
-		b.slots[1-small][row] = *numbers.find(hash)
-	}
-	b.count = len(numbers.hashes)
 	return b
 }
 
-// keyHashes hashes each row's keys, to 0 if one of them is null.
-func keyHashes(columns []*Column) []uint64 {
-	keys := &column.Batch{Rows: columns[0].values.Len()}
-	for _, c := range columns {
-		keys.Columns = append(keys.Columns, *c.values)
+// numberByValue gives each whole number that both sides may have a slot, if those lie close enough together.
+func (b *rowBridge) numberByValue(keys [2]*column.Vector) (ok bool) {
+	low, high := int64(math.MinInt64), int64(math.MaxInt64)
+	for _, v := range keys {
+		if v.Type.Storage() != field.Ints {
+			return false
+		}
+		least, greatest := v.Bounds()
+		low, high = max(low, least.Int), min(high, greatest.Int)
 	}
-	hashes := keys.Hashes()
-	for _, c := range columns {
-		for row, null := range c.values.Nulls {
-			if null {
-				hashes[row] = 0
+	if high < low || uint64(high-low) > uint64(2*(keys[0].Len()+keys[1].Len())) {
+		return false
+	}
+	for side, v := range keys {
+		for row, key := range v.Ints {
+			if low <= key && key <= high && !v.IsNull(row) {
+				b.slots[side][row] = int32(key-low) + 1
 			}
 		}
 	}
-	return hashes
+	b.count = int(high-low) + 2
+	return true
+}
+
+func (b *rowBridge) numberByHash(keys [2]*column.Batch) {
+	small := 0
+	if keys[1].Rows < keys[0].Rows {
+		small = 1
+	}
+	numbers := newNumbering(keys[small].Rows)
+	eachKey(keys[small], func(row int, hash uint64) { b.slots[small][row] = numbers.add(hash) })
+	eachKey(keys[1-small], func(row int, hash uint64) { b.slots[1-small][row] = *numbers.find(hash) })
+	b.count = len(numbers.hashes)
+}
+
+// eachKey visits the rows without a null.
+func eachKey(keys *column.Batch, visit func(row int, hash uint64)) {
+	for row, hash := range keys.Hashes() {
+		null := false
+		for c := range keys.Columns {
+			null = null || keys.Columns[c].IsNull(row)
+		}
+		if !null {
+			visit(row, hash)
+		}
+	}
 }
 
 func (b *rowBridge) carry(to int, from weights) message {
@@ -73,26 +107,23 @@ func (b *rowBridge) reach(to int, from weights) message {
 	return message{b.slots[to], factors}
 }
 
-// seenOf estimates what part of its table's keys a sample has, among those that some rows of the other side have.
-func (b *rowBridge) seenOf(side int, rows, others weights) float64 {
-	wanted, counts := b.reach(side, others), make([]int32, b.count)
+// seenOf estimates what part of its table's keys a sample has, among those that a message has a factor for.
+func (b *rowBridge) seenOf(rows weights, wanted message) float64 {
+	counts := make([]uint8, b.count)
+	var times [4]float64 // how many keys it has once, twice, and more often
 	for _, row := range rows.cells {
-		if slot := b.slots[side][row]; wanted.factors[slot] > 0 {
+		if slot := wanted.slots[row]; wanted.factors[slot] > 0 && counts[slot] < 3 {
+			times[counts[slot]]--
 			counts[slot]++
+			times[counts[slot]]++
 		}
 	}
-	seen, unseen := countValues(counts)
-	return (seen + 1) / (seen + unseen + 1)
+	seen := times[1] + times[2] + times[3] + 1
+	return seen / (seen + Unseen(times[1], times[2]))
 }
 
-// countValues counts the values that a sample has, from how often it has each, and by Chao's estimate those it missed.
-func countValues(counts []int32) (seen, unseen float64) {
-	var times [4]float64
-	for _, count := range counts {
-		times[min(count, 3)]++
-	}
-	return times[1] + times[2] + times[3], times[1] * max(times[1]-1, 0) / (2 * (times[2] + 1))
-}
+// Unseen is Chao's estimate of how many values a sample has missed, from how many it has once and how many twice.
+func Unseen(once, twice float64) float64 { return once * max(once-1, 0) / (2 * (twice + 1)) }
 
 // A numbering gives different hashes the numbers from 1 on. The hash 0 has the number 0.
 type numbering struct {

@@ -18,6 +18,8 @@ type Sampling struct {
 	Rows float64
 	// Gap is the share of the source that lies unread between two stretches of the sample.
 	Gap float64
+	// Large is nil for a source that cannot find rows by their keys.
+	Large Large
 	// Read returns some fields of the sample. It gives the same rows, in the files' order, each time.
 	Read func(cols []field.Col) ([]column.Vector, error)
 }
@@ -100,8 +102,8 @@ func drifts(v *column.Vector) bool {
 	return near*factor < far
 }
 
-// test returns the rows that meet a condition, and whether one of its columns drifts.
-func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, drifting, ok bool) {
+// test returns the rows that meet a condition, and the Gap if one of its columns drifts.
+func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, slack float64, ok bool) {
 	var columns []*Column
 	e = e.Substitute(func(c *expr.Expr) *expr.Expr {
 		read := columnOf(c).Column
@@ -109,13 +111,15 @@ func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weigh
 		return expr.NewColumn(0, read.place, read.typ)
 	})
 	if !s.load(columns...) {
-		return passed, false, false
+		return passed, 0, false
 	}
-	drifting = slices.ContainsFunc(columns, func(c *Column) bool { return c.drifts })
+	if slices.ContainsFunc(columns, func(c *Column) bool { return c.drifts }) {
+		slack = s.Gap
+	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
 	if at := slices.IndexFunc(s.tests, func(t test) bool { return t.condition.Equal(e) }); at >= 0 {
-		return s.tests[at].passed, drifting, true
+		return s.tests[at].passed, slack, true
 	}
 	batch := &column.Batch{Rows: s.rows}
 	for _, c := range columns {
@@ -126,7 +130,7 @@ func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weigh
 	for from := 0; from < s.rows; from += column.BatchRows {
 		rows, err := e.Filter(batch.Slice(from, min(from+column.BatchRows, s.rows)))
 		if err != nil {
-			return weights{}, false, false
+			return weights{}, 0, false
 		}
 		for _, row := range rows {
 			passed.cells = append(passed.cells, int32(from)+row)
@@ -134,7 +138,7 @@ func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weigh
 	}
 	passed.of, passed.total = ones(len(passed.cells)), float64(len(passed.cells))
 	s.tests = append(s.tests[len(s.tests)/maxTests:], test{e, passed})
-	return passed, drifting, true
+	return passed, slack, true
 }
 
 // A Share is a measured part of some rows, or of some pairs of rows.

@@ -39,7 +39,9 @@ type Column struct {
 	// drifts reports that rows which lie close together in the files have like values.
 	drifts bool
 
-	bridges sync.Map // by the keys
+	// bins describes a model's bins. Bridges and figures hold what has been worked out with other columns.
+	bins             func() *binSide
+	bridges, figures sync.Map
 }
 
 // Table returns the table that the column belongs to.
@@ -54,8 +56,7 @@ func (t *Table) partial() bool { return t.sample != nil && !t.sample.Whole }
 // everything weighs each cell by its rows. A sample must have been read.
 func (t *Table) everything() weights {
 	if t.sample != nil {
-		rows := t.sample.rows
-		return weights{counting(rows), ones(rows), float64(rows)}
+		return allRows(t.sample.rows)
 	}
 	w := weights{cells: counting(len(t.sizes)), of: t.sizes}
 	for _, size := range t.sizes {

@@ -1,6 +1,7 @@
 package synopsis
 
 import (
+	"sync"
 	"unicode/utf8"
 
 	"github.com/dagc/dagc/plan/expr"
@@ -21,19 +22,20 @@ type answer struct {
 	question question
 	number   float64
 	row      int
+	view     *View
 }
 
 type question struct {
 	about     topic
 	columns   [maxTogether]*Column
-	low, high field.Value
+	low, high int64
 }
 
 type topic uint8
 
 const (
 	commonestValue topic = iota
-	shareWithin
+	rowsWithin
 	distinctValues
 )
 
@@ -62,14 +64,13 @@ func (r Ref) Commonest() (field.Value, float64) {
 	}
 	a := leaf.remember(&question{about: commonestValue, columns: [maxTogether]*Column{c}}, func() (best answer) {
 		rows := leaf.weigh().cells
-		hashes, numbers, counts := keyHashes([]*Column{c}), newNumbering(len(rows)), make([]float64, len(rows)+1)
-		for _, row := range rows {
-			number := numbers.add(hashes[row])
-			counts[number]++
-			if number > 0 && counts[number] > best.number {
-				best.number, best.row = counts[number], int(row)
+		numbers, counts := newNumbering(len(rows)), make([]int32, len(rows)+1)
+		eachKey(batchOf([]*Column{c}).Gather(rows), func(i int, hash uint64) {
+			number := numbers.add(hash)
+			if counts[number]++; float64(counts[number]) > best.number {
+				best.number, best.row = float64(counts[number]), int(rows[i])
 			}
-		}
+		})
 		if best.number < LeastCommon(c.values.Len()) || !Nameable(c.values.Value(best.row).Text) {
 			return answer{}
 		}
@@ -82,20 +83,39 @@ func (r Ref) Commonest() (field.Value, float64) {
 	return c.values.Value(a.row), a.number
 }
 
-// Within returns the share of the rows, after the table's own conditions, whose value lies between two others.
-func (r Ref) Within(low, high int64, guess float64) float64 {
-	leaf, typ := r.View.leaf, r.Column.typ
-	q := question{about: shareWithin, columns: [maxTogether]*Column{r.Column}}
-	q.low, q.high = field.Value{Type: typ, Valid: true, Int: low}, field.Value{Type: typ, Valid: true, Int: high}
-	return leaf.remember(&q, func() answer {
-		value := expr.NewColumn(0, 0, typ)
-		between := expr.NewAnd(expr.New(expr.GreaterEqual, value, expr.NewLiteral(q.low)), expr.New(expr.LessEqual, value, expr.NewLiteral(q.high)))
-		if f, ok := leaf.Test(between, func(*expr.Expr) Ref { return r }, guess); ok {
-			return answer{number: f.Value}
-		}
-		return answer{number: guess}
-	}).number
+// A Cut narrows a view to the rows whose key lies within another table's bounds.
+type Cut struct{ all, within *View }
+
+// Cut returns the cut to the values from one to another. It reads nothing yet.
+func (r Ref) Cut(low, high int64) Cut {
+	all, typ := r.View.certain(), r.Column.typ
+	q := question{about: rowsWithin, columns: [maxTogether]*Column{r.Column}, low: low, high: high}
+	return Cut{all, all.remember(&q, func() answer {
+		return answer{view: all.cut(sync.OnceValue(func() weights {
+			compare := func(op expr.Op, bound int64) *expr.Expr {
+				return expr.New(op, expr.NewColumn(0, 0, typ), expr.NewLiteral(field.Value{Type: typ, Valid: true, Int: bound}))
+			}
+			between := expr.NewAnd(compare(expr.GreaterEqual, low), compare(expr.LessEqual, high))
+			if passed, _, ok := all.table.test(between, func(*expr.Expr) Ref { return r }); ok {
+				return passed
+			}
+			return allRows(len(all.table.everything().cells))
+		}))}
+	}).view}
 }
 
-// Type is that of the column's values.
-func (r Ref) Type() field.Type { return r.Column.typ }
+// Share is the part of the rows that the cut keeps.
+func (c Cut) Share() float64 { return ratio(c.within.weigh().total, c.all.weigh().total) }
+
+// Apply returns any view of the same data set as it is after the cut.
+func (c Cut) Apply(v *View) *View {
+	if c.all == nil {
+		return v
+	}
+	return v.change(func(part *View) *View {
+		if part == c.all {
+			return c.within
+		}
+		return nil
+	})
+}

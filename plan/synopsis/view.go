@@ -7,15 +7,18 @@ import (
 )
 
 // View is a table's rows as they occur in one data set. It is a leaf, which has only been filtered, or another
-// view of the same leaf that has been joined once more. It works out its weights when they are first needed, so
-// goroutines may not share it.
+// view of the same leaf that has been joined once more, or cut to the bounds of another table's keys. It works out
+// its weights when they are first needed, so goroutines may not share it.
 type View struct {
 	table *Table
 	// leaf tells one use of a table from another.
 	leaf *View
-	// before is nil for a leaf, which has no edge either.
+	// anchor is the leaf, or the latest cut. Figures that many joins need are worked out for it alone.
+	anchor *View
+	// before is nil for a leaf. A join has an edge. A cut has the rows to keep, and a leaf may have.
 	before *View
 	edge
+	keep func() weights
 	// joins counts the edges of the whole tree.
 	joins int
 	// rough reports that the weights rest on a part of some table's rows.
@@ -50,12 +53,23 @@ type Ref struct {
 // NewView returns all rows of a table.
 func NewView(t *Table) *View {
 	v := &View{table: t, rough: t.partial()}
-	v.leaf = v
+	v.leaf, v.anchor = v, v
 	return v
 }
 
 // Untouched reports whether the view has all rows of its table, each once.
 func (v *View) Untouched() bool { return v == v.leaf && !v.filtered }
+
+// Narrowed reports whether the view knows for certain of some rows that they are gone.
+func (v *View) Narrowed() bool { return !v.certain().Untouched() }
+
+// Alone returns the view without the joins that rest on a part of some table, or nil if that leaves others.
+func (v *View) Alone() *View {
+	if v.certain() != v.anchor && v.certain() != v.leaf {
+		return nil
+	}
+	return v.certain()
+}
 
 // Sampled returns how many rows of a sample the view's table and its own conditions rest on, unless that is all of them.
 func (v *View) Sampled() (rows float64, partial bool) {
@@ -63,7 +77,7 @@ func (v *View) Sampled() (rows float64, partial bool) {
 	case !v.table.partial():
 		return 0, false
 	case v.leaf.filtered:
-		return float64(len(v.leaf.weights.cells)), true
+		return float64(len(v.leaf.weigh().cells)), true
 	default:
 		return v.table.sample.Rows, true
 	}
@@ -72,8 +86,13 @@ func (v *View) Sampled() (rows float64, partial bool) {
 func (v *View) weigh() weights {
 	switch {
 	case v.weighed:
-	case v.before == nil:
+	case v.before == nil && v.keep == nil:
 		v.weights = v.table.everything()
+	case v.before == nil:
+		v.weights = v.keep()
+	case v.keep != nil:
+		kept := v.keep()
+		v.weights = v.before.weigh().and(kept)
 	default:
 		v.weights = v.before.weigh().times(v.from.send(v.crossing))
 	}
@@ -88,18 +107,46 @@ func (v *View) send(over crossing) message {
 			return v.sent[i].message
 		}
 	}
-	m := over.bridge.carry(over.to, v.weigh())
+	m := over.carry(v, false)
 	v.sent = append(v.sent, sentMessage{over, m})
 	return m
 }
 
 // joined returns the view after one more join.
 func (v *View) joined(e edge) *View {
-	return &View{table: v.table, leaf: v.leaf, before: v, edge: e, joins: v.joins + e.from.joins + 1, rough: v.rough || e.from.rough}
+	return &View{table: v.table, leaf: v.leaf, anchor: v.anchor, before: v, edge: e, joins: v.joins + e.from.joins + 1, rough: v.rough || e.from.rough}
+}
+
+// cut returns some of the view's rows.
+func (v *View) cut(keep func() weights) *View {
+	cut := &View{table: v.table, leaf: v.leaf, anchor: v.anchor, before: v, keep: keep, joins: v.joins, rough: v.rough}
+	if v == v.anchor {
+		cut.anchor = cut
+	}
+	return cut
+}
+
+// certain returns the view as it was before it was joined with a part of any other table.
+func (v *View) certain() *View {
+	for v.rough && v.before != nil {
+		v = v.before
+	}
+	return v
+}
+
+// over returns the view's last step, taken from other views.
+func (v *View) over(before, from *View) *View {
+	if v.keep != nil {
+		return before.cut(v.keep)
+	}
+	return before.joined(edge{from, v.crossing})
 }
 
 // change returns the tree with each view that a function picks in place of what it was. It copies only what is above those.
 func (v *View) change(pick func(*View) *View) *View {
+	if v == nil {
+		return nil
+	}
 	if picked := pick(v); picked != nil {
 		return picked
 	}
@@ -110,7 +157,7 @@ func (v *View) change(pick func(*View) *View) *View {
 	if before == v.before && from == v.from {
 		return v
 	}
-	return before.joined(edge{from, v.crossing})
+	return v.over(before, from)
 }
 
 // A Filter is a condition that was tested on one view.
@@ -127,30 +174,12 @@ const fewestRows = 40
 // Test measures the share of a view's rows that meet a condition, whose columns are all in that view. Where only a
 // sample tells, the guess stands unless that speaks against it. It reports false where nothing can be measured.
 func (v *View) Test(condition *expr.Expr, columnOf func(*expr.Expr) Ref, guess float64) (Filter, bool) {
-	var passed weights
-	slack := 0.0
-	if s := v.table.sample; s != nil {
-		var drifting, ok bool
-		if passed, drifting, ok = s.test(condition, columnOf); !ok {
-			return Filter{}, false
-		} else if drifting {
-			slack = s.Gap
-		}
-	} else {
-		shares := v.table.testModel(condition, columnOf)
-		if shares == nil {
-			return Filter{}, false
-		}
-		passed = room(len(shares))
-		for cell, share := range shares {
-			if share > 0 {
-				passed.add(int32(cell), min(share, 1))
-			}
-		}
+	passed, slack, ok := v.table.test(condition, columnOf)
+	if !ok {
+		return Filter{}, false
 	}
 	kept := &View{table: v.table, rough: v.leaf.rough, weights: passed, weighed: true, filtered: true}
-	kept.leaf = kept
-	if v.leaf.filtered || v.table.sample == nil {
+	if kept.leaf, kept.anchor = kept, kept; v.leaf.filtered || v.table.sample == nil {
 		kept.weights = v.leaf.weigh().and(passed)
 	}
 	all, left := v.weigh(), kept.weights
@@ -169,6 +198,21 @@ func (v *View) Test(condition *expr.Expr, columnOf func(*expr.Expr) Ref, guess f
 		f.kept = nil
 	}
 	return f, true
+}
+
+// test returns the share of each cell that meets a condition, and how much of the table a sample of it may have skipped.
+func (t *Table) test(condition *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, slack float64, ok bool) {
+	if t.sample != nil {
+		return t.sample.test(condition, columnOf)
+	}
+	shares := t.testModel(condition, columnOf)
+	passed = room(len(shares))
+	for cell, share := range shares {
+		if share > 0 {
+			passed.add(int32(cell), min(share, 1))
+		}
+	}
+	return passed, 0, shares != nil
 }
 
 // Apply returns any view of the filter's input as it is after the filter.
@@ -201,12 +245,14 @@ func (r *Renewal) Apply(v *View) *View {
 	if at := slices.Index(r.old, v); at >= 0 {
 		return r.fresh[at]
 	}
-	fresh := &View{table: v.table, joins: v.joins, rough: v.rough, weights: v.weights, weighed: v.weighed, filtered: v.filtered}
-	fresh.leaf = fresh
-	if v.before != nil {
-		fresh.before, fresh.edge = r.Apply(v.before), edge{r.Apply(v.from), v.crossing}
-		fresh.leaf = fresh.before.leaf
+	var fresh *View
+	if v.before == nil {
+		fresh = NewView(v.table)
+		fresh.keep, fresh.filtered = v.weigh, v.filtered
+	} else {
+		fresh = v.over(r.Apply(v.before), r.Apply(v.from))
 	}
+	fresh.weights, fresh.weighed = v.weights, v.weighed
 	r.old, r.fresh = append(r.old, v), append(r.fresh, fresh)
 	return fresh
 }

@@ -1,6 +1,6 @@
 package synopsis
 
-import "sync/atomic"
+import "github.com/dagc/dagc/plan/column"
 
 // weights says how much of something each cell has. It lists the cells in order, and leaves out those with nothing.
 // It is never changed.
@@ -13,6 +13,8 @@ type weights struct {
 func (w *weights) add(cell int32, weight float32) {
 	w.cells, w.of, w.total = append(w.cells, cell), append(w.of, weight), w.total+float64(weight)
 }
+
+func allRows(rows int) weights { return weights{counting(rows), ones(rows), float64(rows)} }
 
 func room(cells int) weights {
 	return weights{cells: make([]int32, 0, cells), of: make([]float32, 0, cells)}
@@ -67,23 +69,4 @@ func ratio(a, b float64) float64 {
 	return a / b
 }
 
-// counting returns 0, 1, 2 and so on, and ones as many ones. Neither may be changed.
-var (
-	counting = sharedSeries(func(i int) int32 { return int32(i) })
-	ones     = sharedSeries(func(int) float32 { return 1 })
-)
-
-func sharedSeries[T int32 | float32](term func(i int) T) func(n int) []T {
-	var longest atomic.Pointer[[]T]
-	return func(n int) []T {
-		if series := longest.Load(); series != nil && len(*series) >= n {
-			return (*series)[:n:n]
-		}
-		series := make([]T, n)
-		for i := range series {
-			series[i] = term(i)
-		}
-		longest.Store(&series)
-		return series
-	}
-}
+var counting, ones = column.Counting, column.Series(func(int) float32 { return 1 })

@@ -70,6 +70,7 @@ func Models(tables []*Table) {
 		d.weigh()
 		d.columns = make([]binned, len(d.Fields))
 		inParallel(len(d.Fields), func(c int) { d.columns[c] = d.bin(c) })
+		d.findDependence()
 		d.divide()
 	})
 	each(drafts, (*draft).finish)

@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	pq "github.com/parquet-go/parquet-go"
+
 	"github.com/dagc/dagc/plan/column"
 	"github.com/dagc/dagc/plan/field"
 )
@@ -14,8 +16,8 @@ func (f *File) GroupRows() []int64 {
 	return rows
 }
 
-// Pick reads a field in some rows of a row group, which are given in order. It decodes only the pages that hold them.
-func (f *File) Pick(want field.Field, group int, rows []int64) (v column.Vector, err error) {
+// Pick reads a field in some rows of a row group, given in order as distances from a start. It decodes only the pages that hold them.
+func (f *File) Pick(want field.Field, group int, start int64, rows []int32) (v column.Vector, err error) {
 	defer damaged(f.Path, &err)
 	leaves, err := f.leaves(field.Schema{want})
 	if err != nil {
@@ -29,9 +31,16 @@ func (f *File) Pick(want field.Field, group int, rows []int64) (v column.Vector,
 	c := cursor{leaf: leaves[0], chunk: f.chunkReader(group, leaves[0], in), buffers: bufferPool.Get().(*buffers)}
 	defer bufferPool.Put(c.buffers)
 	defer c.close()
-	distances := make([]int32, len(rows))
-	for i, row := range rows {
-		distances[i] = int32(row - rows[0])
+	return c.read(start, rows)
+}
+
+// Excludes reports whether the footer shows that a row group has no value of a field between the two of a vector.
+func (f *File) Excludes(want field.Field, group int, bounds *column.Vector) bool {
+	leaves, err := f.leaves(field.Schema{want})
+	if err != nil {
+		return false
 	}
-	return c.read(rows[0], distances)
+	least, greatest, _ := f.chunk(group, leaves[0]).Bounds()
+	own := leaves[0].bounds([]pq.Value{least, greatest})
+	return own.Nulls == nil && (own.CompareRows(1, bounds, 0) < 0 || own.CompareRows(0, bounds, 1) > 0)
 }

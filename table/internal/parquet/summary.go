@@ -115,12 +115,12 @@ const SampleStretches = 16
 func (s *Summary) Sample(group int) (column.Vector, error) {
 	const widest, length = 128 << 10, column.BatchRows / SampleStretches
 	all := int64(s.Groups[group].Rows)
-	window, rows := min(all, widest), make([]int64, min(all, column.BatchRows))
+	window, rows := min(all, widest), make([]int32, min(all, column.BatchRows))
 	for i := range rows {
 		skipped := (window - int64(len(rows))) * int64(2*(i/length)+1) / (2 * SampleStretches)
-		rows[i] = (all-window)/2 + skipped + int64(i)
+		rows[i] = int32(skipped) + int32(i)
 	}
-	v, err := s.file.Pick(s.leaf.Field, group, rows)
+	v, err := s.file.Pick(s.leaf.Field, group, (all-window)/2, rows)
 	if _, unfit := UnfitField(err); unfit { // that matters only if the program reads it
 		return column.Vector{Type: s.leaf.Type}, nil
 	}

@@ -281,11 +281,11 @@ func (p *planner) groupedSize(s *joinSet) (groups, width float64) {
 	for i, e := range p.outputs {
 		keys[i] = cost.Describe(e, p.columns)
 		if e.Op == expr.Column {
-			keys[i].Distinct = s.find(p.vars[e.Col]).Distinct
+			keys[i] = s.find(p.vars[e.Col]).Column
 		}
 		width += keys[i].Width
 	}
-	groups, _ = cost.Groups(keys, s.rows)
+	groups, _ = cost.CountedGroups(keys, s.rows)
 	for _, m := range p.measures {
 		width += m.Type().Width()
 	}

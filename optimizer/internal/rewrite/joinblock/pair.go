@@ -3,6 +3,7 @@ package joinblock
 import (
 	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 )
 
@@ -103,7 +104,14 @@ func (p *planner) match(j *joinPair) (cost.Match, float64) {
 	if len(j.on) > 0 {
 		m = m.Where(shareOf(j.on))
 	}
-	rows := m.Output(j.join) * shareOf(j.after)
+	rows := m.Output(j.join)
+	for _, c := range j.after {
+		if j.join == plan.LeftOuter && c.Op == expr.IsNull && c.Args[0].Op == expr.Column && p.vars[c.Args[0].Col].holders == j.owner.bit {
+			rows *= m.IsNullAfter(c.share)
+		} else {
+			rows *= c.share
+		}
+	}
 	if j.join.Filters() && !right.known {
 		rows = left.rows
 	}

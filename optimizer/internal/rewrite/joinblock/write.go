@@ -105,7 +105,7 @@ func (w *writer) write(at *candidate, items []expr.Item) table {
 		origin := w.relations[at.relations.first()].by
 		w.Record(edit.DistinctKeys, []string{origin.ID}, origin.ID, t.ID)
 		t.node = w.addDistinct(w.NewID(origin, "distinct"), origin, w.root.placement(), t.node)
-		t.stateRows(at.rows)
+		t.stateRows(min(at.rows, t.estimate.Rows))
 		w.shipGroups(t.node)
 	default:
 		t = w.relations[at.relations.first()].table
