@@ -30,7 +30,8 @@ func (f *Finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 
 // noteSkew marks a channel whose hash may spread the rows unevenly.
 func (f *Finalizer) noteSkew(c *physical.Channel, reader *dag.Node, side int) {
-	if edge := &reader.Inputs[side]; c.Ship == plan.Hash {
+	if c.Ship == plan.Hash {
+		edge := &reader.Inputs[side]
 		keys := f.g.Table.Cols(edge.To.Keys)
 		c.Skew = edge.From.Estimate.Skew(keys, int(edge.To.Tasks), len(keys) < len(reader.Op.Keys[side]))
 	}
