@@ -67,3 +67,17 @@ func TestSparkCancels(t *testing.T) {
 		t.Errorf("got %v after %q, and left %v", cmd.ProcessState, rest, must(os.ReadDir(dir)))
 	}
 }
+
+// Each reader of a view that is computed anew would see other numbers.
+func TestSparkComputesASharedViewOnce(t *testing.T) {
+	only(t, "spark")
+	program := save(t, workspace(t, "testdata"), "p.yaml", `functions: {noise: {returns: double}}
+operators:
+  l: {op: source, path: left.csv, fields: {k: int, a: long}}
+  sums: {op: aggregate, input: l, keys: k, aggregates: {x: sum(noise(a))}}
+  others: {op: filter, input: sums, where: k > 0}
+  both: {op: join, left: sums, right: others, keys: x, select: [left.k]}
+  out: {op: sink, input: both, path: /dev/stdout}`)
+	const setup = "CREATE TEMPORARY FUNCTION noise(n BIGINT) RETURNS STRING RETURN reflect('java.lang.Math', 'random')"
+	sameRows(t, run(t, dagc, onCluster("--no-rewrite", "--setup", setup, program)...), "k\n1\n2\n5\n", false)
+}

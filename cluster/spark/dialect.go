@@ -11,9 +11,10 @@ import (
 
 // The dialect rests on ANSI mode, in which an overflow or a bad cast is an error, and on a session in UTC.
 var dialect = &sqlgen.Dialect{
-	Name:  "Spark",
-	Types: map[field.Type]string{field.Timestamp: "TIMESTAMP_NTZ", field.TimestampTZ: "TIMESTAMP_LTZ"},
-	Quote: quote,
+	Name:       "Spark",
+	ViewPrefix: "_",
+	Types:      map[field.Type]string{field.Timestamp: "TIMESTAMP_NTZ", field.TimestampTZ: "TIMESTAMP_LTZ"},
+	Quote:      quote,
 	Fail: func(e *sqlgen.Expressions, message string, t field.Type) string {
 		return e.Cast("RAISE_ERROR("+message+")", t)
 	},

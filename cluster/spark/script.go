@@ -23,8 +23,8 @@ type script struct {
 	steps []step
 	// queries end an exported script.
 	queries []step
-	// stored marks the views that the session knows by name.
-	stored map[*sqlgen.View]bool
+	// stored marks the views that are computed once, and named the others that the session knows by name.
+	stored, named map[*sqlgen.View]bool
 	// cached names the tables that outlive the session unless they are dropped.
 	cached []string
 }
@@ -55,7 +55,7 @@ func translate(job *cluster.Job) (*script, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &script{views: views, stored: toStore(views)}
+	s := &script{views: views, stored: toStore(views), named: map[*sqlgen.View]bool{}}
 	add := func(statements []string) {
 		for _, sql := range statements {
 			s.steps = append(s.steps, statement(sql))
@@ -88,7 +88,7 @@ func (s *script) block(iteration *physical.Node) (steps []step, err error) {
 		case s.stored[v] && iteration != nil:
 			more = []step{checkpoints{{[]string{v.Name}, s.with(v.Query, v.Inputs...)}}}
 		case s.stored[v]:
-			more, s.cached = []step{statement("CACHE TABLE " + v.Name + " AS\n" + s.with(v.Query, v.Inputs...))}, append(s.cached, v.Name)
+			more = s.cache(v)
 		}
 		if err != nil {
 			return nil, err
@@ -106,21 +106,39 @@ func (s *script) check(v *sqlgen.View, query string) step {
 	return printing{query: query}
 }
 
-// with puts before a query the views that it reads, directly or not, and that the session does not know.
-func (s *script) with(query string, reads ...*sqlgen.View) string {
-	var definitions []string
-	defined := map[*sqlgen.View]bool{}
-	var define func(views []*sqlgen.View)
-	define = func(views []*sqlgen.View) {
+// cache stores a view. What it reads become temporary views, since Spark numbers the parts of WITH clauses anew in
+// each statement, and would not recognize the cached plan.
+func (s *script) cache(v *sqlgen.View) (steps []step) {
+	for _, read := range s.unknown(v.Inputs) {
+		steps, s.named[read] = append(steps, statement("CREATE OR REPLACE TEMPORARY VIEW "+read.Name+" AS\n"+read.Query)), true
+	}
+	s.cached = append(s.cached, v.Name)
+	return append(steps, statement("CACHE TABLE "+v.Name+" AS\n"+v.Query))
+}
+
+// unknown returns those of some views, and of all that they read, that the session does not know by name.
+func (s *script) unknown(views []*sqlgen.View) (found []*sqlgen.View) {
+	seen := map[*sqlgen.View]bool{}
+	var visit func(views []*sqlgen.View)
+	visit = func(views []*sqlgen.View) {
 		for _, v := range views {
-			if !s.stored[v] && !defined[v] {
-				defined[v] = true
-				define(v.Inputs)
-				definitions = append(definitions, v.Name+" AS (\n  "+strings.ReplaceAll(v.Query, "\n", "\n  ")+")")
+			if !s.stored[v] && !s.named[v] && !seen[v] {
+				seen[v] = true
+				visit(v.Inputs)
+				found = append(found, v)
 			}
 		}
 	}
-	define(reads)
+	visit(views)
+	return found
+}
+
+// with puts before a query the views that it needs.
+func (s *script) with(query string, reads ...*sqlgen.View) string {
+	var definitions []string
+	for _, v := range s.unknown(reads) {
+		definitions = append(definitions, v.Name+" AS (\n  "+strings.ReplaceAll(v.Query, "\n", "\n  ")+")")
+	}
 	if definitions == nil {
 		return query
 	}

@@ -15,6 +15,8 @@ import (
 // Dialect is what sets one engine's SQL apart. Its templates are those of Template.
 type Dialect struct {
 	Name string
+	// ViewPrefix starts the name of each view, so that none hides one of the user's tables.
+	ViewPrefix string
 	// Types names the types that are not spelled as in standardTypes.
 	Types map[field.Type]string
 	// Quote writes a string literal.

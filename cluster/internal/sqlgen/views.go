@@ -73,7 +73,7 @@ func (d *Dialect) Translate(job *cluster.Job) (*Views, error) {
 		case export == nil:
 			vs.byNode[n.Index] = vs.Of(n.Inputs[0].From)
 		default:
-			vs.add(job, n, names.add(n.ID))
+			vs.add(job, n, names.add(d.ViewPrefix+n.ID))
 		}
 	}
 	for _, v := range vs.All {
