@@ -204,14 +204,8 @@ func countIfPartials(a Aggregate) []Aggregate {
 	return []Aggregate{Sum.Of(NewCast(a.Args[0], field.Int))}
 }
 
-// avgPartials adds decimals exactly, so that their average does not depend on the order of the rows.
-func avgPartials(a Aggregate) []Aggregate {
-	addend := a.Args[0]
-	if !addend.Type.IsDecimal() {
-		addend = NewCast(addend, field.Double)
-	}
-	return []Aggregate{Sum.Of(addend), Count.Of(a.Args[0])}
-}
+// avgPartials adds integers and decimals exactly, so that their average does not depend on the order of the rows.
+func avgPartials(a Aggregate) []Aggregate { return append(sumPartials(a), Count.Of(a.Args[0])) }
 
 // finishAvg divides whole numbers where the sum has a fraction. That rounds once, so that the average of
 // 0.1, 0.1 and 0.1 is 0.1, which 0.3 / 3 is not.

@@ -152,7 +152,7 @@ func (c checker) resolved(e *Expr, err error) *Expr {
 		fault = &Error{Text: err.Error()}
 	}
 	if fault.Length == 0 {
-		fault.At(c.span)
+		fault = fault.At(c.span)
 	}
 	panic(fault)
 }
@@ -304,7 +304,7 @@ func (b binder) cast(node *syntax.Expr) *Expr {
 func (b binder) call(node *syntax.Expr) *Expr {
 	at, name := checker{node.Span}, node.Text
 	declared, isDeclared := b.env.function(name)
-	if node.Window() != nil || !(isDeclared || IsFunction(name)) {
+	if node.Window() != nil || (!isDeclared && !IsFunction(name)) {
 		if e := at.resolved(b.scope.Call(node)); e != nil {
 			return e
 		}

@@ -51,15 +51,15 @@ func randomCondition(random *rand.Rand, depth int) string {
 		other := pickOne(random, kin...)
 		return fmt.Sprintf("'%s'::%s", pickOne(random, samples[other]...), testFields[testFields.Find(other)].Type)
 	}
-	list := constant()
-	for range random.IntN(12) {
-		list += ", " + constant()
+	list := make([]string, 1+random.IntN(12))
+	for i := range list {
+		list[i] = constant()
 	}
 	tested := pickOne(random, name, name, "greatest("+name+")")
 	compares := pickOne(random, " = ", " <> ", " < ", " <= ", " > ", " >= ")
 	return "(" + pickOne(random, "", "NOT ") + pickOne(random,
 		tested+compares+constant(), constant()+compares+tested, tested+compares+pickOne(random, kin...), tested+" IS NULL",
-		tested+" IN ("+list+pickOne(random, "", "", ", NULL")+")", "s LIKE "+pickOne(random, "'a%'", "'%b%'", "'%a'", "'_'"),
+		tested+" IN ("+strings.Join(list, ", ")+pickOne(random, "", "", ", NULL")+")", "s LIKE "+pickOne(random, "'a%'", "'%b%'", "'%a'", "'_'"),
 	) + ")"
 }
 

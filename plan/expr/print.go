@@ -220,7 +220,7 @@ func (w *writer) list(args []*Expr, separator string, least precedence) {
 // is written as a plain number.
 func (w *writer) compared(e *Expr, from, to int, separator string) {
 	implied := varyingType(e.Args)
-	if w.Dialect != nil || implied != comparedAs(e.Args...) || !(implied.Floating() || implied.IsDecimal()) {
+	if w.Dialect != nil || implied != comparedAs(e.Args...) || !implied.Numeric() || implied.Integer() {
 		w.list(e.Args[from:to], separator, concatenation)
 		return
 	}

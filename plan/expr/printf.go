@@ -32,7 +32,7 @@ func preparePrintf(args []*Expr) (kernel, *Error) {
 		switch {
 		case !strings.ContainsRune("sdxXofe", rune(letter)):
 			return nil, &Error{Text: "printf does not know " + verb, Fix: "use %s, %d, %f, %e, %x or %o"}
-		case letter != 's' && !isWhole(t) && !(t.Numeric() && (letter == 'f' || letter == 'e')):
+		case letter != 's' && !isWhole(t) && (!t.Numeric() || (letter != 'f' && letter != 'e')):
 			return nil, errorf("%s cannot write %s", verb, aType(t))
 		}
 	}

@@ -23,46 +23,46 @@ type numericSpecifier struct {
 	of                  func(time.Time) int
 }
 
-func numericSpecifierOf(letter byte) (numericSpecifier, bool) {
+func numericSpecifierOf(letter byte) numericSpecifier {
 	switch letter {
 	case 'Y':
-		return numericSpecifier{4, 0, 9999, time.Time.Year}, true
+		return numericSpecifier{4, 0, 9999, time.Time.Year}
 	case 'y':
-		return numericSpecifier{2, 0, 99, func(t time.Time) int { return t.Year() % 100 }}, true
+		return numericSpecifier{2, 0, 99, func(t time.Time) int { return t.Year() % 100 }}
 	case 'G':
-		return numericSpecifier{4, 0, 9999, isoYear}, true
+		return numericSpecifier{4, 0, 9999, isoYear}
 	case 'm':
-		return numericSpecifier{2, 1, 12, month}, true
+		return numericSpecifier{2, 1, 12, month}
 	case 'd':
-		return numericSpecifier{2, 1, 31, time.Time.Day}, true
+		return numericSpecifier{2, 1, 31, time.Time.Day}
 	case 'j':
-		return numericSpecifier{3, 1, 366, time.Time.YearDay}, true
+		return numericSpecifier{3, 1, 366, time.Time.YearDay}
 	case 'H':
-		return numericSpecifier{2, 0, 23, time.Time.Hour}, true
+		return numericSpecifier{2, 0, 23, time.Time.Hour}
 	case 'I':
-		return numericSpecifier{2, 1, 12, func(t time.Time) int { return (t.Hour()+11)%12 + 1 }}, true
+		return numericSpecifier{2, 1, 12, func(t time.Time) int { return (t.Hour()+11)%12 + 1 }}
 	case 'M':
-		return numericSpecifier{2, 0, 59, time.Time.Minute}, true
+		return numericSpecifier{2, 0, 59, time.Time.Minute}
 	case 'S':
-		return numericSpecifier{2, 0, 59, time.Time.Second}, true
+		return numericSpecifier{2, 0, 59, time.Time.Second}
 	case 'g':
-		return numericSpecifier{3, 0, 999, func(t time.Time) int { return t.Nanosecond() / 1e6 }}, true
+		return numericSpecifier{3, 0, 999, func(t time.Time) int { return t.Nanosecond() / 1e6 }}
 	case 'f':
-		return numericSpecifier{6, 0, 999_999, func(t time.Time) int { return t.Nanosecond() / 1e3 }}, true
+		return numericSpecifier{6, 0, 999_999, func(t time.Time) int { return t.Nanosecond() / 1e3 }}
 	case 'n':
-		return numericSpecifier{9, 0, 999_999_999, time.Time.Nanosecond}, true
+		return numericSpecifier{9, 0, 999_999_999, time.Time.Nanosecond}
 	case 'u':
-		return numericSpecifier{1, 1, 7, isoDayOfWeek}, true
+		return numericSpecifier{1, 1, 7, isoDayOfWeek}
 	case 'w':
-		return numericSpecifier{1, 0, 6, dayOfWeek}, true
+		return numericSpecifier{1, 0, 6, dayOfWeek}
 	case 'V':
-		return numericSpecifier{2, 1, 53, week}, true
+		return numericSpecifier{2, 1, 53, week}
 	case 'U':
-		return numericSpecifier{2, 0, 53, func(t time.Time) int { return (t.YearDay() + 6 - dayOfWeek(t)) / 7 }}, true
+		return numericSpecifier{2, 0, 53, func(t time.Time) int { return (t.YearDay() + 6 - dayOfWeek(t)) / 7 }}
 	case 'W':
-		return numericSpecifier{2, 0, 53, func(t time.Time) int { return (t.YearDay() + 7 - isoDayOfWeek(t)) / 7 }}, true
+		return numericSpecifier{2, 0, 53, func(t time.Time) int { return (t.YearDay() + 7 - isoDayOfWeek(t)) / 7 }}
 	default:
-		return numericSpecifier{}, false
+		return numericSpecifier{}
 	}
 }
 
@@ -131,7 +131,7 @@ func (item formatItem) append(to []byte, t time.Time, zone string) []byte {
 	case 'Z':
 		return append(to, zone...)
 	}
-	number, _ := numericSpecifierOf(item.char)
+	number := numericSpecifierOf(item.char)
 	start := len(to)
 	to = strconv.AppendInt(to, int64(number.of(t)), 10)
 	for !item.unpadded && len(to)-start < number.digits {
@@ -283,7 +283,7 @@ func (r *timeReader) readOffset() bool {
 }
 
 func (r *timeReader) readNumber(letter byte) bool {
-	specifier, _ := numericSpecifierOf(letter)
+	specifier := numericSpecifierOf(letter)
 	n, digits := r.number(specifier.digits)
 	switch letter {
 	case 'Y':

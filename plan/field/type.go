@@ -37,8 +37,11 @@ const baseBits, digitBits = 4, 6
 // HugeInt is decimal(38,0), the widest whole number.
 const HugeInt = Decimal | MaxPrecision<<baseBits
 
-// MaxPrecision is the most digits that a decimal has. One of up to MaxNarrowPrecision is held in 64 bits.
-const MaxPrecision, MaxNarrowPrecision = 38, 18
+// The most digits that a decimal has, and the most that are held in 64 bits.
+const (
+	MaxPrecision       = 38
+	MaxNarrowPrecision = 18
+)
 
 // Storage says how values are held in memory. Code that only moves, hashes or orders values switches on this,
 // and so needs no change for a new type.

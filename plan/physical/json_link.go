@@ -48,12 +48,12 @@ func (r *reader) completeCombine(n *Node) {
 	n.Operator = op
 }
 
-// withWideSums gives the partial sums that format 1 saved as longs the type that they have now.
+// withWideSums gives the partial sums that format 1 saved as longs or doubles the type that they have now.
 func withWideSums(saved, now field.Schema) field.Schema {
 	fields := slices.Clone(saved)
 	for i := range min(len(saved), len(now)) {
-		if saved[i].Type == field.Long && now[i].Type == field.HugeInt {
-			fields[i].Type = field.HugeInt
+		if was := saved[i].Type; (was == field.Long || was == field.Double) && (now[i].Type == field.Long || now[i].Type == field.HugeInt) {
+			fields[i].Type = now[i].Type
 		}
 	}
 	return fields

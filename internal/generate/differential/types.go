@@ -59,7 +59,7 @@ func variedTypes() []varied {
 		{
 			// A part of a sum of these may overflow where the whole does not.
 			name: "long", cells: []string{"0", "1", "4000000000000000000", "-4000000000000000000", "9007199254740993", "9007199254740992"},
-			conditions: []string{"x > 1", "x = 9007199254740993", "x < 0"}, changes: []string{"-x", "x % 7"}, summaries: []string{"sum(x)"},
+			conditions: []string{"x > 1", "x = 9007199254740993", "x < 0"}, changes: []string{"-x", "x % 7"}, summaries: []string{"sum(x)", "avg(x)"},
 		},
 	}
 }
