@@ -59,10 +59,6 @@ func newMapNumbering[T comparable]() numbering[T] {
 	known := map[T]int32{}
 	return func(values []T, numbers []int32) {
 		for i, value := range values {
-			if i > 0 && value == values[i-1] {
-				numbers[i] = numbers[i-1]
-				continue
-			}
 			number, found := known[value]
 			if !found {
 				number = int32(len(known))
@@ -125,7 +121,11 @@ func appendFloats(to []byte, values []int64) []byte {
 }
 
 func intBounds(values []int64, appendPlain func([]byte, []int64) []byte) (least, greatest []byte) {
-	return appendPlain(nil, []int64{slices.Min(values)}), appendPlain(nil, []int64{slices.Max(values)})
+	low, high := values[0], values[0]
+	for _, value := range values {
+		low, high = min(low, value), max(high, value)
+	}
+	return appendPlain(nil, []int64{low}), appendPlain(nil, []int64{high})
 }
 
 // doubleBounds gives none where there is a NaN, since readers disagree on where that belongs.
@@ -149,7 +149,30 @@ func doubleBounds(bits []int64, appendPlain func([]byte, []int64) []byte) (least
 	return appendPlain(nil, bitsOf([]float64{low})), appendPlain(nil, bitsOf([]float64{high}))
 }
 
-var textValues = valueType[string]{appendTexts, textBounds, newMapNumbering[string]}
+var textValues = valueType[string]{appendTexts, textBounds, newTextNumbering}
+
+// newTextNumbering first looks among recent texts, in a place that costs far less to find than a hash.
+func newTextNumbering() numbering[string] {
+	var recent [256]struct {
+		text   string
+		number int32
+	}
+	byMap := newMapNumbering[string]()
+	return func(values []string, numbers []int32) {
+		for i, text := range values {
+			if text == "" {
+				byMap(values[i:i+1], numbers[i:])
+				continue
+			}
+			entry := &recent[byte(len(text))+7*text[0]+31*text[len(text)-1]]
+			if entry.text != text {
+				byMap(values[i:i+1], numbers[i:])
+				entry.text, entry.number = text, numbers[i]
+			}
+			numbers[i] = entry.number
+		}
+	}
+}
 
 func appendTexts(to []byte, values []string) []byte {
 	for _, value := range values {
@@ -160,7 +183,14 @@ func appendTexts(to []byte, values []string) []byte {
 
 // textBounds gives none where the least is empty, since the library cannot tell that from a missing bound.
 func textBounds(values []string) (least, greatest []byte) {
-	low, high := slices.Min(values), slices.Max(values)
+	low, high := values[0], values[0]
+	for _, text := range values {
+		if text > high {
+			high = text
+		} else if text < low {
+			low = text
+		}
+	}
 	if low == "" || max(len(low), len(high)) > maxBoundBytes {
 		return nil, nil
 	}
