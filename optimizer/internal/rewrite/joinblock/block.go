@@ -118,6 +118,8 @@ func (b *block) joinKey(c *condition) (ends [2]*variable, ok bool) {
 type measure struct {
 	expr.Aggregate
 	col field.Col
+	// late marks one that has no partial result, so that its arguments must last until the final grouping.
+	late bool
 }
 
 // A variable is a class of columns that inner joins make equal, or else a value that is computed before it is wanted.

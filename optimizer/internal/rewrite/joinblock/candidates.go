@@ -264,7 +264,7 @@ func (p *planner) totalCost(c *candidate) float64 {
 	}
 	groups, width := p.groupedSize(c.joinSet)
 	for _, m := range p.measures {
-		if c.partial && m.Splits() { // it ends as its partial results
+		if c.partial && !m.late { // it ends as its partial results
 			width += edit.PartialWidth(m.Aggregate) - m.Type().Width()
 		}
 	}

@@ -88,7 +88,7 @@ func (r *rewriter) extend(u *unit) {
 		}
 		for i, aggregate := range u.Aggregates {
 			aggregate = aggregate.Map(inline)
-			b.measures = append(b.measures, measure{aggregate, field.Col(len(keys) + i)})
+			b.measures = append(b.measures, measure{Aggregate: aggregate, col: field.Col(len(keys) + i), late: !aggregate.Splits()})
 		}
 		b.groups, b.outputs = true, keys
 	default:

@@ -10,12 +10,35 @@ import (
 	"github.com/dagc/dagc/plan/field"
 )
 
-// partialsOf returns the aggregates that begin a measure. One with DISTINCT has none: its values stay, as keys.
-func partialsOf(m expr.Aggregate) []expr.Aggregate {
-	if !m.Splits() {
+// partials returns the aggregates that begin a measure. A late one has none: its values stay, as keys.
+func (m *measure) partials() []expr.Aggregate {
+	if m.late {
 		return nil
 	}
 	return m.Partials()
+}
+
+// putOffMeasures makes late each measure that picks one of its values, if it reads other relations than those that are
+// added up. In sum(sales.price), max(shops.name), the max then does not keep the sum from beginning before the join.
+func (b *block) putOffMeasures() {
+	reads := func(m *measure) (relations bitSet) {
+		for e := range m.Exprs() {
+			needs := b.dependencyOf(e)
+			relations |= needs.all
+		}
+		return relations
+	}
+	var added bitSet
+	for i := range b.measures {
+		if m := &b.measures[i]; !m.PicksValue() && !m.late {
+			added |= reads(m)
+		}
+	}
+	for i := range b.measures {
+		if m := &b.measures[i]; added != 0 && m.PicksValue() && !added.has(reads(m)) {
+			m.late = true
+		}
+	}
 }
 
 // distinctOnOneValue reports whether a measure reads nothing but the distinct values of one expression.
@@ -30,7 +53,7 @@ func (m *measure) countsValues() bool { return m.Func == expr.Count && len(m.Arg
 func (b *block) partialWidth() float64 {
 	width := 0.0
 	for _, m := range b.measures {
-		if m.Splits() {
+		if !m.late {
 			width += edit.PartialWidth(m.Aggregate)
 		}
 	}
@@ -72,7 +95,7 @@ func (p *planner) canPreAggregate(s *joinSet) bool {
 		return !needs.metBy(s.relations) || e.CanFail()
 	}
 	for _, m := range p.measures {
-		if m.Distinct || (len(m.Args) == 0 && m.Filter == nil) {
+		if m.Distinct || (m.late && m.Splits()) || (len(m.Args) == 0 && m.Filter == nil) {
 			continue
 		}
 		// Rows and groups that the join would remove must not overflow.
@@ -184,7 +207,7 @@ func (w *writer) group(id string, from *candidate, g *grouping, rows float64) *n
 func (w *writer) definePartials() {
 	w.partials = make([][]*variable, len(w.measures))
 	for i, m := range w.measures {
-		for _, a := range partialsOf(m.Aggregate) {
+		for _, a := range m.partials() {
 			name := w.root.Fields[m.col].Name + "_" + a.Func.String()
 			w.partials[i] = append(w.partials[i], w.newVariable(field.Field{Name: name, Type: a.Type()}))
 		}
@@ -204,7 +227,7 @@ func (w *writer) writePreAggregate(at *candidate) table {
 		if at.relations != w.all() {
 			m.Aggregate = withRoom(m.Aggregate)
 		}
-		for k, a := range partialsOf(m.Aggregate) {
+		for k, a := range m.partials() {
 			g.add(w.partials[i][k].Name, a)
 			vars = append(vars, w.partials[i][k])
 		}
@@ -260,7 +283,7 @@ func (w *writer) finishMeasure(g *grouping, i int, best *candidate) *expr.Expr {
 		m.Distinct = false // the first step has dropped the repeats
 		return add(name, m.Aggregate)
 	}
-	if m.Distinct || !best.partial {
+	if m.late || !best.partial {
 		return add(name, m.Aggregate)
 	}
 	states := make([]*expr.Expr, len(w.partials[i]))

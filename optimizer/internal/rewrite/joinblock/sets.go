@@ -79,6 +79,7 @@ func (b *block) newPlanner() *planner {
 		}
 	}
 	p.columns[0] = b.computeEarly()
+	b.putOffMeasures()
 	p.partialsWidth = b.partialWidth()
 	p.findReaders()
 	p.findInspected()
@@ -128,9 +129,8 @@ func (p *planner) findReaders() {
 		}
 	}
 	for _, m := range p.measures {
-		distinct := !m.Splits() // no partial result can stand for its argument
 		for e := range m.Exprs() {
-			each(e, func(v *variable) { v.output, v.measured = v.output || distinct, true })
+			each(e, func(v *variable) { v.output, v.measured = v.output || m.late, true })
 		}
 	}
 	for _, v := range p.vars {

@@ -49,7 +49,7 @@ func (p *planner) findInspected() {
 	}
 	for _, m := range p.measures {
 		for e := range m.Exprs() {
-			if m.Distinct && e.Op != expr.Column {
+			if m.late && e.Op != expr.Column {
 				eachInspected(e, mark)
 			}
 		}
