@@ -24,6 +24,7 @@ import (
 	"github.com/dagc/dagc/output"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/column"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/schedule"
@@ -85,6 +86,8 @@ type node struct {
 	replicated bool
 	// chained reports that its tasks run inside those of its reader.
 	chained bool
+	// condition is what a filter has left to test, or nil.
+	condition *expr.Expr
 	// builtKeys are what a join tells the scans of its probing side.
 	builtKeys []*builtKeys
 	// ranges is the first channel that a boundaries node cuts.
@@ -170,7 +173,7 @@ func newJob(ctx context.Context, p *physical.OptimizedPlan, options Options) *jo
 	executors := executors()
 	for i, planned := range p.Nodes {
 		n := &j.nodes[i]
-		n.Node, n.execute = planned, executors[planned.Kind]
+		n.Node, n.execute, n.condition = planned, executors[planned.Kind], planned.Where
 		n.taskRows, n.taskWork = make([]counter, planned.Parallelism), make([]counter, planned.Parallelism)
 		n.replicated = n.Layout != nil && n.Layout.Replicated || len(n.Inputs) > 0
 		for _, c := range n.Inputs {

@@ -18,7 +18,7 @@ import (
 func executors() map[plan.Kind]func(*task) {
 	return map[plan.Kind]func(*task){
 		plan.Map:           isolated(executor.Map),
-		plan.Filter:        isolated(executor.Filter),
+		plan.Filter:        (*task).filter,
 		plan.Aggregate:     isolated(executor.Group),
 		plan.Distinct:      isolated(executor.Group),
 		plan.Combine:       isolated(executor.Combine),
@@ -49,6 +49,8 @@ func executors() map[plan.Kind]func(*task) {
 func isolated(execute func(executor.Task, *physical.Node) error) func(*task) {
 	return func(t *task) { t.check(execute(taskView{t}, t.Node)) }
 }
+
+func (t *task) filter() { t.check(executor.Filter(taskView{t}, t.condition)) }
 
 func (t *task) join() { t.check(executor.Join(taskView{t}, t.Node)) }
 

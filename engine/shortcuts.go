@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dagc/dagc/engine/internal/executor"
 	"github.com/dagc/dagc/engine/internal/join"
 	"github.com/dagc/dagc/engine/internal/spill"
 	"github.com/dagc/dagc/plan"
@@ -47,6 +46,7 @@ func (j *job) takeShortcuts() {
 		switch n := &j.nodes[i]; {
 		case n.source != nil:
 			n.filterInScan()
+			n.skipUnusedColumns()
 		case n.Strategy.HashJoins() && !n.Dynamic:
 			j.passKeys(n)
 		}
@@ -71,22 +71,61 @@ func (n *node) filterInScan() {
 		return
 	}
 	n.source.selection.Where = expr.NewAnd(moved...)
-	filter, rest := l.reader, expr.NewAnd(left...)
-	filter.execute = isolated(func(t executor.Task, _ *physical.Node) error { return executor.Keep(t, rest) })
-	if next := filter.onlyReader(); rest == nil && n.chained && filter.chained && next != nil && next.reader.Kind == plan.Map {
-		used := make([]bool, len(n.Fields))
-		for _, e := range next.reader.Select {
-			for c := range e.Columns() {
-				used[c.Col] = true
-			}
+	l.reader.condition = expr.NewAnd(left...)
+}
+
+// skipUnusedColumns finds the columns of a source that nothing after its scan looks at.
+func (n *node) skipUnusedColumns() {
+	used, l := make([]bool, len(n.Fields)), n.onlyReader()
+	for ; l != nil && l.reader.Kind == plan.Filter && l.passesAnyValues(); l = l.reader.onlyReader() {
+		for c := range l.reader.condition.Columns() {
+			used[c.Col] = true
 		}
-		for col := range used {
-			if !used[col] {
-				n.source.selection.Unused = append(n.source.selection.Unused, field.Col(col))
-			}
+	}
+	if l == nil || !l.passesAnyValues() || n.source.layout != nil {
+		return
+	}
+	reader := l.reader.Node
+	if reader.Kind == plan.Combine {
+		reader = reader.Of
+	}
+	known := reader.Reads(slices.Repeat([]bool{true}, len(reader.Fields)), func(side int, col field.Col) {
+		if side < len(l.reader.in) && l.reader.in[side] == l {
+			used[col] = true
+		}
+	})
+	for col := range used {
+		if known && !used[col] {
+			n.source.selection.Unused = append(n.source.selection.Unused, field.Col(col))
 		}
 	}
 }
+
+// passesAnyValues reports whether the channel itself looks at no column.
+func (l *link) passesAnyValues() bool { return len(l.Keys) == 0 && l.Local == physical.NoLocal }
+
+// blanked puts zeros, which all batches share, in the place of the columns that a scan has left out.
+func (s *source) blanked(batch *column.Batch) *column.Batch {
+	if len(s.selection.Unused) == 0 {
+		return batch
+	}
+	batch = &column.Batch{Rows: batch.Rows, Columns: slices.Clone(batch.Columns)}
+	for _, col := range s.selection.Unused {
+		t := s.fields[col].Type
+		batch.Columns[col] = blanks()[t.Storage()].Slice(0, batch.Rows)
+		batch.Columns[col].Type = t
+	}
+	return batch
+}
+
+var blanks = sync.OnceValue(func() map[field.Storage]*column.Vector {
+	byStorage := map[field.Storage]*column.Vector{}
+	for _, t := range []field.Type{field.Long, field.Double, field.String, field.HugeInt} {
+		v := column.Make(t, table.BatchRows)
+		byStorage[t.Storage()] = &v
+	}
+	return byStorage
+})
 
 // builtKeys gathers one key of a join's built side from all of its tables.
 type builtKeys struct {

@@ -19,7 +19,8 @@ import (
 // source hands the splits of a source's files to its tasks.
 type source struct {
 	*table.Source
-	inbox *schedule.Inbox
+	fields field.Schema
+	inbox  *schedule.Inbox
 	// unfetched counts the splits that the scheduler has yet to place.
 	unfetched int
 
@@ -37,7 +38,7 @@ type source struct {
 }
 
 func newSource(j *job, n *node, files *table.Source) *source {
-	s := &source{Source: files, queued: make([][]int, n.Parallelism), wake: make([]chan struct{}, n.Parallelism)}
+	s := &source{Source: files, fields: n.Fields, queued: make([][]int, n.Parallelism), wake: make([]chan struct{}, n.Parallelism)}
 	for i := range s.wake {
 		s.wake[i] = make(chan struct{}, 1)
 	}
@@ -154,7 +155,7 @@ func (t *task) scan(use func(*column.Batch)) {
 func (t *task) scanSplit(split table.Split, use func(*column.Batch)) {
 	for batch, err := range split.Select(t.source.selected()) {
 		t.check(err)
-		use(batch)
+		use(t.source.blanked(batch))
 		if !t.needed() {
 			return
 		}

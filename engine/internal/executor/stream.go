@@ -51,11 +51,8 @@ func project(t Task, lists [][]*expr.Expr) error {
 	return nil
 }
 
-// Filter keeps the rows for which the node's Where is true.
-func Filter(t Task, n *physical.Node) error { return Keep(t, n.Where) }
-
-// Keep keeps the rows for which a condition is true, or all if it is nil.
-func Keep(t Task, condition *expr.Expr) error {
+// Filter keeps the rows for which a condition is true, or all if it is nil.
+func Filter(t Task, condition *expr.Expr) error {
 	if condition == nil {
 		return Pass(t, nil)
 	}

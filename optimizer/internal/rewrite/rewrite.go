@@ -29,6 +29,7 @@ var passes = [...]pass{
 	{"merge equal filters and joins", mergeEqual},
 	{"limit windows", limitWindows},
 	{"combine distinct aggregates", combineDistinctAggregates},
+	{"rescan", rescan},
 }
 
 // Result is a rewritten program, and what was done to it.

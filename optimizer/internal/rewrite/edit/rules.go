@@ -27,6 +27,7 @@ var (
 	ShareShuffle    = Rule{"share-shuffle", "%s is shuffled by %s once for all its readers"}
 	AvoidCross      = Rule{"order-joins", "joins as %s, to ship about %s and build no needless cross product"}
 	CopyShared      = Rule{"copy-shared", "%s is computed anew for %s, with only the rows and fields that it wants"}
+	Rescan          = Rule{"rescan", "%s is read again for %s, so that each scan can skip the rows that its own joins drop"}
 	DropEmpty       = Rule{"drop-empty", "%s yields no rows, because a condition from %s is never true"}
 	DropWindow      = Rule{"prune-columns", "%s is dropped, because none of its results is read"}
 	LimitWindow     = Rule{"limit-window", "%s keeps only the rows of each partition that rank up to %s, as %s asks"}
