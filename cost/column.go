@@ -137,7 +137,8 @@ func (c *Column) state(stats *plan.ColumnStats, t field.Type, rows float64) {
 	if stats.Distinct.Known {
 		c.unique = c.Distinct >= 0.97*rows*(1-c.Nulls) // counts of distinct values are a little off
 	}
-	if c.Width = stats.Width.Or(c.Width); stats.Frequent != nil {
+	c.Width = stats.Width.Or(c.Width)
+	if stats.Frequent != nil {
 		c.stated = stats
 	}
 	low, hasLow := position(stats.Min, t)

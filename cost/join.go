@@ -31,7 +31,8 @@ func pair(op *plan.Operator, inputs []*Estimate) pairing {
 		p.sides = apart(left.Columns(), right.Columns())
 	}
 	for side, in := range inputs[:2] {
-		if keys[side] = in.keys(buffers[side][:0], op.Keys[side]); in.columns != nil {
+		keys[side] = in.keys(buffers[side][:0], op.Keys[side])
+		if in.columns != nil {
 			keys[side] = pick(buffers[side][:0], p.sides[side], op.Keys[side])
 		}
 		unique[side] = in.Known() && in.High().Rows <= 1 || slices.ContainsFunc(keys[side], func(c Column) bool { return c.unique })
@@ -116,13 +117,13 @@ func joined(op *plan.Operator, inputs []*Estimate) Estimate {
 		e = p.estimate(op, inputs)
 	}
 	sides := p.sides
-	columns := selected(op.Select, sides)
+	columns, keys := selected(op.Select, sides), [2]field.Positions{field.PositionsIn(op.Keys[0]), field.PositionsIn(op.Keys[1])}
 	for c, item := range op.Select {
 		if item.Op != expr.Column {
 			continue
 		}
 		side, column := int(item.Side), &columns[c]
-		if key := slices.Index(op.Keys[side], item.Col); key >= 0 && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
+		if key := keys[side].Of(item.Col); key >= 0 && (op.JoinType == plan.Inner || op.JoinType == plan.Semi) {
 			*column = p.Key(op.JoinType, side, *column, sides[1-side][op.Keys[1-side][key]])
 			column.nullsCounted = !op.NullsMatch(key)
 		} else {

@@ -198,13 +198,15 @@ func (m *Match) Column(join plan.JoinType, side int, c Column) Column {
 		return c.detached()
 	}
 	if m.after != nil && (join == plan.Inner || join == plan.Semi) {
-		if c.ref.View = m.after.apply(side, c.ref.View); m.after.within[side] > 0 {
+		c.ref.View = m.after.apply(side, c.ref.View)
+		if m.after.within[side] > 0 {
 			c.within = m.after.within[side]
 		}
 	}
 	// Just as many nulls as the key has are most likely the same ones, as where the key was computed from the column.
 	if c.Nulls > 0 && c.Nulls == m.nulls[side] && (join == plan.Inner || join == plan.Semi) {
-		if c.Nulls = 0; m.after == nil {
+		c.Nulls = 0
+		if m.after == nil {
 			c = c.detached()
 		}
 	}

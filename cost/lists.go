@@ -60,7 +60,8 @@ func listed(op *plan.Operator, input []Column) []Column {
 			column.Distinct, column.Domain = max(column.Distinct, count), max(column.Domain, count)
 		}
 		if nulls > 0 {
-			if *column = column.detached(); op.Fields[c].Type == field.String { // a null text takes no room
+			*column = column.detached()
+			if op.Fields[c].Type == field.String { // a null text takes no room
 				column.Width *= items / (items + nulls)
 			}
 		}

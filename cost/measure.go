@@ -58,7 +58,8 @@ func apart(left, right []Column) [2][]Column {
 		if view == nil || view == last {
 			continue
 		}
-		if last = view; slices.ContainsFunc(left, func(c Column) bool { return c.ref.View.SameRows(view) }) {
+		last = view
+		if slices.ContainsFunc(left, func(c Column) bool { return c.ref.View.SameRows(view) }) {
 			var renewal Renewal
 			right = slices.Clone(right)
 			for c := range right {
@@ -169,11 +170,14 @@ func doubtOfShare(s synopsis.Share) doubt {
 // fewestGrouped is the least number of rows, and of groups, for which counting the groups is worth reading their keys.
 const fewestGrouped = 1000
 
+// mostKeys bounds the keys of a grouping that are sorted by table, which takes quadratic time.
+const mostKeys = 64
+
 // eachTable visits the places of the keys that have synopses, table by table.
 func eachTable(keys []Column, together func(a, b synopsis.Ref) bool, visit func(places []int, refs []synopsis.Ref)) {
 	for i := range keys {
 		with := func(other Column) bool { return together(keys[i].ref, other.ref) }
-		if keys[i].ref.View == nil || slices.ContainsFunc(keys[:i], with) {
+		if keys[i].ref.View == nil || len(keys) > mostKeys || slices.ContainsFunc(keys[:i], with) {
 			continue
 		}
 		var places []int
@@ -191,7 +195,8 @@ func eachTable(keys []Column, together func(a, b synopsis.Ref) bool, visit func(
 func combinations(keys []Column, places []int, refs []synopsis.Ref) (count float64, ok bool) {
 	own := make([]float64, len(places))
 	for i, k := range places {
-		if own[i] = max(keys[k].Domain, keys[k].Distinct); keys[k].resized {
+		own[i] = max(keys[k].Domain, keys[k].Distinct)
+		if keys[k].resized {
 			return 0, false
 		}
 	}
@@ -238,7 +243,8 @@ func groupViews(keys []Column) {
 		}
 	})
 	for k, view := range views {
-		if keys[k].ref.View, keys[k].stated = view, nil; view == nil {
+		keys[k].ref.View, keys[k].stated = view, nil
+		if view == nil {
 			keys[k] = keys[k].detached()
 		}
 	}

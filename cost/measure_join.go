@@ -184,7 +184,7 @@ func (m *Match) correctByBounds(side int, wide, narrow *Column, even float64, co
 		if follow {
 			m.ensureAfter().cuts[side], m.after.within[side] = cut, float32(even)
 		}
-		if informed && !view.Untouched() && (!covered || isPartial(narrow)) { // else the join itself tells more
+		if informed && !view.Untouched() && (!covered || !wide.ref.Modelled()) { // a model's join tells more
 			within = max(cut.Share(), 1/max(wide.Origin, 1))
 		}
 	}

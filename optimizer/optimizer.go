@@ -73,7 +73,8 @@ type compilation struct {
 var compilations = sync.Pool{New: func() any { return new(compilation) }}
 
 // Compile returns the cheapest plan that it finds for a program, verified. An error about the
-// program is a diag.List. Compile never changes the program, touches no file, and may be called concurrently.
+// program is a diag.List. Compile never changes the program, and may be called concurrently. It reads no file, but
+// for the samples that a plan.Inspector has left it.
 func Compile(program *plan.Program, opts ...Option) (*physical.OptimizedPlan, error) {
 	c := compilations.Get().(*compilation)
 	c.options, c.program, c.rewrites, c.bounded = options{}, program, nil, false

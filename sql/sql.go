@@ -28,6 +28,8 @@ type Options struct {
 	Folder string
 	// OutDir is where CREATE TABLE writes, relative to the script's folder. The default is "out".
 	OutDir string
+	// Thrifty is as for table.Inspector.
+	Thrifty bool
 	// Program holds options as for plan.Load, such as plan.WithParallelism and plan.WithParameters.
 	Program []plan.Option
 }
@@ -71,7 +73,7 @@ func (b *binder) program(file *diag.File, options Options) (*plan.Program, error
 	if err != nil {
 		return nil, err
 	}
-	catalog, inspector := options.Catalog, table.Inspector{}
+	catalog, inspector := options.Catalog, table.Inspector{Thrifty: options.Thrifty}
 	if catalog == nil {
 		// No other script will ask this catalog, so only the columns that this one names are worth a sample.
 		lower := syntax.KeyOf(file.Text)

@@ -19,6 +19,9 @@ type Inspector struct {
 	// Wanted reports whether a column's statistics matter. Those of the others are left rough, which is quicker.
 	// Nil wants all.
 	Wanted func(column string) bool
+	// Thrifty samples only conditions, unless a table is very small or very large. It suits a plan that is run at once,
+	// where measuring joins would take longer than the better plan is likely to save.
+	Thrifty bool
 }
 
 func everyColumn(string) bool { return true }
@@ -40,6 +43,7 @@ func (i Inspector) Inspect(dir string, file *plan.File, fields field.Schema) (fi
 	fields, stats, err := d.inspect(fields, i.Wanted)
 	if err == nil {
 		*file = d.options.File
+		d.sample.thrifty = i.Thrifty
 		d.addSamples(fields, stats)
 	}
 	return fields, stats, err

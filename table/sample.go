@@ -25,6 +25,7 @@ type sample struct {
 	// allFiles reports that they are all that the dataset has.
 	allFiles bool
 	sorted   []bool
+	thrifty  bool
 }
 
 // An estimate describes fields from some files. Sorted marks those whose values lie apart in different row groups.

@@ -23,6 +23,8 @@ const (
 	// for any row of it, so few windows are read of a column that is alike throughout, and many of one that is sorted.
 	sampleRows, windowRows  = 24 << 10, 120 << 10
 	fewWindows, manyWindows = 2, 16
+	// Up to so many rows, all columns share the sample of many windows, which shows how any two depend on each other.
+	oneSampleRows = 5 * windowRows
 )
 
 // addSamples gives a synopsis to each field that the files store.
@@ -87,17 +89,17 @@ func parquetSamples(from *sample, parts []*part, fields field.Schema, rows float
 	}
 	large := &largeSource{fields: fields, groups: groups, share: float64(total) / rows}
 	sampleOf := func(windows int64) *synopsis.Table {
-		s := synopsis.Sampling{Whole: from.allFiles && total <= wholeRows, Rows: float64(total), Large: large}
+		s := synopsis.Sampling{Whole: from.allFiles && total <= wholeRows, Rows: float64(total), Large: large, Thrifty: from.thrifty}
 		if !s.Whole {
 			s.Rows = float64(min(sampleRows, total))
-			s.Gap = (1 - float64(min(windows*windowRows, total))/rows) / float64(windows)
+			s.Gap = max(1-float64(min(windows*windowRows, total))/rows, 0) / float64(windows)
 		}
 		picks := sync.OnceValue(func() []pick { return pickRows(groups, windows, int64(s.Rows)) })
 		s.Read = func(cols []field.Col) ([]column.Vector, error) { return readPicks(picks(), fields, cols) }
 		return synopsis.NewSample(rows, s)
 	}
 	thorough := sampleOf(manyWindows)
-	if total <= (fewWindows+1)*windowRows || len(groups) <= fewWindows {
+	if total <= (fewWindows+1)*windowRows || (total <= oneSampleRows && !from.thrifty) || len(groups) <= fewWindows {
 		return func(int) *synopsis.Table { return thorough }
 	}
 	quick := sampleOf(fewWindows)

@@ -26,6 +26,8 @@ type input struct {
 	engine      engineFlag
 	parameters  parameterFlags
 	sqlFlags
+	// thrifty marks a plan that runs here and now, and whose estimates nobody sees.
+	thrifty bool
 	// guard knows all files that the latest plan was made from, and all that it reads.
 	guard func() *output.Guard
 }
@@ -112,9 +114,9 @@ func (in *input) plan(cmd *cobra.Command, arg argument, options ...optimizer.Opt
 func (in *input) parse(arg argument, name string, data []byte) (*plan.Program, error) {
 	options := []plan.Option{plan.WithParallelism(int(in.parallelism)), plan.WithParameters(in.parameters.values)}
 	if arg.isSQL(data) {
-		return in.parseSQL(name, data, options)
+		return in.parseSQL(name, data, options, in.thrifty)
 	}
-	return plan.Parse(name, data, append(options, plan.WithInspector(table.Inspector{}), plan.WithFrontEnd(sql.FrontEnd{}))...)
+	return plan.Parse(name, data, append(options, plan.WithInspector(table.Inspector{Thrifty: in.thrifty}), plan.WithFrontEnd(sql.FrontEnd{}))...)
 }
 
 // guardFiles sets the guard, and has it check -o. The program is nil for a saved plan.

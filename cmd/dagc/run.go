@@ -76,6 +76,7 @@ func (f *runFlags) run(cmd *cobra.Command, arg argument) error {
 		return usageErrorf("--replace and --setup are for --flink and --spark")
 	}
 	prepareHeap(float64(f.memory))
+	f.thrifty = !f.analyze
 	optimized, program, err := f.plan(cmd, arg)
 	if err != nil {
 		return err

@@ -44,8 +44,8 @@ func (f *sqlFlags) catalogFile() string {
 	return f.tables
 }
 
-func (f *sqlFlags) parseSQL(name string, text []byte, program []plan.Option) (_ *plan.Program, err error) {
-	options := sql.Options{Folder: f.tables, Program: program}
+func (f *sqlFlags) parseSQL(name string, text []byte, program []plan.Option, thrifty bool) (_ *plan.Program, err error) {
+	options := sql.Options{Folder: f.tables, Program: program, Thrifty: thrifty}
 	if path := f.catalogFile(); path != "" {
 		options.Catalog, err = plan.LoadCatalog(path)
 	}

@@ -34,7 +34,8 @@ func (d *document) parseWithoutLongWords() *yaml.Node {
 	if words == nil {
 		return nil
 	}
-	if short.WriteString(d.file.Text[done:]); strings.Count(short.String(), wordMark) != len(words) {
+	short.WriteString(d.file.Text[done:])
+	if strings.Count(short.String(), wordMark) != len(words) {
 		return nil
 	}
 	shorter := document{&diag.File{Name: d.file.Name, Text: short.String()}, &Report{}}

@@ -3,19 +3,12 @@ package synopsis
 import (
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/dagc/dagc/plan/field"
 )
 
 // A bridge tells how the cells of two tables join on some keys.
-type bridge struct {
-	carrier
-	// ofAll holds the messages of each side's whole table, and its reaches, since most joins need those.
-	ofAll [2][2]atomic.Pointer[message]
-}
-
-type carrier interface {
+type bridge interface {
 	// carry takes the weights of one side to the other, where each cell gets the share of them that one of its rows joins with.
 	carry(to int, from weights) message
 	// reach gives each cell of a side the share of its rows that find any partner among some of the other's rows.
@@ -24,26 +17,11 @@ type carrier interface {
 
 // A crossing is one direction of a bridge.
 type crossing struct {
-	bridge *bridge
+	bridge bridge
 	to     int
 }
 
 func (c crossing) back() crossing { return crossing{c.bridge, 1 - c.to} }
-
-// carry returns a view's message, or its reach.
-func (c crossing) carry(from *View, reach bool) message {
-	send, known := c.bridge.carrier.carry, &c.bridge.ofAll[0][c.to]
-	if reach {
-		send, known = c.bridge.reach, &c.bridge.ofAll[1][c.to]
-	}
-	if !from.Untouched() {
-		return send(c.to, from.weigh())
-	}
-	if known.Load() == nil {
-		known.Store(new(send(c.to, from.weigh())))
-	}
-	return *known.Load()
-}
 
 // maxKeys is the most keys of a join that are looked at together.
 const maxKeys = 4
@@ -52,19 +30,16 @@ const maxKeys = 4
 type keySet [2][maxKeys]*Column
 
 // bridge returns the bridge between the keys' tables, or nil. It is built once.
-func (k *keySet) bridge() *bridge {
+func (k *keySet) bridge() bridge {
 	built, ok := k[0][0].bridges.Load(*k)
 	if !ok {
-		var b *bridge
-		if c := k.build(); c != nil {
-			b = &bridge{carrier: c}
-		}
-		built, _ = k[0][0].bridges.LoadOrStore(*k, b)
+		built, _ = k[0][0].bridges.LoadOrStore(*k, k.build())
 	}
-	return built.(*bridge)
+	b, _ := built.(bridge)
+	return b
 }
 
-func (k *keySet) build() carrier {
+func (k *keySet) build() bridge {
 	switch left, right := k[0][0], k[1][0]; {
 	case left.table.sample != nil && right.table.sample != nil:
 		return bridgeRows(k)
@@ -98,7 +73,7 @@ type overlap struct {
 	covered [2]float32
 }
 
-func bridgeBins(left, right *Column) carrier {
+func bridgeBins(left, right *Column) bridge {
 	histograms := [2]*Histogram{left.histogram(), right.histogram()}
 	if histograms[0] == nil || histograms[1] == nil || !left.typ.Joins(right.typ) {
 		return nil
@@ -129,7 +104,7 @@ func newBinSide(t *Table, counts Counts, distinct func(bin int) float64) binSide
 	return s
 }
 
-func bridgeLinks(columns [2]*Column, links [2]*Link) carrier {
+func bridgeLinks(columns [2]*Column, links [2]*Link) bridge {
 	b := &binBridge{}
 	for side, link := range links {
 		counts := link.Counts
@@ -204,7 +179,8 @@ func (b *binBridge) overlapTexts(h [2]*Histogram) {
 			bins[side], bins[1-side] = bin, partner
 			if found && side == 0 {
 				b.meet(h, bins[0], bins[1], 1)
-			} else if bins[1-side] = h[1-side].Frequent; !found && rare[1-side] > 0 {
+			} else if !found && rare[1-side] > 0 {
+				bins[1-side] = h[1-side].Frequent
 				b.meet(h, bins[0], bins[1], min(rare[1-side]/unmatched[side], 1))
 			}
 		}

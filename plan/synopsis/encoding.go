@@ -80,7 +80,8 @@ func unitOf(t field.Type) uint32 {
 
 // Column adds a column to a model, from an encoded histogram and, for a text, all its frequent values.
 func (t *Table) Column(typ field.Type, histogram string, texts []string) *Column {
-	c := &Column{table: t, typ: typ, encoded: histogram, histogram: sync.OnceValue(func() *Histogram {
+	t.columns++
+	c := &Column{table: t, typ: typ, place: t.columns, encoded: histogram, histogram: sync.OnceValue(func() *Histogram {
 		h := t.decode(typ, histogram)
 		if h == nil || typ != field.String {
 			return h
@@ -179,7 +180,8 @@ func (d *decoder) done() bool { return !d.failed && len(d.bytes) == 0 }
 
 func (d *decoder) uvarint() uint64 {
 	x, length := binary.Uvarint(d.bytes)
-	if d.failed = d.failed || length <= 0; d.failed {
+	d.failed = d.failed || length <= 0
+	if d.failed {
 		return 0
 	}
 	d.bytes = d.bytes[length:]

@@ -36,6 +36,7 @@ func Combinations(refs []Ref, distinct []float64) (count float64, ok bool) {
 	case t.sample == nil:
 		view = view.anchor
 		count = view.remember(&q, func() answer { return answer{number: modelCombinations(view, columns, distinct)} }).number
+	case spares(t, t) && (!t.sample.Whole || view.Untouched()):
 	case t.sample.Whole && t.sample.load(columns...):
 		count = view.remember(&q, func() answer { return answer{number: float64(len(firstOfEach(view.weigh(), columns).cells))} }).number
 	case !t.sample.Whole && t.sample.Large != nil && len(refs) > 1:
@@ -67,7 +68,8 @@ func modelCombinations(v *View, columns []*Column, distinct []float64) float64 {
 	}
 	all := make([]counted, len(columns))
 	for i, c := range columns {
-		if all[i] = (counted{c.histogram(), distinct[i]}); all[i].Histogram == nil {
+		all[i] = (counted{c.histogram(), distinct[i]})
+		if all[i].Histogram == nil {
 			return 0
 		}
 		if !v.Untouched() {
@@ -114,7 +116,8 @@ func Grouped(refs []Ref) *View {
 		return view.anchor
 	}
 	grouped := NewView(t)
-	grouped.filtered, grouped.keep = true, func() weights {
+	grouped.filtered, grouped.selection = true, nil
+	grouped.keep = func() weights {
 		if !t.sample.load(columns...) {
 			return view.weigh()
 		}

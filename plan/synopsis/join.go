@@ -22,7 +22,7 @@ type Join struct {
 type leafMatch struct {
 	keys   keySet
 	leaves [2]*View
-	bridge *bridge
+	bridge bridge
 	pairs  measure
 	// found is NaN until it is asked for.
 	found [2]float64
@@ -39,7 +39,7 @@ type measure struct {
 // nothing can be measured.
 func Meet(keys [2][]Ref, deep [2]bool, guess float64) (Join, bool) {
 	var set keySet
-	if len(keys[0]) > maxKeys {
+	if len(keys[0]) > maxKeys || spares(keys[0][0].Column.table, keys[1][0].Column.table) {
 		return Join{}, false
 	}
 	for side := range 2 {
@@ -53,11 +53,13 @@ func Meet(keys [2][]Ref, deep [2]bool, guess float64) (Join, bool) {
 	j := Join{keys: [2]Ref{keys[0][0], keys[1][0]}}
 	var views [2]*View
 	for side, key := range j.keys {
-		if views[side] = key.View.anchor; deep[side] {
+		views[side] = key.View.anchor
+		if deep[side] {
 			views[side] = key.View.certain()
 		}
 	}
-	if j.match = matchLeaves(&set, views[0], views[1]); j.match.bridge == nil {
+	j.match = matchLeaves(&set, views[0], views[1])
+	if j.match.bridge == nil {
 		return Join{}, false
 	}
 	j.Share = j.weigh(j.match.pairs, j.match.leaves, guess)
@@ -78,7 +80,7 @@ func matchLeaves(keys *keySet, left, right *View) *leafMatch {
 	return m
 }
 
-func measurePairs(b *bridge, views [2]*View) measure {
+func measurePairs(b bridge, views [2]*View) measure {
 	// The side with fewer joins sends, since its message is the likelier to be used again.
 	to := 0
 	if views[1].rough && !views[0].rough || views[1].rough == views[0].rough && views[1].joins > views[0].joins {
@@ -96,13 +98,12 @@ func measurePairs(b *bridge, views [2]*View) measure {
 
 // weigh says how far a measure is to be trusted over a guess.
 func (j *Join) weigh(m measure, views [2]*View, guess float64) Share {
-	left, right := j.keys[0].Column, j.keys[1].Column
 	switch {
-	case left.table.sample == nil:
+	case j.keys[0].Column.table.sample == nil:
 		return modelled(m.share, m.share*views[0].leaf.weigh().total*views[1].leaf.weigh().total)
 	case !views[0].rough && !views[1].rough:
 		return exactly(m.share)
-	case left.drifts && right.drifts: // their stretches meet all at once, or not at all
+	case j.bothSkip(): // their stretches meet all at once, or not at all
 		return Share{guess, guess / 4, guess * 4}
 	}
 	slack := 0.0
@@ -114,6 +115,12 @@ func (j *Join) weigh(m measure, views [2]*View, guess float64) Share {
 	return sampled(m.share, m.hits, m.unit, slack, guess)
 }
 
+// bothSkip reports whether each sample lacks whole ranges of the keys.
+func (j *Join) bothSkip() bool {
+	skips := func(c *Column) bool { return c.drifts && c.table.sample.Gap > 0 }
+	return skips(j.keys[0].Column) && skips(j.keys[1].Column)
+}
+
 // Found is the share of a side's leaf that has a partner in the other's. It reports false where that is unknown.
 func (j *Join) Found(side int) (float64, bool) {
 	m := j.match
@@ -123,7 +130,7 @@ func (j *Join) Found(side int) (float64, bool) {
 	}
 	if math.IsNaN(m.found[side]) {
 		m.found[side], _ = own.weigh().mean(crossing{m.bridge, side}.carry(other, true))
-		if rows, ok := m.bridge.carrier.(*rowBridge); ok && other.rough {
+		if rows, ok := m.bridge.(*rowBridge); ok && other.rough {
 			m.found[side] /= rows.seenOf(other.weigh(), own.send(crossing{m.bridge, 1 - side}))
 		}
 	}
@@ -141,10 +148,10 @@ func (j *Join) Follow() {
 		m = measurePairs(j.match.bridge, views)
 		j.Share = j.weigh(m, views, j.Value)
 	}
-	if m.hits == 0 || (views[0].rough || views[1].rough) && m.hits < fewestRows || j.keys[0].Column.drifts && j.keys[1].Column.drifts {
+	if m.hits == 0 || (views[0].rough || views[1].rough) && m.hits < fewestRows || j.bothSkip() {
 		return
 	}
-	bins, ok := j.match.bridge.carrier.(*binBridge)
+	bins, ok := j.match.bridge.(*binBridge)
 	if !ok || bins.hub == nil {
 		over := crossing{j.match.bridge, 0}
 		j.edges = [2]edge{{views[1], over}, {views[0], over.back()}}
@@ -188,9 +195,12 @@ func (j *Join) Domain(key Ref) (Ref, bool) {
 	return j.met, j.met.View != nil && (key == j.keys[0] || key == j.keys[1])
 }
 
+// Modelled reports whether the column is a model's.
+func (r Ref) Modelled() bool { return r.Column.table.sample == nil }
+
 // IsDomain reports whether the column is a model's unique one, which others may refer to.
 func (r Ref) IsDomain() bool {
-	if r.Column.histogram == nil {
+	if !r.Modelled() {
 		return false
 	}
 	h := r.Column.histogram()

@@ -79,6 +79,9 @@ func ByKey(keys [2][]Ref, guess float64) (Share, bool) {
 	if keys[0][0].Column.table.Rows < keys[1][0].Column.table.Rows {
 		keys[0], keys[1] = keys[1], keys[0]
 	}
+	if spares(keys[0][0].Column.table, keys[1][0].Column.table) {
+		return Share{}, false
+	}
 	var columns [maxTogether]*Column
 	for side := range 2 {
 		if len(keys[side]) > maxKeys || slices.ContainsFunc(keys[side], func(r Ref) bool { return r.large() == nil || !r.Together(keys[side][0]) }) {

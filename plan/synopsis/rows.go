@@ -16,7 +16,7 @@ type rowBridge struct {
 	count int
 }
 
-func bridgeRows(k *keySet) carrier {
+func bridgeRows(k *keySet) bridge {
 	var keys [2]*column.Batch
 	var reading sync.WaitGroup
 	for side := range 2 {
@@ -27,7 +27,8 @@ func bridgeRows(k *keySet) carrier {
 			}
 		})
 	}
-	if reading.Wait(); keys[0] == nil || keys[1] == nil {
+	reading.Wait()
+	if keys[0] == nil || keys[1] == nil {
 		return nil
 	}
 	return newRowBridge(keys)

@@ -18,6 +18,8 @@ type Sampling struct {
 	Rows float64
 	// Gap is the share of the source that lies unread between two stretches of the sample.
 	Gap float64
+	// Thrifty leaves keys unread where that would take much of the time that it takes to read the whole source.
+	Thrifty bool
 	// Large is nil for a source that cannot find rows by their keys.
 	Large Large
 	// Read returns some fields of the sample. It gives the same rows, in the files' order, each time.
@@ -30,17 +32,7 @@ type sample struct {
 	lock   sync.Mutex
 	rows   int
 	failed bool
-	tests  []test
 }
-
-// A test is a condition that was evaluated, over columns by their places.
-type test struct {
-	condition *expr.Expr
-	passed    weights
-}
-
-// maxTests bounds what a long-lived catalog remembers.
-const maxTests = 64
 
 // NewSample returns a table that reads no file until an estimate needs it to.
 func NewSample(rows float64, s Sampling) *Table {
@@ -50,6 +42,14 @@ func NewSample(rows float64, s Sampling) *Table {
 // Field adds the source's field at some place to a sample.
 func (t *Table) Field(place field.Col, typ field.Type) *Column {
 	return &Column{table: t, typ: typ, place: place}
+}
+
+// spares reports whether to leave the keys of some tables unread. Reading them takes some milliseconds, which is
+// nothing for very small tables, and little beside a run over a very large one.
+func spares(a, b *Table) bool {
+	const small, large = 20e3, 20e6
+	rows := max(a.Rows, b.Rows)
+	return a.sample != nil && a.sample.Thrifty && small < rows && rows < large
 }
 
 // load reports whether the columns' values are at hand. A file that cannot be read is left for the run to report.
@@ -67,7 +67,8 @@ func (s *sample) load(columns ...*Column) bool {
 		return missing == nil
 	}
 	vectors, err := s.Read(places)
-	if s.failed = err != nil || vectors[0].Len() == 0 || (s.rows > 0 && s.rows != vectors[0].Len()); s.failed {
+	s.failed = err != nil || vectors[0].Len() == 0 || (s.rows > 0 && s.rows != vectors[0].Len())
+	if s.failed {
 		return false
 	}
 	if s.rows == 0 {
@@ -102,24 +103,10 @@ func drifts(v *column.Vector) bool {
 	return near*factor < far
 }
 
-// test returns the rows that meet a condition, and the Gap if one of its columns drifts.
-func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, slack float64, ok bool) {
-	var columns []*Column
-	e = e.Substitute(func(c *expr.Expr) *expr.Expr {
-		read := columnOf(c).Column
-		columns = append(columns, read)
-		return expr.NewColumn(0, read.place, read.typ)
-	})
+// test evaluates a condition over some columns, which it reads by their places.
+func (s *sample) test(condition *expr.Expr, columns []*Column) (passed weights, ok bool) {
 	if !s.load(columns...) {
-		return passed, 0, false
-	}
-	if slices.ContainsFunc(columns, func(c *Column) bool { return c.drifts }) {
-		slack = s.Gap
-	}
-	s.lock.Lock()
-	defer s.lock.Unlock()
-	if at := slices.IndexFunc(s.tests, func(t test) bool { return t.condition.Equal(e) }); at >= 0 {
-		return s.tests[at].passed, slack, true
+		return passed, false
 	}
 	batch := &column.Batch{Rows: s.rows}
 	for _, c := range columns {
@@ -128,17 +115,16 @@ func (s *sample) test(e *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weigh
 	}
 	// Short batches keep what the condition computes in the processor's cache.
 	for from := 0; from < s.rows; from += column.BatchRows {
-		rows, err := e.Filter(batch.Slice(from, min(from+column.BatchRows, s.rows)))
+		rows, err := condition.Filter(batch.Slice(from, min(from+column.BatchRows, s.rows)))
 		if err != nil {
-			return weights{}, 0, false
+			return weights{}, false
 		}
 		for _, row := range rows {
 			passed.cells = append(passed.cells, int32(from)+row)
 		}
 	}
 	passed.of, passed.total = ones(len(passed.cells)), float64(len(passed.cells))
-	s.tests = append(s.tests[len(s.tests)/maxTests:], test{e, passed})
-	return passed, slack, true
+	return passed, true
 }
 
 // A Share is a measured part of some rows, or of some pairs of rows.
@@ -152,7 +138,7 @@ func exactly(share float64) Share { return Share{share, share, share} }
 
 // modelled is a share that a model gave. The rarer the rows, the less do its cells and bins tell of them.
 func modelled(share, rows float64) Share {
-	factor := 1.1 + 4/math.Sqrt(max(rows, 0)+1)
+	factor := 1.3 + 5/math.Sqrt(max(rows, 0)+1)
 	return Share{share, share / factor, share * factor}
 }
 

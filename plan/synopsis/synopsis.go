@@ -24,6 +24,12 @@ type Table struct {
 	sizes   []float32
 	sample  *sample
 	encoded string
+	// columns counts those that a model has been given.
+	columns field.Col
+
+	all        selection
+	lock       sync.Mutex
+	selections []*selection
 }
 
 // Column is one column of a Table.
@@ -33,7 +39,7 @@ type Column struct {
 	// histogram is a model's. It returns nil where that is damaged.
 	histogram func() *Histogram
 	encoded   string
-	// A sample's column has a place among the source's fields, and values once they have been read.
+	// place tells the table's columns apart. A sample's is that among the source's fields, and it has values once they are read.
 	place  field.Col
 	values *column.Vector
 	// drifts reports that rows which lie close together in the files have like values.

@@ -63,15 +63,21 @@ func (r Ref) Commonest() (field.Value, float64) {
 		return field.Value{}, 0
 	}
 	a := leaf.remember(&question{about: commonestValue, columns: [maxTogether]*Column{c}}, func() (best answer) {
-		rows := leaf.weigh().cells
+		const enough = 4096 // for any value that is common enough to matter
+		all := leaf.weigh().cells
+		rows := make([]int32, min(len(all), enough))
+		for i := range rows {
+			rows[i] = all[i*len(all)/len(rows)]
+		}
 		numbers, counts := newNumbering(len(rows)), make([]int32, len(rows)+1)
 		eachKey(batchOf([]*Column{c}).Gather(rows), func(i int, hash uint64) {
 			number := numbers.add(hash)
-			if counts[number]++; float64(counts[number]) > best.number {
+			counts[number]++
+			if float64(counts[number]) > best.number {
 				best.number, best.row = float64(counts[number]), int(rows[i])
 			}
 		})
-		if best.number < LeastCommon(c.values.Len()) || !Nameable(c.values.Value(best.row).Text) {
+		if best.number < LeastCommon(len(rows)) || best.number*float64(len(all)) < LeastCommon(c.values.Len())*float64(len(rows)) || !Nameable(c.values.Value(best.row).Text) {
 			return answer{}
 		}
 		best.number /= float64(len(rows))
@@ -96,8 +102,8 @@ func (r Ref) Cut(low, high int64) Cut {
 				return expr.New(op, expr.NewColumn(0, 0, typ), expr.NewLiteral(field.Value{Type: typ, Valid: true, Int: bound}))
 			}
 			between := expr.NewAnd(compare(expr.GreaterEqual, low), compare(expr.LessEqual, high))
-			if passed, _, ok := all.table.test(between, func(*expr.Expr) Ref { return r }); ok {
-				return passed
+			if s := all.table.test(between, func(*expr.Expr) Ref { return r }); !s.failed {
+				return s.passed
 			}
 			return allRows(len(all.table.everything().cells))
 		}))}

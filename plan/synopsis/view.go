@@ -27,6 +27,8 @@ type View struct {
 	weights  weights
 	weighed  bool
 	filtered bool
+	// selection is nil, or has the same weights.
+	selection *selection
 	// sent holds the view's messages, and matches what a leaf has in common with others.
 	sent    []sentMessage
 	matches []*leafMatch
@@ -52,7 +54,7 @@ type Ref struct {
 
 // NewView returns all rows of a table.
 func NewView(t *Table) *View {
-	v := &View{table: t, rough: t.partial()}
+	v := &View{table: t, rough: t.partial(), selection: &t.all}
 	v.leaf, v.anchor = v, v
 	return v
 }
@@ -174,45 +176,31 @@ const fewestRows = 40
 // Test measures the share of a view's rows that meet a condition, whose columns are all in that view. Where only a
 // sample tells, the guess stands unless that speaks against it. It reports false where nothing can be measured.
 func (v *View) Test(condition *expr.Expr, columnOf func(*expr.Expr) Ref, guess float64) (Filter, bool) {
-	passed, slack, ok := v.table.test(condition, columnOf)
-	if !ok {
+	s := v.table.test(condition, columnOf)
+	if s.failed {
 		return Filter{}, false
 	}
-	kept := &View{table: v.table, rough: v.leaf.rough, weights: passed, weighed: true, filtered: true}
-	if kept.leaf, kept.anchor = kept, kept; v.leaf.filtered || v.table.sample == nil {
-		kept.weights = v.leaf.weigh().and(passed)
+	kept := NewView(v.table)
+	kept.weights, kept.weighed, kept.filtered, kept.selection = s.rows, true, true, s
+	if v.leaf.filtered {
+		kept.weights, kept.selection = v.leaf.weigh().and(s.passed), nil
 	}
 	all, left := v.weigh(), kept.weights
 	if v != v.leaf {
-		left = all.and(passed)
+		left = all.and(s.passed)
 	}
 	f := Filter{Share: exactly(ratio(left.total, all.total)), leaf: v.leaf, kept: kept}
 	switch {
 	case v.table.sample == nil:
 		f.Share = modelled(f.Value, kept.weights.total)
 	case v.rough:
-		f.Share = sampled(f.Value, len(left.cells), 1/float64(len(all.cells)+1), slack, guess)
+		f.Share = sampled(f.Value, len(left.cells), 1/float64(len(all.cells)+1), s.slack, guess)
 	}
 	f.Value, f.High = min(f.Value, 1), min(f.High, 1)
 	if len(left.cells) == 0 || v.rough && len(left.cells) < fewestRows {
 		f.kept = nil
 	}
 	return f, true
-}
-
-// test returns the share of each cell that meets a condition, and how much of the table a sample of it may have skipped.
-func (t *Table) test(condition *expr.Expr, columnOf func(*expr.Expr) Ref) (passed weights, slack float64, ok bool) {
-	if t.sample != nil {
-		return t.sample.test(condition, columnOf)
-	}
-	shares := t.testModel(condition, columnOf)
-	passed = room(len(shares))
-	for cell, share := range shares {
-		if share > 0 {
-			passed.add(int32(cell), min(share, 1))
-		}
-	}
-	return passed, 0, shares != nil
 }
 
 // Apply returns any view of the filter's input as it is after the filter.
@@ -248,7 +236,7 @@ func (r *Renewal) Apply(v *View) *View {
 	var fresh *View
 	if v.before == nil {
 		fresh = NewView(v.table)
-		fresh.keep, fresh.filtered = v.weigh, v.filtered
+		fresh.keep, fresh.filtered, fresh.selection = v.weigh, v.filtered, v.selection
 	} else {
 		fresh = v.over(r.Apply(v.before), r.Apply(v.from))
 	}

@@ -179,7 +179,8 @@ func (b *binned) cut(values []*tally[int64], whole bool, unseen float64) {
 			rows += t.rows
 		}
 		bin := synopsis.Bin{Low: values[0].value, High: values[count-1].value, Distinct: float64(count) + unseen*once/max(singles, 1)}
-		if values, done = values[count:], done+weight; len(values) > 0 && bin.Distinct >= float64(count)+1 {
+		values, done = values[count:], done+weight
+		if len(values) > 0 && bin.Distinct >= float64(count)+1 {
 			bin.High = values[0].value - 1 // the gap to the next is as likely to hold them
 		}
 		if whole {

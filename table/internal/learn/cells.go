@@ -18,14 +18,17 @@ const (
 	levels = 12
 	// The tree is grown on about so many rows, and on so many of the columns.
 	trainingRows, trainingColumns = 16 << 10, 32
+	// referredColumns bounds the columns of other tables that a tree learns to tell of.
+	referredColumns = 8
 	// leastGain is what a split must tell, in nats for each unit of the table's weight.
 	leastGain = 2e-4
 )
 
-// A tree is grown over some features of the sampled rows. The first few are numbers of partners.
+// A tree is grown over some features of the sampled rows. The first few are numbers of partners. Those after its
+// own are columns of the rows that they refer to, which splits should tell of, but are not made on.
 type tree struct {
-	features [][]uint8
-	partners int
+	features      [][]uint8
+	partners, own int
 	// training holds rows by their levels, and entropy is x log x for each sum of their weights.
 	training []example
 	entropy  []float32
@@ -57,6 +60,8 @@ func (d *draft) divide() {
 			t.features = append(t.features, b.levels(d.weights))
 		}
 	}
+	t.own = len(t.features)
+	t.features = append(t.features, d.referredLevels()...)
 	t.pickExamples(d.weights)
 	root := &cell{examples: t.training, rows: make([]int32, d.Sample.Rows)}
 	for row := range root.rows {
@@ -79,6 +84,25 @@ func (d *draft) divide() {
 			d.cells[row] = uint8(i)
 		}
 	}
+}
+
+// referredLevels returns the levels of some columns of the rows that each row refers to, a few for each link.
+func (d *draft) referredLevels() (features [][]uint8) {
+	for _, l := range d.links[:min(len(d.links), referredColumns)] {
+		room := referredColumns / min(len(d.links), referredColumns)
+		for c := range l.to.columns {
+			if b := &l.to.columns[c]; c != l.to.col && len(b.Bins) > 1 && room > 0 {
+				theirs, own := b.levels(l.to.weights), make([]uint8, len(l.targets))
+				for row, target := range l.targets {
+					if target >= 0 {
+						own[row] = theirs[target]
+					}
+				}
+				features, room = append(features, own), room-1
+			}
+		}
+	}
+	return features
 }
 
 // logLevels spaces levels evenly between the logarithms of the least and the greatest number above 0.
@@ -155,7 +179,7 @@ func (t *tree) findSplit(c *cell) {
 	}
 	// Where features are independent, each degree of freedom adds half of this to their mutual information.
 	noise := squares / max(total, 1)
-	for f := range t.features {
+	for f := range t.own {
 		var examples [levels]int
 		clear(t.pairs)
 		for _, e := range c.examples {
@@ -173,7 +197,8 @@ func (t *tree) findSplit(c *cell) {
 		}
 		below := 0
 		for level, gain := range gains {
-			if below += examples[level]; gain > c.gain && min(below, len(c.examples)-below) >= fewestRows {
+			below += examples[level]
+			if gain > c.gain && min(below, len(c.examples)-below) >= fewestRows {
 				c.gain, c.feature, c.level = gain, f, uint8(level)
 			}
 		}

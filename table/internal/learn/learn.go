@@ -71,8 +71,8 @@ func Models(tables []*Table) {
 		d.columns = make([]binned, len(d.Fields))
 		inParallel(len(d.Fields), func(c int) { d.columns[c] = d.bin(c) })
 		d.findDependence()
-		d.divide()
 	})
+	each(drafts, (*draft).divide)
 	each(drafts, (*draft).finish)
 }
 

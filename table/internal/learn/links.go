@@ -148,7 +148,8 @@ func (l *link) judge(values map[uint64]bool) bool {
 	if hits == 0 {
 		return false
 	}
-	if l.found = hits / float64(len(values)) / l.to.share; l.to.share < 1 && l.found > 1-3/math.Sqrt(hits) {
+	l.found = hits / float64(len(values)) / l.to.share
+	if l.to.share < 1 && l.found > 1-3/math.Sqrt(hits) {
 		l.found = 1 // as far as a sample tells
 	}
 	// Any small numbers are among a table's dense ids. It takes gaps in those, or the same range, to say more.
