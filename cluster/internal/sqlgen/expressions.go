@@ -184,6 +184,9 @@ func (e *Expressions) ordered(value string, t field.Type) string {
 	if !t.Floating() || e.GuardNaN == nil || !e.MayBeNaN {
 		return value
 	}
+	if t == field.Float { // the guard reads a value back from its text, and a float's text is another double
+		return e.Cast(e.GuardNaN(e, e.Cast(value, field.Double)), t)
+	}
 	return e.GuardNaN(e, value)
 }
 
