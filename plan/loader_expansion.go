@@ -67,10 +67,7 @@ func (l *loader) expandQuery(ref Ref) {
 		if query == nil || !b.known() {
 			return NoRef, nil
 		}
-		context := QueryContext{Label: label, Locate: b.at("query").SpanIn}
-		if !b.def.src.Exists() {
-			context.Locate = func(int, int) diag.Span { return diag.Span{} }
-		}
+		context := QueryContext{Label: label, Locate: b.at("query").Locator()}
 		for _, place := range query.inputs {
 			input := NoRef
 			if place >= 0 {

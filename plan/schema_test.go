@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -52,6 +53,9 @@ func TestSchemaAcceptsValidPrograms(t *testing.T) {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
+		}
+		if strings.Contains(string(text), "\ntables:") {
+			continue // a catalog
 		}
 		if err := schema.Validate(asEditorsRead(t, text)); err != nil && !invalid(path) {
 			t.Errorf("%s: %v", path, err)

@@ -14,46 +14,54 @@ import (
 const whitespace = " \t\r\n"
 
 // SpanIn finds some bytes of a scalar's text in the file, through quotes, escapes and folded lines.
-// YAML adds and removes only white space, so it counts the other characters.
-func (v Value) SpanIn(offset, length int) diag.Span {
+func (v Value) SpanIn(offset, length int) diag.Span { return v.Locator()(offset, length) }
+
+// Locator returns SpanIn for many calls. YAML adds and removes only white space, so the text's other
+// characters stand in the file in the same order, and one pass finds them all.
+func (v Value) Locator() func(offset, length int) diag.Span {
 	text := v.Raw()
-	if strings.Trim(text, whitespace) == "" {
-		return v.Span()
-	}
-	offset = min(max(offset, 0), len(text))
-	first := inked(text[:offset])
-	last := first + inked(text[offset:min(offset+max(length, 0), len(text))])
-	source := v.doc.file.Text
-	start := v.textStart()
-	end := start
-	all := inked(text)
-	for seen := 0; end < len(source) && seen < min(max(last, first+1), all); {
-		size, ink := v.unit(source[end:])
-		if ink && seen == first {
-			start = end
+	// before counts, for each byte of the text, the characters before it that are not white space.
+	before, all := make([]int32, len(text)+1), int32(0)
+	for at, r := range text {
+		if !unicode.IsSpace(r) {
+			all++
 		}
-		end += size
-		if ink {
-			seen++
+		for i := at + 1; i <= min(at+utf8.UTFMax, len(text)); i++ {
+			before[i] = all
 		}
 	}
-	if first == all { // the end of the text
-		start = end
+	if all == 0 {
+		return func(int, int) diag.Span { return v.Span() }
 	}
-	marked, _, _ := strings.Cut(source[start:end], "\n")
-	span := v.doc.file.Cursor().Seek(start)
-	span.Length = int32(max(utf8.RuneCountInString(marked), 1))
-	return span
+	places := v.placeCharacters(int(all))
+	return func(offset, length int) diag.Span {
+		offset = min(max(offset, 0), len(text))
+		first, next := before[offset], before[min(offset+max(length, 0), len(text))]
+		start, end := places[first], places[min(max(next-1, first), all)].end
+		marked, _, _ := strings.Cut(v.doc.file.Text[start.start:end], "\n")
+		return diag.Span{Line: start.line, Column: start.column, Length: int32(max(utf8.RuneCountInString(marked), 1))}
+	}
 }
 
-// inked counts the characters that are not white space.
-func inked(text string) (count int) {
-	for _, r := range text {
-		if !unicode.IsSpace(r) {
-			count++
+// place is where a character, or the escape that stands for it, is written.
+type place struct{ start, end, line, column int32 }
+
+// placeCharacters finds a scalar's first characters that are not white space, and then the place that follows them.
+func (v Value) placeCharacters(count int) []place {
+	source, cursor := v.doc.file.Text, v.doc.file.CursorAt(spanOf(v.node))
+	places := make([]place, 0, count+1)
+	for at := v.textStart(); len(places) <= count; {
+		size, visible := 0, true
+		if len(places) < count && at < len(source) {
+			size, visible = v.unit(source[at:])
 		}
+		if visible {
+			span := cursor.Seek(at)
+			places = append(places, place{int32(at), int32(at + size), span.Line, span.Column})
+		}
+		at += size
 	}
-	return count
+	return places
 }
 
 // textStart is the offset in the file of a scalar's text, past its anchor, tag, quote or header.
@@ -72,7 +80,7 @@ func (v Value) textStart() int {
 }
 
 // unit measures the character or escape that source begins with.
-func (v Value) unit(source string) (size int, ink bool) {
+func (v Value) unit(source string) (size int, visible bool) {
 	switch {
 	case v.node.Style&yaml.SingleQuotedStyle != 0 && strings.HasPrefix(source, "''"):
 		return 2, true

@@ -2,6 +2,7 @@ package diag
 
 import (
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -9,6 +10,10 @@ import (
 type File struct {
 	Name string
 	Text string
+
+	// lineStarts holds the byte at which each line begins, once someone has asked.
+	lineStarts []int
+	findLines  sync.Once
 }
 
 func (f *File) name() string {
@@ -31,12 +36,26 @@ func (f *File) Line(number int32) string {
 }
 
 // Offset returns the byte at which a span begins.
-func (f *File) Offset(at Span) int {
+func (f *File) Offset(at Span) int { return f.CursorAt(at).offset }
+
+// CursorAt returns a cursor where a span begins.
+func (f *File) CursorAt(at Span) *Cursor {
+	f.findLines.Do(func() {
+		f.lineStarts = []int{0}
+		for c := f.Cursor(); c.offset < len(f.Text); {
+			c.step()
+			if int(c.line) > len(f.lineStarts) {
+				f.lineStarts = append(f.lineStarts, c.offset)
+			}
+		}
+	})
 	c := f.Cursor()
+	c.line = min(max(at.Line, 1), int32(len(f.lineStarts)))
+	c.offset = f.lineStarts[c.line-1]
 	for c.offset < len(f.Text) && (c.line < at.Line || (c.line == at.Line && c.column < at.Column)) {
 		c.step()
 	}
-	return c.offset
+	return c
 }
 
 // Cursor turns rising byte offsets into positions, in one pass over the text.
