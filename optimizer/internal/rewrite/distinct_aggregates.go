@@ -30,7 +30,7 @@ func combineDistinctAggregates(p *plan.Program, log *edit.Log) *plan.Program {
 	if !slices.ContainsFunc(p.Nodes, hasDistinctAggregates) {
 		return p
 	}
-	e, usage, estimates := edit.NewEditor(p), edit.UsageOf(p), edit.Estimates(p)
+	e, usage, estimates := edit.NewEditor(p), edit.UsageOf(p), edit.Estimates(p, log.Estimates)
 	for i, n := range p.Nodes {
 		if !hasDistinctAggregates(n) || usage[i].Pinned || n.Partitioner != "" || (n.Stats != nil && !n.Stats.Planned) {
 			continue

@@ -13,6 +13,11 @@ type scan struct {
 
 // Scan reads the fields of an operator, as new columns.
 func (g *Graph) Scan(ref plan.Ref, fields field.Schema) *Node {
+	// Tables are wide, so room for several spares most of the copying as the list grows.
+	const tablesAhead = 6
+	if g.columns == nil {
+		g.columns = make([]column, 0, len(fields)*tablesAhead)
+	}
 	columns := make([]Column, len(fields))
 	for i, f := range fields {
 		columns[i] = g.NewColumn(f.Name, f.Type)

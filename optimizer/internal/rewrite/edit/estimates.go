@@ -5,8 +5,8 @@ import (
 	"github.com/dagc/dagc/plan"
 )
 
-// Estimates returns the estimate of each of a program's nodes.
-func Estimates(p *plan.Program) []cost.Estimate {
+// Estimates returns the estimate of each of a program's nodes. The memo may be nil.
+func Estimates(p *plan.Program, memo cost.Memo) []cost.Estimate {
 	estimates := make([]cost.Estimate, len(p.Nodes))
 	var inputs []*cost.Estimate
 	for i := range p.Nodes {
@@ -14,7 +14,7 @@ func Estimates(p *plan.Program) []cost.Estimate {
 		for _, in := range SizedBy(p, &p.Nodes[i]) {
 			inputs = append(inputs, &estimates[in])
 		}
-		estimates[i] = cost.Of(p.Nodes[i].Operator, inputs)
+		estimates[i] = memo.Of(p.Nodes[i].Operator, inputs)
 	}
 	return estimates
 }

@@ -25,7 +25,7 @@ var (
 	AggregateEarly  = Rule{"aggregate-early", "%s begins on %s, before a join, which leaves about %s rows"}
 	SplitDistinct   = Rule{"split-count-distinct", "%s first drops repeats, so that a combiner can help"}
 	ShareShuffle    = Rule{"share-shuffle", "%s is shuffled by %s once for all its readers"}
-	AvoidCross      = Rule{"order-joins", "joins as %s, to ship about %s and build no needless cross product"}
+	OrderTables     = Rule{"order-joins", "joins as %s, to ship about %s"}
 	CopyShared      = Rule{"copy-shared", "%s is computed anew for %s, with only the rows and fields that it wants"}
 	Rescan          = Rule{"rescan", "%s is read again for %s, so that each scan can skip the rows that its own joins drop"}
 	DropEmpty       = Rule{"drop-empty", "%s yields no rows, because a condition from %s is never true"}

@@ -117,9 +117,13 @@ func (p *planner) consider(a, b bitSet) {
 		return
 	}
 	s := p.joined(j)
+	p.addGroupedCandidates(j.sides[0])
+	p.addGroupedCandidates(j.sides[1])
+	if p.isHopeless(j, s) {
+		return
+	}
 	var reducers [2]semiJoinReducer
 	for side, from := range j.sides {
-		p.addGroupedCandidates(from)
 		var t table
 		if from.relations.single() {
 			t = p.relations[from.relations.first()].table
@@ -137,6 +141,24 @@ func (p *planner) consider(a, b bitSet) {
 			}
 		}
 	}
+}
+
+// isHopeless reports whether a set has a candidate that costs less, shuffled anew, than two sides do before they are joined.
+func (p *planner) isHopeless(j *joinPair, s *joinSet) bool {
+	least := 0.0
+	for _, from := range j.sides {
+		cheapest := from.candidates[0].cost
+		for _, c := range from.candidates {
+			if c.partial || c.rows < from.rows {
+				return false
+			}
+			cheapest = min(cheapest, c.cost)
+		}
+		least += cheapest
+	}
+	return slices.ContainsFunc(s.candidates, func(c *candidate) bool {
+		return !c.partial && c.cost+p.model.Shuffle(c.size())*c.rounds < least
+	})
 }
 
 func (p *planner) joinCandidates(j *joinPair, s *joinSet, from [2]*candidate, reducers *[2]semiJoinReducer) {

@@ -113,10 +113,10 @@ func (r *rewriter) addDistinct(id string, origin *plan.Operator, at placement, i
 	return r.add(op, origin, at, in)
 }
 
-// streamed counts the rows at the start of the chain of filters and maps that ends in the node.
-func (n *node) streamed() float64 {
+// streamStart returns what feeds the chain of filters and maps that ends in the node.
+func (n *node) streamStart() *node {
 	for walked := 0; walked < maxWalk && n.Kind.RecordWise(); walked++ {
 		n = n.inputs[0]
 	}
-	return n.estimate.Rows
+	return n
 }

@@ -27,9 +27,9 @@ func (p *planner) best() *candidate {
 		return written
 	}
 	graph := p.joinGraph()
-	if p.crossesNeedlessly(&graph) {
+	if slices.ContainsFunc(p.members, listsTables) {
 		best, cost := p.search(&graph)
-		p.recordOrder(edit.AvoidCross, best, display.Bytes(max(cost-best.work, 0)))
+		p.recordOrder(edit.OrderTables, best, display.Bytes(max(cost-best.work, 0)))
 		return best
 	}
 	written, before := p.asWrittenOrder()
@@ -57,13 +57,8 @@ func (p *planner) asWrittenOrder() (*candidate, float64) {
 	return p.cheapest()
 }
 
-// crossesNeedlessly reports whether a FROM list of SQL crosses two sides that other tables would join.
-// Such an order says nothing of what its author wants.
-func (p *planner) crossesNeedlessly(g *joinGraph) bool {
-	return slices.ContainsFunc(p.members, func(m member) bool {
-		return m.Kind == plan.Cross && m.AnyOrder && g.around(m.sides[0])&m.sides[1] == 0 && g.component(m.sides[0])&m.sides[1] != 0
-	})
-}
+// listsTables reports whether a member is a comma of SQL's FROM, whose order says nothing of what its author wants.
+func listsTables(m member) bool { return m.Kind == plan.Cross && m.AnyOrder }
 
 // search returns the best candidate in any order, and its cost. It is exact within its budget, and else greedy.
 func (p *planner) search(graph *joinGraph) (*candidate, float64) {

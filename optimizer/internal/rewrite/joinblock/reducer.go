@@ -173,7 +173,7 @@ func (p *planner) asList(s semiJoinReducer, keys []cost.Column, rows float64, in
 
 // shippedBy returns what a table ships on its way that a reducer on some of a join's keys would cut.
 func (p *planner) shippedBy(t table, vars []*variable, keys []int) float64 {
-	if t.node == nil || !t.admitsReducer(p.root.placement()) {
+	if t.node == nil || !t.admitsReducer(p.root.placement()) || t.streamStart().kept != nil {
 		return 0
 	}
 	cols := t.colsOf(vars, keys)

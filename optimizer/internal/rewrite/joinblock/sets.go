@@ -190,7 +190,7 @@ func (p *planner) addRelation(rel *relation) {
 		}
 		return v.column
 	})
-	s.known, s.rounds, s.streamed = n.estimate.Known(), n.rounds, n.streamed()
+	s.known, s.rounds, s.streamed = n.estimate.Known(), n.rounds, n.streamStart().estimate.Rows
 	if n != rel.from.out.node {
 		n.stateRows(s.rows)
 	}

@@ -18,7 +18,7 @@ func (r *rewriter) asWritten(u *unit) *cost.Estimate {
 		return &e
 	}
 	if r.written == nil {
-		r.written = edit.Estimates(r.program)
+		r.written = edit.Estimates(r.program, nil)
 	}
 	return &r.written[u.ref]
 }
