@@ -8,7 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// addressSpace is what `ulimit -v` leaves of it. Go's runtime has taken much of it before the program starts.
+// addressSpace is the memory that can be used under `ulimit -v`. Go's runtime has taken many addresses before the
+// program starts, and of the rest a heap leaves some in gaps.
 func addressSpace() int64 {
 	var limit unix.Rlimit
 	if unix.Getrlimit(unix.RLIMIT_AS, &limit) != nil || limit.Cur > math.MaxInt64 {
@@ -17,5 +18,5 @@ func addressSpace() int64 {
 	var pages int64
 	sizes, _ := os.ReadFile("/proc/self/statm")
 	_, _ = fmt.Sscan(string(sizes), &pages) // Unknown counts as none.
-	return max(int64(limit.Cur)-pages*int64(os.Getpagesize()), 0)
+	return max(int64(limit.Cur)-pages*int64(os.Getpagesize()), 0) / 3 * 2
 }

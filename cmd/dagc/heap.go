@@ -33,7 +33,12 @@ func limitHeap(granted float64) int64 {
 }
 
 func budget(granted float64) (rows, process int64) {
-	return engine.Budget(cmp.Or(int64(min(granted, 1<<60)), max(defaultMemory(), 1)))
+	return engine.Budget(cmp.Or(int64(min(granted, 1<<60)), defaultMemory()))
 }
 
-var defaultMemory = sync.OnceValue(func() int64 { return engine.MachineMemory() / 2 })
+// defaultMemory is half of what there is, or less where that would leave no room for the rest of the process.
+var defaultMemory = sync.OnceValue(func() int64 {
+	const rest, least = 250 << 20, 16 << 20
+	total := engine.MachineMemory()
+	return max(min(total/2, total-rest), least)
+})
