@@ -31,8 +31,8 @@ type Estimate struct {
 	// plain is what Columns made up where columns is nil, so that the readers of a wide row share it.
 	plain []Column
 	op    *plan.Operator
-	// unexpanded holds the columns of an expand's input.
-	unexpanded []Column
+	// expansion is set on the output of an expand, and on a union that adds a few rows to one.
+	expansion *expansion
 }
 
 // Of estimates an operator's output from its inputs'. A head's input is its initial one, and an
@@ -48,6 +48,9 @@ func Of(op *plan.Operator, inputs []*Estimate) Estimate {
 		estimate = guessed
 	}
 	e := estimate(op, inputs)
+	if op.Kind != plan.Expand && op.Kind != plan.Union {
+		e.expansion = nil
+	}
 	if op.Opaque() {
 		e.describeOpaque(op, inputs)
 	}

@@ -17,8 +17,8 @@ func grouped(in *Estimate, cols []field.Col) physical.Estimate {
 	var buffer [8]Column
 	keys := in.keys(buffer[:0], cols)
 	groups, known := CountedGroups(keys, in.Rows)
-	if in.op != nil && in.op.Kind == plan.Expand && in.unexpanded != nil {
-		groups, known = in.groupsOfLists(cols)
+	if in.expansion != nil {
+		groups, known = in.expansion.groups(cols, 1)
 	}
 	known = known && !anyAssumed(keys)
 	size := physical.Estimate{Rows: groups, Basis: basis(known, in)}

@@ -21,7 +21,7 @@ func values(op *plan.Operator, _ []*Estimate) Estimate {
 
 func expanded(op *plan.Operator, inputs []*Estimate) Estimate {
 	in, lists := inputs[0], float64(len(op.Rows))
-	e := Estimate{origin: in.origin, unexpanded: in.Columns()}
+	e := Estimate{origin: in.origin, expansion: &expansion{op.Rows, in.Columns(), in.Rows}}
 	e.Rows, e.Basis = min(in.Rows*lists, MaxRows), basis(true, in)
 	e.Least, e.Most = min(in.Least*lists, MaxRows), min(in.Most*lists, MaxRows)
 	return e.withColumns(listed(op, in.Columns()))
@@ -65,23 +65,45 @@ func listed(op *plan.Operator, input []Column) []Column {
 				column.Width *= items / (items + nulls)
 			}
 		}
+		if items == 0 { // null is its one value
+			column.Distinct, column.Domain, column.Origin = 1, 1, 1
+		}
 		column.Nulls = (column.Nulls*items + nulls) / max(items+nulls, 1)
 		column.unique = input == nil && len(constants) == len(op.Rows)
 	}
 	return columns
 }
 
-// groupsOfLists counts the groups in the output of an expand list by list, as those of grouping sets
-// are: a key that a list sets to a constant adds no groups to it.
-func (e *Estimate) groupsOfLists(keys []field.Col) (count float64, known bool) {
+// An expansion is some lists, each applied to all rows of an input. Grouping sets are such lists, and the coarse
+// ones have far fewer groups than the fine, which a description of whole columns cannot tell.
+type expansion struct {
+	lists [][]*expr.Expr
+	input []Column
+	rows  float64
+}
+
+// groups counts the groups list by list, and each once in every one of some tasks that has a row of it.
+func (x *expansion) groups(keys []field.Col, tasks float64) (count float64, known bool) {
 	known = true
 	columns := make([]Column, len(keys))
-	for _, row := range e.op.Rows {
+	for _, list := range x.lists {
 		for i, key := range keys {
-			columns[i] = Describe(row[key], [2][]Column{e.unexpanded})
+			columns[i] = Describe(list[key], [2][]Column{x.input})
 		}
-		groups, counted := Groups(columns, e.Rows/float64(len(e.op.Rows)))
-		count, known = count+groups, known && counted
+		groups, counted := Groups(columns, x.rows)
+		count, known = count+min(groups*tasks, x.rows), known && counted
 	}
 	return count, known
+}
+
+// Combined is the function Combined, which it improves on for the output of an expand.
+func (e *Estimate) Combined(target *plan.Operator, output physical.Estimate, tasks int) physical.Estimate {
+	combined := Combined(target, e.Estimate, output, tasks)
+	if e.expansion == nil || target.Kind != plan.Aggregate || combined.Rows == 0 {
+		return combined
+	}
+	if rows, _ := e.expansion.groups(target.Keys[0], float64(tasks)); rows < combined.Rows {
+		combined.Rows, combined.Bytes, combined.Least = rows, combined.Bytes*rows/combined.Rows, min(combined.Least, rows)
+	}
+	return combined
 }

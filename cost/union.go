@@ -2,6 +2,7 @@ package cost
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/physical"
@@ -14,6 +15,10 @@ func union(op *plan.Operator, inputs []*Estimate) Estimate {
 	for _, in := range inputs {
 		e.Estimate, e.origin = Sum(e.Estimate, in.Estimate), min(e.origin+in.origin, MaxRows)
 		described = described || in.columns != nil
+	}
+	inPlace := slices.IsSorted(op.Forwards[0])
+	if first := inputs[0]; inPlace && e.Rows-first.Rows <= 1 { // such as the total of no rows, beside grouping sets
+		e.expansion = first.expansion
 	}
 	if described {
 		e.columns = make([]Column, len(op.Fields))

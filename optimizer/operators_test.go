@@ -46,6 +46,11 @@ var operatorPlans = []struct {
 		x: op: aggregate, input: a, grouping_sets: [[k, j], [k]], aggregates: {s: sum(v)}
 		o: SINK, input: x`,
 		1100, nil, nil},
+	{"the total of no rows does not hide the sets", `
+		a: SOURCE, stats: {rows: 1M, columns: {k: {distinct: 10}, j: {distinct: 1M}}}
+		x: op: aggregate, input: a, grouping_sets: [[k, j], [k], []], aggregates: {s: sum(v)}
+		o: SINK, input: x`,
+		1e6, nil, nil},
 	{"a left join without keys broadcasts its right side", `
 		a: SOURCE, stats: {rows: 10}
 		b: op: source, path: b.csv, fields: {w: long}, stats: {rows: 300}
@@ -176,5 +181,16 @@ func TestWindowsOfSQLAreChainedByTheirKeys(t *testing.T) {
 		FROM notes`)
 	if got := notable(p); len(got) != 2 {
 		t.Errorf("it ships %q", got)
+	}
+}
+
+func TestCombinerHelpsTheCoarseSetsOfARollup(t *testing.T) {
+	p := compiled(t, `
+		a: SOURCE, stats: {rows: 1M, columns: {k: {distinct: 10}, j: {distinct: 1M}}}
+		x: op: aggregate, input: a, grouping_sets: [[k, j], [k], []], aggregates: {s: sum(v)}
+		o: SINK, input: x`, optimizer.WithoutRewrites())
+	at := slices.IndexFunc(p.Nodes, func(n *physical.Node) bool { return n.Kind == plan.Combine && n.Estimate.Rows > 100 })
+	if at < 0 || p.Nodes[at].Estimate.Rows > 1.01e6 {
+		t.Errorf("of 3M rows, 1M should be left, but it ships %q", notable(p))
 	}
 }

@@ -20,8 +20,8 @@ func (f *Finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 		onPartialRows(c, n.Op)
 	case n.Role != dag.Union:
 		nameOwnKeys(c, &edge.From.Out, n.Op.Keys[side])
-		f.noteSkew(c, n, side)
 	}
+	f.noteSkew(c, n, side)
 	hashes := n.Strategy.HashJoins()
 	if hashes && node.Builds(side) && c.Temp == physical.Cache {
 		c.Temp, node.Cached = physical.NoTemp, true // the table is the cache
@@ -30,10 +30,14 @@ func (f *Finalizer) connect(n *dag.Node, node *physical.Node, side int) {
 
 // noteSkew marks a channel whose hash may spread the rows unevenly.
 func (f *Finalizer) noteSkew(c *physical.Channel, reader *dag.Node, side int) {
-	if c.Ship == plan.Hash {
-		edge := &reader.Inputs[side]
-		keys := f.g.Table.Cols(edge.To.Keys)
-		c.Skew = edge.From.Estimate.Skew(keys, int(edge.To.Tasks), len(keys) < len(reader.Op.Keys[side]))
+	if c.Ship != plan.Hash {
+		return
+	}
+	edge := &reader.Inputs[side]
+	keys := f.g.Table.Cols(edge.To.Keys)
+	partial := reader.Role != dag.Union && len(keys) < len(reader.Op.Keys[side])
+	if partial || !edge.Combine { // a combiner leaves one row of even the most frequent key
+		c.Skew = edge.From.Estimate.Skew(keys, int(edge.To.Tasks), partial)
 	}
 }
 

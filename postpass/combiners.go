@@ -1,7 +1,6 @@
 package postpass
 
 import (
-	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan"
 	"github.com/dagc/dagc/plan/field"
@@ -23,7 +22,7 @@ func (f *Finalizer) addCombiner(reader *dag.Node, side int, c *physical.Channel)
 	node := f.nodes.New()
 	node.Operator = target.Op.Combiner(suffixed(target.Op.ID, ".combine", side), from.Fields())
 	node.Parallelism, node.Of = c.From.Parallelism, f.planNode(target)
-	node.Estimate = cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, node.Parallelism)
+	node.Estimate = from.Estimate.Combined(target.Op, target.Estimate.Estimate, node.Parallelism)
 	node.Inputs, node.Broadcast = f.channels.Take(1), f.sideInputs(target, node)
 	f.channel(&node.Inputs[0], &dag.Edge{From: from, Ship: plan.Forward}, like.Loop)
 	chooseCombining(node, from, target)

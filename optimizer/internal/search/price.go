@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 
-	"github.com/dagc/dagc/cost"
 	"github.com/dagc/dagc/internal/dag"
 	"github.com/dagc/dagc/plan/physical"
 	"github.com/dagc/dagc/plan/props"
@@ -48,7 +47,7 @@ func (s *Search) combinedCost(target, from *dag.Node, tasks int32, to props.Part
 	if len(target.Dependencies) > 0 {
 		rounds = target.Rounds
 	}
-	combined := cost.Combined(target.Op, from.Estimate.Estimate, target.Estimate.Estimate, int(tasks))
+	combined := from.Estimate.Combined(target.Op, target.Estimate.Estimate, int(tasks))
 	return s.breakTies(s.g.Model.Shuffle(combined)*rounds+s.sideInputCost(target, tasks), to)
 }
 
