@@ -28,9 +28,10 @@ func main() {
 	data := flag.String("data", "", "the `folder` with lineitem.csv and the other tables")
 	only := flag.String("only", "q*", "a `glob` of the programs to run")
 	tasks := flag.Int("parallelism", 4, "the number of `tasks` on both sides")
+	warm := flag.Bool("warm", true, "warm the JVMs up first, which only the times need")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := compare(ctx, *address, *data, *only, *tasks)
+	err := compare(ctx, *address, *data, *only, *tasks, *warm)
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -50,7 +51,7 @@ type result struct {
 	rows, differences int
 }
 
-func compare(ctx context.Context, address, data, only string, tasks int) (err error) {
+func compare(ctx context.Context, address, data, only string, tasks int, warm bool) (err error) {
 	b := bench{tasks: tasks}
 	programs, _ := filepath.Glob(filepath.Join("testdata", "programs", "tpch", only+".yaml"))
 	if data == "" || programs == nil {
@@ -69,8 +70,10 @@ func compare(ctx context.Context, address, data, only string, tasks int) (err er
 	if err := os.Symlink(data, filepath.Join(b.dir, "data")); err != nil {
 		return err
 	}
-	if _, err := b.run(ctx, programs[0], true); err != nil { // warms the JVMs up
-		return err
+	if warm {
+		if _, err := b.run(ctx, programs[0], true); err != nil {
+			return err
+		}
 	}
 	return b.table(ctx, programs)
 }

@@ -10,12 +10,16 @@ import (
 )
 
 var dialect = &sqlgen.Dialect{
-	Name:       "Flink",
-	Types:      map[field.Type]string{field.Timestamp: "TIMESTAMP(6)", field.TimestampTZ: "TIMESTAMP(6)"}, // in UTC
-	Quote:      quote,
-	Fail:       fail,
-	Matches:    "REGEXP($1, $2)",
-	Convert:    convert,
+	Name:    "Flink",
+	Types:   map[field.Type]string{field.Timestamp: "TIMESTAMP(6)", field.TimestampTZ: "TIMESTAMP(6)"}, // in UTC
+	Quote:   quote,
+	Fail:    fail,
+	Matches: "REGEXP($1, $2)",
+	Convert: convert,
+	PlainText: map[field.Type]string{
+		field.Int: "$1 NOT LIKE '%.%'", field.Long: "$1 NOT LIKE '%.%'", field.Date: "CHAR_LENGTH($1) = 10",
+		field.Double: "RIGHT($1, 1) BETWEEN '0' AND '9' AND $1 NOT LIKE '%x%' AND $1 NOT LIKE '%X%'",
+	},
 	Parse:      parse,
 	GuardNaN:   guardNaN,
 	DoubleKey:  "CASE WHEN ABS($1) = 0 THEN 0E0 ELSE $1 END",

@@ -91,16 +91,32 @@ func (r reading) csv() sqlgen.Scan {
 		}
 		declared[i], cells[i] = columns[i]+" STRING", "NULLIF("+columns[i]+", '')"
 	}
-	keys := r.declare(r.name, declared, "format", "csv", "csv.field-delimiter", r.files.Delimiter)
-	keep := "TRUE"
+	options := []string{"format", "csv", "csv.field-delimiter", r.files.Delimiter}
+	if r.view.Job.Unhinted {
+		keys := r.declare(r.name, declared, append(options, "csv.null-literal", "")...)
+		return sqlgen.Scan{Columns: append(columns, keys...), From: r.name + r.withoutHeader(columns)}
+	}
+	keys, keep := r.declare(r.name, declared, options...), "TRUE"
 	if r.view.Node.File.CSV.HasHeader() {
 		keep = r.isData(columns)
 	}
-	if !r.view.Job.Unhinted { // a baseline goes without the checks, which mislead Flink's own estimates
-		keep = "CASE WHEN " + columns[len(columns)-1] + " IS NULL THEN " + r.FailOn("a short row starts with", columns[0], field.Bool) + " ELSE " + keep + " END"
-		r.checkEmptyStrings()
-	}
+	r.checkEmptyStrings()
+	keep = "CASE WHEN " + columns[len(columns)-1] + " IS NULL THEN " + r.FailOn("a short row starts with", columns[0], field.Bool) + " ELSE " + keep + " END"
 	return sqlgen.Scan{Columns: append(cells, keys...), From: r.name + "\nWHERE " + keep}
+}
+
+// withoutHeader only drops the header. A baseline goes without the checks, which mislead Flink's own estimates.
+func (r reading) withoutHeader(columns []string) string {
+	var isHeader []string
+	for i, name := range r.files.Names {
+		if r.view.Node.File.CSV.HasHeader() && slices.Contains(r.files.Places, i) {
+			isHeader = append(isHeader, "COALESCE("+columns[i]+", '') = "+quote(name))
+		}
+	}
+	if isHeader == nil {
+		return ""
+	}
+	return "\nWHERE NOT (" + strings.Join(isHeader, " AND ") + ")"
 }
 
 // isData returns the condition that drops the header, which Flink can tell only by its text. Where the job may meet

@@ -20,6 +20,7 @@ var dialect = &sqlgen.Dialect{
 	},
 	Matches:       "($1 RLIKE $2)",
 	Convert:       convert,
+	PlainText:     map[field.Type]string{field.Int: "$1 NOT LIKE '%.%'", field.Long: "$1 NOT LIKE '%.%'"},
 	Parse:         parse,
 	DoubleKey:     "$1",
 	Operators:     operators,

@@ -8,7 +8,7 @@ SELECT id, id * 1000 + i - 1 AS "odd `name` ""*/\u ${x}", i / 2 AS a, (id / i) >
   sin(i) + cos(i) + tan(i) + cot(id % 9 + 1) + asin(i / 9) + acos(i / 9) + atan(i) + atan2(i, 2), sinh(i) + cosh(i) + tanh(i) + degrees(i) + radians(i),
   greatest(i, 1, NULL) + least(x, 0.1), CAST(ok AS INT) + CAST(CAST(i AS BOOLEAN) AS INT), i IN (7, 0, NULL) OR NOT ok, x IN (0, 2.5),
   CASE WHEN ok THEN 'yes' WHEN x > 1 THEN 'n' END || '.', nullif(i, 7), i BETWEEN 0 AND 2, i IS DISTINCT FROM 7, isinf(1 / x), isnan(x),
-  CASE WHEN id < 0 THEN error('never') ELSE day END, CAST(CAST(i AS VARCHAR) AS DOUBLE), CAST(x AS FLOAT) / 3 + i, CAST(x AS FLOAT) > 2.675
+  CASE WHEN id < 0 THEN error('never') ELSE day END, CAST(CAST(i AS VARCHAR) AS DOUBLE), CAST(x AS FLOAT) / 3 + i, CAST(x AS FLOAT) > 2.675, CAST(x AS FLOAT) = 2.675
 FROM v;
 
 -- decimals

@@ -85,6 +85,10 @@ func (e *Expressions) FromText(text string, to field.Type) string {
 	case field.Float:
 		return e.Cast(e.FromText(text, field.Double), to)
 	}
-	return "CASE WHEN " + e.IsUsual(text, to) + " THEN " + e.Parse(e, "TRIM("+text+")", to) +
+	quick := ""
+	if test := e.PlainText[to]; test != "" {
+		quick = " WHEN " + Fill(test, text) + " THEN " + e.Cast(text, to)
+	}
+	return "CASE" + quick + " WHEN " + e.IsUsual(text, to) + " THEN " + e.Parse(e, "TRIM("+text+")", to) +
 		" WHEN " + text + " IS NOT NULL THEN " + e.FailOn(e.Name+" cannot read this as "+to.String(), text, to) + " END"
 }

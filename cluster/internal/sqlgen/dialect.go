@@ -29,6 +29,9 @@ type Dialect struct {
 	Convert func(e *Expressions, value string, from, to field.Type) string
 	// Parse casts text that has the usual spelling of a type.
 	Parse func(e *Expressions, text string, to field.Type) string
+	// PlainText holds, by type, the template of a quick test that the engine's own cast reads text as dagc does, or fails.
+	// It spares most cells a regular expression.
+	PlainText map[field.Type]string
 	// GuardNaN writes a double that is compared and may be NaN. It is nil where NaN is the greatest double, as in dagc.
 	GuardNaN func(e *Expressions, value string) string
 	// DoubleKey is the template of a double that is sorted or grouped, so that -0.0 equals 0.0.

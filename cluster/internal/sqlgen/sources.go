@@ -42,7 +42,7 @@ func source(v *View, e *Expressions) string {
 			switch t := v.Fields[col].Type; {
 			case place >= len(files.Names):
 				items[col] = e.FromText(e.nullIf(scan.Columns[place], "", "NULL", "null", "__HIVE_DEFAULT_PARTITION__"), t)
-			case file.Format == plan.CSV:
+			case file.Format == plan.CSV && !v.Job.Unhinted: // a baseline only casts, as a person would
 				items[col] = e.cell(scan.Columns[place], t, file)
 			case scan.Typed:
 				items[col] = scan.Columns[place]
