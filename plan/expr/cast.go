@@ -106,6 +106,21 @@ func floorDiv(a, b int64) int64 {
 
 func inMicros(t field.Type) bool { return t == field.Timestamp || t == field.TimestampTZ }
 
+// roundAll rounds doubles to an integer type. It gives up at one near the type's limits or beyond.
+func roundAll(ints []int64, doubles []float64, to field.Type) bool {
+	limit := float64(math.MaxInt64)
+	if to == field.Int {
+		limit = math.MaxInt32
+	}
+	for i, x := range doubles {
+		if !(math.Abs(x) < limit) {
+			return false
+		}
+		ints[i] = int64(math.RoundToEven(x))
+	}
+	return true
+}
+
 // convertAll casts a vector.
 func convertAll(v column.Vector, to field.Type) column.Vector {
 	if v.Type == to || (v.Type == field.Int && to == field.Long) || (v.Type == field.Float && to == field.Double) ||
@@ -127,6 +142,7 @@ func convertAll(v column.Vector, to field.Type) column.Vector {
 		}
 	case v.Type.IsDecimal() && to.Floating():
 		decimalsToDoubles(out.Doubles, &v)
+	case v.Type.Floating() && to.Integer() && roundAll(out.Ints, v.Doubles, to):
 	case inMicros(v.Type) && to == field.Date:
 		for i, micros := range v.Ints {
 			out.Ints[i] = floorDiv(micros, microsPerDay)
