@@ -62,7 +62,7 @@ func (u *unit) drop() {
 // takeFilters moves what it can of the readers' filters into an operator.
 func (r *rewriter) takeFilters(u *unit) {
 	switch {
-	case u.Hints != nil || u.OwnParallelism || u.Kind == plan.Source:
+	case (u.Hints != nil && !u.AnyOrder) || u.OwnParallelism || u.Kind == plan.Source: // a hint of SQL's leaves conditions free
 	case len(u.uses) == 1:
 		use := u.uses[0]
 		use.filters = slices.DeleteFunc(use.filters, func(f filter) bool { return r.pushAllOrPart(u, f) })

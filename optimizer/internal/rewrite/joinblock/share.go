@@ -6,6 +6,7 @@ import (
 
 	"github.com/dagc/dagc/optimizer/internal/rewrite/edit"
 	"github.com/dagc/dagc/plan"
+	"github.com/dagc/dagc/plan/expr"
 	"github.com/dagc/dagc/plan/field"
 	"github.com/dagc/dagc/plan/props"
 )
@@ -52,7 +53,7 @@ func upstream(c channel, cols []field.Col) (channel, []field.Col) {
 // ship notes that a node shuffles an input by some of its columns.
 func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
 	n.shipped[side] = bytes
-	if n.kept != nil && (n.kept.Pinned || n.Partitioner != "") {
+	if n.kept != nil && (n.kept.Pinned || n.Partitioner != "" || n.kept.filtersRanks()) {
 		return
 	}
 	first, cols := upstream(channel{n, side}, cols)
@@ -75,6 +76,17 @@ func (r *rewriter) ship(n *node, side int, cols []field.Col, bytes float64) {
 	if s.partition != nil || (len(s.channels) > 1 && s.paid > r.model.Shuffle(shared.estimate.Estimate) && (first.reader != n || narrowed(s.channels[0]))) {
 		r.share(shared, s)
 	}
+}
+
+// filtersRanks reports whether a unit is a window whose reader tests a ranking. A later pass will most likely
+// cut its partitions before they are shipped, so it should not pay for a shuffle of all rows.
+func (u *unit) filtersRanks() bool {
+	isRank := func(e *expr.Expr) bool {
+		call := int(e.Col) - (len(u.Fields) - len(u.Windows))
+		return e.Op == expr.Column && call >= 0 && u.Windows[call].Func.Ranks()
+	}
+	return u.Kind == plan.Window && len(u.uses) == 1 &&
+		slices.ContainsFunc(u.uses[0].filters, func(f filter) bool { return f.Find(isRank) != nil })
 }
 
 // share has the channels of a shuffle read one partition of a node.
