@@ -13,6 +13,8 @@ import (
 type picked struct {
 	values column.Vector
 	texts  int // bytes
+	// firsts holds the first texts of many groups in one object, which spares the collector.
+	firsts *strings.Builder
 }
 
 func pickedOf(t field.Type) picked { return picked{values: column.Vector{Type: t}} }
@@ -33,8 +35,22 @@ func (p *picked) put(id int32, from *column.Vector, row int) {
 		to.Wides[id] = from.Wides[row]
 	case field.Texts:
 		p.texts += len(from.Texts[row]) - len(to.Texts[id])
-		to.Texts[id] = strings.Clone(from.Texts[row])
+		to.Texts[id] = p.copyOf(from.Texts[row], to.Texts[id] == "")
 	}
+}
+
+func (p *picked) copyOf(text string, first bool) string {
+	const manyGroups, blockBytes = 1024, 16 << 10
+	if !first || len(p.values.Texts) < manyGroups || len(text) > blockBytes/4 {
+		return strings.Clone(text)
+	}
+	if p.firsts == nil || p.firsts.Cap()-p.firsts.Len() < len(text) {
+		p.firsts = &strings.Builder{}
+		p.firsts.Grow(blockBytes)
+	}
+	start := p.firsts.Len()
+	p.firsts.WriteString(text)
+	return p.firsts.String()[start:]
 }
 
 func (p *picked) result(groups int) (column.Vector, error) {
