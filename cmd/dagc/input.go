@@ -94,11 +94,12 @@ func (in *input) plan(cmd *cobra.Command, arg argument, options ...optimizer.Opt
 		}
 		return saved, nil, in.guardFiles(cmd, path, saved, nil)
 	}
+	loaded := collectOnceLoaded(len(data))
 	program, err := in.parse(arg, name, data)
+	loaded()
 	if err != nil {
 		return nil, nil, err
 	}
-	collectAfterLoading(len(data))
 	warn(cmd, program.Warnings)
 	if err := in.parameters.check(cmd, program); err != nil {
 		return nil, nil, err

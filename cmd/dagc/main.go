@@ -23,7 +23,7 @@ const (
 
 // deferCollection tunes the collector for a short process, unless the user has.
 func deferCollection() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+	if userTunesCollector() {
 		return
 	}
 	// The first collection comes at 4 MiB times this factor.
@@ -36,11 +36,18 @@ func deferCollection() {
 	}, struct{}{})
 }
 
-// collectAfterLoading frees the syntax tree of a large program, which is most of the heap. Little is live at
-// that point, and planning then uses the same memory again, which is faster than getting more.
-func collectAfterLoading(programBytes int) {
-	const large = 4 << 20
-	if programBytes > large {
+func userTunesCollector() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+// collectOnceLoaded puts off collection for a large program, until the result is called. The syntax tree is most of
+// the heap, and is live until the load ends. Little is live then, and planning can use the same memory again.
+func collectOnceLoaded(programBytes int) (loaded func()) {
+	const large, heapPerByte = 4 << 20, 50
+	if programBytes < large || userTunesCollector() {
+		return func() {}
+	}
+	debug.SetGCPercent(programBytes / (4 << 20) * heapPerByte * 100)
+	return func() {
+		debug.SetGCPercent(growthPercent)
 		runtime.GC()
 	}
 }
