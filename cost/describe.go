@@ -55,7 +55,8 @@ func Describe(e *expr.Expr, sides [2][]Column) Column {
 			subject = c
 		}
 	}
-	if most := max(result.Origin, largest); oneSource { // its rows hold no more combinations than that
+	most := max(result.Origin, largest)
+	if oneSource { // its rows hold no more combinations than that
 		result.Distinct, result.Domain = min(result.Distinct, most), min(result.Domain, most)
 	}
 	result.Width = e.Type.Width()

@@ -77,7 +77,8 @@ func summary(rows float64, columns []plan.ColumnStats) *plan.Stats {
 	width := 0.0
 	for i := range columns {
 		c := &columns[i]
-		if width += c.Width.Value; c.Min.Type == field.String {
+		width += c.Width.Value
+		if c.Min.Type == field.String {
 			c.Min, c.Max = field.Value{}, field.Value{}
 		}
 	}

@@ -16,7 +16,8 @@ var ballast []byte
 // the collector. It is cheapest while the heap is small, and planning gains from it too.
 func prepareHeap(granted float64) {
 	const ballastBytes = 16 << 20
-	if _, process := budget(granted); os.Getenv("GOGC") == "" {
+	_, process := budget(granted)
+	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, ballastBytes)
 		preferHugePages(process / 2)
 		debug.SetGCPercent(growthPercent) // A run is no short process: its heap must follow what it keeps.

@@ -19,7 +19,8 @@ func (f frame) connective(e *Expr) column.Vector {
 			if v.IsNull(i) {
 				out.SetNull(int(row))
 			} else if v.Ints[i] == settling {
-				if out.Ints[row] = settling; out.Nulls != nil {
+				out.Ints[row] = settling
+				if out.Nulls != nil {
 					out.Nulls[row] = false
 				}
 				continue

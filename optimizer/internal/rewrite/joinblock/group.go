@@ -233,7 +233,8 @@ func (w *writer) writePreAggregate(at *candidate) table {
 		}
 	}
 	n := w.group(w.NewID(w.root.Operator, "partial"), at.from[0], &g, at.rows)
-	if ids := []string{w.root.ID, n.ID}; at.relations == w.all() {
+	ids := []string{w.root.ID, n.ID}
+	if at.relations == w.all() {
 		w.Record(edit.SplitDistinct, ids, w.root.ID)
 	} else {
 		w.Record(edit.AggregateEarly, ids, w.root.ID, n.inputs[0].ID, display.Count(at.rows))
