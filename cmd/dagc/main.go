@@ -45,6 +45,7 @@ func collectOnceLoaded(programBytes int) (loaded func()) {
 	if programBytes < large || userTunesCollector() {
 		return func() {}
 	}
+	preferHugePages(int64(programBytes) * heapPerByte)
 	debug.SetGCPercent(programBytes / (4 << 20) * heapPerByte * 100)
 	return func() {
 		debug.SetGCPercent(growthPercent)
