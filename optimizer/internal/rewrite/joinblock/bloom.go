@@ -65,6 +65,10 @@ func (p *planner) asBloomFilter(s semiJoinReducer, f bloomFilter, rows float64) 
 	if p.bitOperations().combines {
 		build = min(build, p.model.Shuffle(sizeOf(f.rows*p.tasks, size.Bytes/size.Rows)))
 	}
+	if p.program.Cluster.Engine == plan.Flink {
+		// For sum(DISTINCT), Flink makes a row for each word of each key, twice as wide, and shuffles it twice.
+		build *= 4 * float64(f.words)
+	}
 	s.bloom, s.price = f, build+p.model.Broadcast(size, p.root.Parallelism)
 	s.effort += p.model.StageCost() + s.probes*bloomProbeCost
 	s.share += (1 - s.share) * f.falsePositives
