@@ -60,7 +60,8 @@ func (b *binder) tableOutput(create *syntax.Create, outDir string) scriptOutput 
 	if strings.ContainsAny(name.Text, `/\`) || !filepath.IsLocal(name.Text+".parquet") {
 		b.failWith(name.Span, "use COPY (…) TO 'path'", "the name of a table is that of its file, so it cannot be a path")
 	}
-	file := plan.File{Path: filepath.Join(outDir, name.Text+".parquet"), Format: plan.Parquet}
+	// The folder may be a URI, which filepath.Join would spoil.
+	file := plan.File{Path: strings.TrimSuffix(outDir, "/") + "/" + name.Text + ".parquet", Format: plan.Parquet}
 	return scriptOutput{b.views[name.Key].bound, name.Text + "_out", file, name.Span}
 }
 
