@@ -54,9 +54,6 @@ func TestSchemaAcceptsValidPrograms(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if strings.Contains(string(text), "\ntables:") {
-			continue // a catalog
-		}
 		if err := schema.Validate(asEditorsRead(t, text)); err != nil && !invalid(path) {
 			t.Errorf("%s: %v", path, err)
 		}
