@@ -18,6 +18,8 @@ type Column struct {
 	Domain float64
 	// Origin is the number of rows of the data set where the column began.
 	Origin float64
+	// names is 0, or the rows of a source in which the column, or one that it was joined with, is unique.
+	names float64
 	// Nulls is the share of rows that hold null.
 	Nulls float64
 	// Width is the mean size in bytes.
@@ -118,6 +120,11 @@ func (e *Estimate) stateColumns(op *plan.Operator) {
 		if len(key) == 1 && e.Known() {
 			column := &columns[key[0]]
 			column.Distinct, column.Domain, column.unique = e.Rows, max(column.Domain, e.Rows), true
+		}
+	}
+	for c := range columns {
+		if column := &columns[c]; column.unique && column.Nulls == 0 && op.Kind == plan.Source {
+			column.names = column.Origin
 		}
 	}
 	capDistinct(columns, e.Rows)

@@ -195,3 +195,11 @@ func TestFunctionKeepsTheWidthOfItsFields(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyDeterminesTheColumnsOfItsTable(t *testing.T) {
+	e := estimate(t, "j: {op: join, left: lines, right: parts, left_keys: part, right_keys: id, select: [part, kind]}\n"+
+		"r: {op: distinct, input: j}")
+	if !near(e.Rows, 10e3) {
+		t.Errorf("%g groups, want one for each part that is sold", e.Rows)
+	}
+}

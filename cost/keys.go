@@ -20,7 +20,11 @@ const (
 // Groups estimates how many different values the keys hold together in a data set, and reports
 // whether statistics tell. Keys that began in one data set have no more values than it had rows.
 func Groups(keys []Column, rows float64) (count float64, known bool) {
-	type origin struct{ rows, product, most float64 }
+	type origin struct {
+		rows, product, most float64
+		// named says that one key picks a row of the data set, so that its other keys add nothing.
+		named bool
+	}
 	origins := make([]origin, 0, 8)
 	count, known = 1, true
 	for i := range keys {
@@ -29,12 +33,23 @@ func Groups(keys []Column, rows float64) (count float64, known bool) {
 		if values == 0 {
 			values, known = max(min(rows/rowsPerGroup, key.Origin), 1), false
 		}
-		at := slices.IndexFunc(origins, func(o origin) bool { return o.rows == key.Origin })
-		if at < 0 {
-			at, origins = len(origins), append(origins, origin{key.Origin, 1, key.Origin})
+		from := key.Origin
+		if key.names > 0 && len(keys) <= mostKeys && slices.ContainsFunc(keys, func(other Column) bool { return other.Origin == key.names }) {
+			from = key.names
 		}
-		o := &origins[at]
-		o.product, o.most = min(o.product*values, MaxRows), max(o.most, values)
+		at := slices.IndexFunc(origins, func(o origin) bool { return o.rows == from })
+		if at < 0 {
+			at, origins = len(origins), append(origins, origin{rows: from, product: 1, most: from})
+		}
+		switch o := &origins[at]; {
+		case from == key.names && key.Distinct > 0:
+			if o.named { // of another use of the data set
+				values = max(values, o.most)
+			}
+			o.product, o.most, o.named = values, values, true
+		case !o.named:
+			o.product, o.most = min(o.product*values, MaxRows), max(o.most, values)
+		}
 	}
 	largest := 1.0
 	for _, o := range origins {
@@ -227,6 +242,7 @@ func (m *Match) Key(join plan.JoinType, side int, own, other Column) Column {
 	case other.unique:
 		c.Distinct = max(min(m.Rows[1-side]*m.Found[1-side], other.Distinct), 1)
 	}
+	c.names = max(own.names, other.names)
 	if c.Domain > 0 {
 		c.Domain = max(c.Domain, c.Distinct)
 	}

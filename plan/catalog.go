@@ -24,6 +24,8 @@ type Catalog struct {
 	Functions   []Function
 
 	dir string
+	// scanned holds the statistics that are yet to be parsed.
+	scanned map[string]*scannedBlock
 	// tables holds each table under its name in lower case, which several may share.
 	tables map[string][]*table
 }
@@ -78,6 +80,7 @@ func ParseCatalog(name string, data []byte) (*Catalog, error) {
 	}
 	var report document.Report
 	written := writtenCatalog{Catalog: &Catalog{dir: filepath.Dir(name)}}
+	file, written.scanned = setScannedAside(file)
 	if root := document.YAML(file, &report); root.Exists() {
 		catalogRecord().Read(root, &written)
 	}
@@ -163,7 +166,7 @@ func (b *Builder) Inspect(c *Catalog, names []string) {
 func (b *Builder) bindTable(c *Catalog, t *table) {
 	t.once.Do(func() {
 		own := binder{settings: b.binder.settings, dir: c.dir, report: &document.Report{}}
-		t.source = own.bind(own.withExpandedPaths(t.def, b.Environment()), nil, true)
+		t.source = own.bind(own.withExpandedPaths(c.withScanned(t.def, own.report), b.Environment()), nil, true)
 		t.err, t.warnings, t.statsFiles = own.report.Err(), own.warnings, own.statsFiles
 		t.bound.Store(true)
 	})

@@ -311,3 +311,32 @@ func TestDamagedHistograms(t *testing.T) {
 		}
 	}
 }
+
+func TestAFaultInScannedStatisticsIsLocated(t *testing.T) {
+	text := scanned(t, newWorld(rand.New(rand.NewPCG(12, 13)), 100, 300).write(t))
+	at := bytes.LastIndex(text, []byte("size: "))
+	copy(text[at:], "sise")
+	options := catalogOf(t, text)
+	estimate(t, "FROM orders", options)
+	want := fmt.Sprintf("tables.yaml:%d:7: unknown key", bytes.Count(text[:at], []byte("\n"))+1)
+	if _, err := sql.Parse("q.sql", []byte("FROM visits"), options); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %s", err, want)
+	}
+}
+
+func TestStaleStatisticsAreNoticed(t *testing.T) {
+	dir := t.TempDir()
+	write := func(rows int) {
+		must(t, os.WriteFile(filepath.Join(dir, "t.csv"), []byte("x\n"+strings.Repeat("1\n", rows)), 0o600))
+	}
+	write(100)
+	text := scanned(t, dir)
+	for warnings, rows := range []int{100, 700} {
+		write(rows)
+		program, err := sql.Parse("q.sql", []byte("FROM t"), catalogOf(t, text))
+		must(t, err)
+		if got := program.Nodes[0].Stats.Rows.Value; got != float64(rows) || len(program.Warnings) != warnings {
+			t.Errorf("%g rows of %d, with the warnings %v", got, rows, program.Warnings)
+		}
+	}
+}
