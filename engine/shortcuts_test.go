@@ -14,11 +14,11 @@ import (
 )
 
 func TestScansSkipWhatJoinsWouldDrop(t *testing.T) {
-	numbers := "n\n"
+	var numbers strings.Builder
 	for n := range 720 {
-		numbers += fmt.Sprintln(n)
+		fmt.Fprintln(&numbers, n)
 	}
-	maker := load(t, differential.Files{"n.csv": numbers, "program.yaml": `operators:
+	maker := load(t, differential.Files{"n.csv": "n\n" + numbers.String(), "program.yaml": `operators:
   n: {op: source, path: n.csv, fields: {n: long}}
   pairs: {op: cross, left: n, right: n, select: {day: "nullif(left.n, 5)", item: right.n * 100000000, v: left.n + right.n}}
   out: {op: sink, input: pairs, path: facts.parquet}`})

@@ -53,7 +53,7 @@ func (p *picked) copyOf(text string, first bool) string {
 	return p.firsts.String()[start:]
 }
 
-func (p *picked) result(groups int) (column.Vector, error) {
+func (p *picked) result(groups int) (column.Vector, error) { //nolint:unparam // for the accumulators that embed it
 	p.pad(groups)
 	return p.values, nil
 }
