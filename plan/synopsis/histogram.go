@@ -116,12 +116,6 @@ func (h *Histogram) frequentAt(ordinal int64) (bin int, found bool) {
 	return slices.BinarySearchFunc(h.Bins[:h.Frequent], ordinal, compareBin)
 }
 
-// rangeAt returns the range that holds a value, if any does.
-func (h *Histogram) rangeAt(ordinal int64) (bin int, found bool) {
-	bin, found = slices.BinarySearchFunc(h.Bins[h.Frequent:], ordinal, compareBin)
-	return h.Frequent + bin, found
-}
-
 func compareBin(b Bin, ordinal int64) int {
 	switch {
 	case b.High < ordinal:
