@@ -73,9 +73,18 @@ func (s *script) view(v *sqlgen.View) {
 	for _, check := range v.Checks {
 		s.discard(check)
 	}
-	if v.Readers > 1 && !v.Job.Unhinted {
+	if v.Readers > 1 && !v.Job.Unhinted && !isWholeSource(v) {
 		s.discard("SELECT 0 FROM " + v.Name)
 	}
+}
+
+// isWholeSource reports whether a view has all rows of a source. Each reader then scans the files itself, since Flink
+// would write a shared scan out and ship it to each of them.
+func isWholeSource(v *sqlgen.View) bool {
+	for v.Node.Kind == plan.Map {
+		v = v.Inputs[0]
+	}
+	return v.Node.Kind == plan.Source
 }
 
 // discard runs a query of one int for its effects alone.
@@ -103,6 +112,7 @@ func settings(p *physical.OptimizedPlan, hinted bool) map[string]string {
 		return all
 	}
 	for key, value := range map[string]string{
+		"reuse-source-enabled":                     "false",
 		"join-reorder-enabled":                     "false",
 		"join.broadcast-threshold":                 "-1",
 		"adaptive-broadcast-join.strategy":         "none",
