@@ -74,7 +74,8 @@ func TestSparkComputesASharedViewOnce(t *testing.T) {
 	program := save(t, workspace(t, "testdata"), "p.yaml", `functions: {noise: {returns: double}}
 operators:
   l: {op: source, path: left.csv, fields: {k: int, a: long}}
-  sums: {op: aggregate, input: l, keys: k, aggregates: {x: sum(noise(a))}}
+  noisy: {op: map, input: l, select: [k, noise(a) AS x]}
+  sums: {op: aggregate, input: noisy, keys: k, aggregates: {x: sum(x)}}
   others: {op: filter, input: sums, where: k > 0}
   both: {op: join, left: sums, right: others, keys: x, select: [left.k]}
   out: {op: sink, input: both, path: /dev/stdout}`)
