@@ -19,7 +19,10 @@ func TestFlinkFollowsHintsAndKeepsNoJar(t *testing.T) {
 	if strings.Contains(said, `join "left"`) || strings.Contains(said, `join "right"`) {
 		t.Error("Flink did not follow the hints")
 	}
-	response := must((&http.Client{Timeout: time.Minute}).Get(address + "/jars"))
+	response, err := (&http.Client{Timeout: time.Minute}).Get(address + "/jars")
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	var jars struct{ Files []struct{ Name string } }
 	if err := json.NewDecoder(response.Body).Decode(&jars); err != nil || len(jars.Files) > 0 {
