@@ -19,7 +19,7 @@ import (
 type bench struct {
 	seed            uint64
 	dagc, duckdb    string
-	suite           string
+	suite, csv      string
 	withFlink       bool
 	budget, timeout time.Duration
 	dir             string
@@ -33,17 +33,18 @@ type section struct {
 var sections = []section{
 	{"shapes", (*bench).shapes}, {"declared", (*bench).declared}, {"process", (*bench).process},
 	{"scale", (*bench).scale}, {"loading", (*bench).loading}, {"wide", (*bench).wide}, {"bound", (*bench).bound}, {"views", (*bench).views},
-	{"sql", (*bench).sqlPlanning}, {"sql-process", (*bench).sqlProcess},
+	{"sql", (*bench).sqlPlanning}, {"sql-process", (*bench).sqlProcess}, {"bytes", (*bench).shippedBytes},
 }
 
 func main() {
 	var b bench
 	flags := flag.NewFlagSet("bench", flag.ExitOnError) // The default set holds rapid's flags.
-	only := flags.String("only", "shapes,declared,process,scale,loading,wide,bound,views", "the `sections` to run; sql and sql-process need -suite")
+	only := flags.String("only", "shapes,declared,process,scale,loading,wide,bound,views", "the `sections` to run; sql, sql-process and bytes need -suite")
 	flags.Uint64Var(&b.seed, "seed", 1, "the seed of the generated programs")
 	flags.StringVar(&b.dagc, "dagc", "bin/dagc", "the `command` to time")
 	flags.StringVar(&b.duckdb, "duckdb", "duckdb", "DuckDB's `command`")
 	flags.StringVar(&b.suite, "suite", "", "a `folder` of Parquet tables, with queries/*.sql")
+	flags.StringVar(&b.csv, "csv", "", "the `folder` that bench/tpch-data wrote, for the section bytes")
 	flags.BoolVar(&b.withFlink, "flink", true, "time Flink too, which needs Java 17")
 	flags.DurationVar(&b.budget, "budget", 2*time.Second, "how long each side compiles one program, of which the second half counts")
 	flags.DurationVar(&b.timeout, "timeout", 20*time.Second, "when to give up on one compile of Flink's")

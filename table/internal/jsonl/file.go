@@ -113,7 +113,8 @@ func (f *File) Fields(stretches int) (field.Schema, error) {
 					bare, quoted = append(bare, nil), append(quoted, nil)
 				}
 				span, isString := s.value()
-				if text := string(s.lines[span.Start:span.End]); isString {
+				text := string(s.lines[span.Start:span.End])
+				if isString {
 					quoted[c] = append(quoted[c], text)
 				} else if text != "" {
 					bare[c] = append(bare[c], text)
