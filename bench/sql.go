@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -171,26 +172,29 @@ func (b *bench) sqlProcess() error {
 	if err != nil {
 		return err
 	}
-	heading("The whole process: dagc explain, beside DuckDB's EXPLAIN over views of the same files", "query", "dagc", "DuckDB", "faster")
-	var all ratios
+	catalog, err := b.catalog()
+	if err != nil {
+		return err
+	}
+	heading("The whole process: dagc explain, beside DuckDB's EXPLAIN over views of the same files", "query", "catalog", "folder", "DuckDB")
+	var withCatalog, withFolder ratios
 	for _, path := range s.queries {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			return err
 		}
-		ours, _, err := timeProcess(runs, b.dagc, "explain", path, "--tables", b.suite)
-		if err != nil {
-			return err
-		}
+		fromCatalog, _, catalogErr := timeProcess(runs, b.dagc, "explain", path, "--tables", catalog)
+		fromFolder, _, folderErr := timeProcess(runs, b.dagc, "explain", path, "--tables", b.suite)
 		theirs, _, err := timeProcess(runs, b.duckdb, "-init", os.DevNull, database, "-c", "EXPLAIN "+string(text))
-		if err != nil {
+		if err := errors.Join(catalogErr, folderErr, err); err != nil {
 			return err
 		}
-		took, faster := timing{took: theirs}.beside(ours)
-		row(stem(path), display.Duration(ours), took, faster)
-		all.add(stem(path), theirs, ours)
+		row(stem(path), display.Duration(fromCatalog), display.Duration(fromFolder), display.Duration(theirs))
+		withCatalog.add(stem(path), theirs, fromCatalog)
+		withFolder.add(stem(path), theirs, fromFolder)
 	}
-	all.meanAtLeast(2, "2x faster as a geometric mean")
+	withCatalog.meanAtLeast(2, "2x faster from a catalog, as a geometric mean")
+	withFolder.meanAtLeast(2, "2x faster from a folder, which is sampled")
 	return nil
 }
 

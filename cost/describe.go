@@ -82,7 +82,7 @@ func oneOf(e *expr.Expr, sides [2][]Column) Column {
 		if isCondition := e.Op == expr.Case && i%2 == 0 && i < len(e.Args)-1; isCondition {
 			continue
 		}
-		if arg.Type.Base() != e.Type.Base() && !(arg.Type.Numeric() && e.Type.Numeric()) {
+		if arg.Type.Base() != e.Type.Base() && (!arg.Type.Numeric() || !e.Type.Numeric()) {
 			c.Spread = Unbounded // its bounds are on another scale
 		} else if c.Spread == Stepped {
 			c.Spread = spreadOf(e.Type)

@@ -160,7 +160,7 @@ func (b *binding) takeScaledKeys() (condition *expr.Expr) {
 	if op.Kind != Join || b.def.saved || len(op.Keys[Left]) != len(op.Keys[Right]) {
 		return nil
 	}
-	for i := len(op.Keys[Left]) - 1; i >= 0; i-- {
+	for i := range slices.Backward(op.Keys[Left]) {
 		var sides [2]*expr.Expr
 		for side, keys := range op.Keys {
 			sides[side] = expr.NewColumn(side, keys[i], b.inputs[side][keys[i]].Type)

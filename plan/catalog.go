@@ -181,7 +181,7 @@ func (b *Builder) Table(l Label, c *Catalog, name string) (Ref, error) {
 	}
 	t := tables[0]
 	if len(tables) > 1 {
-		return NoRef, l.refuse("read one of them with FROM 'path'", "table %q could be %q or %q", name, t.def.File.Path, tables[1].def.File.Path)
+		return NoRef, l.refuse("read one of them with FROM 'path'", "table %q could be %q or %q", name, t.def.Path, tables[1].def.Path)
 	}
 	if t.def.hasParameterInPath() { // then it is another table for each builder
 		t = &table{def: t.def}

@@ -100,18 +100,20 @@ func (c *construction) allSteps() {
 }
 
 // refuse records what is wrong with the operator, as the predicate of a sentence about it.
-func (c *construction) refuse(key string, index int, fix, format string, args ...any) *BuildError {
-	fault := &BuildError{ID: c.op.ID, At: c.op.At, Key: key, Index: index, Text: fmt.Sprintf(format, args...), Fix: fix}
-	c.faults = append(c.faults, fault)
-	return fault
+func (c *construction) refuse(key string, index int, fix, format string, args ...any) {
+	c.faults = append(c.faults, &BuildError{ID: c.op.ID, At: c.op.At, Key: key, Index: index, Text: fmt.Sprintf(format, args...), Fix: fix})
 }
 
+func (c *construction) lastFault() *BuildError { return c.faults[len(c.faults)-1] }
+
 func (c *construction) refuseKey(key, fix, format string, args ...any) {
-	c.refuse(key, -1, fix, format, args...).atName = true
+	c.refuse(key, -1, fix, format, args...)
+	c.lastFault().atName = true
 }
 
 func (c *construction) lacks(fix, what string) {
-	c.refuse("", -1, fix, "needs %s", what).missing = true
+	c.refuse("", -1, fix, "needs %s", what)
+	c.lastFault().missing = true
 }
 
 // readsExistingColumns checks that keys, orders and expressions name columns of the inputs, with their types.
@@ -230,7 +232,8 @@ func (c *construction) needUniqueNames(key string, first int, fix string) {
 	case fields[i].Name == "":
 		c.refuse(key, i-first, "", "has a field without a name")
 	default:
-		c.refuse(key, i-first, fix, "outputs %q twice", fields[i].Name).atName = key != "select"
+		c.refuse(key, i-first, fix, "outputs %q twice", fields[i].Name)
+		c.lastFault().atName = key != "select"
 	}
 }
 

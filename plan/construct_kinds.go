@@ -130,7 +130,8 @@ func constructPair(c *construction) {
 	left, right := op.Keys[Left], op.Keys[Right]
 	switch {
 	case len(left) != len(right):
-		c.refuse("right_keys", -1, "it needs as many on each side", "has %d left_keys and %d right_keys", len(left), len(right)).missing = true
+		c.refuse("right_keys", -1, "it needs as many on each side", "has %d left_keys and %d right_keys", len(left), len(right))
+		c.lastFault().missing = true
 		return
 	case op.Kind == Cross && (len(left) > 0 || op.JoinType != Inner):
 		c.refuse("", -1, "use a join", "takes neither keys nor a type")

@@ -38,15 +38,15 @@ func TestRandomQueries(t *testing.T) {
 }
 
 func catalogOf(t *testing.T, c queries.Case, dir string, seed uint64) *plan.Catalog {
-	text := fmt.Sprintf("parallelism: %d\ntables:\n", 1+seed%3)
+	text := fmt.Appendf(nil, "parallelism: %d\ntables:\n", 1+seed%3)
 	for name, rows := range c.Tables {
 		if err := os.WriteFile(filepath.Join(dir, name+".csv"), []byte(rows), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		claimed := []string{"5", "2000", "3M", "1G", "70"}[(seed/4*uint64(name[1])+uint64(len(rows)))%5]
-		text += fmt.Sprintf("  %s: {path: %[1]s.csv, fields: {%s: int}, stats: {rows: %s}}\n", name, strings.Join(queries.TableColumns, ": int, "), claimed)
+		text = fmt.Appendf(text, "  %s: {path: %[1]s.csv, fields: {%s: int}, stats: {rows: %s}}\n", name, strings.Join(queries.TableColumns, ": int, "), claimed)
 	}
-	catalog, err := plan.ParseCatalog(filepath.Join(dir, "tables.yaml"), []byte(text))
+	catalog, err := plan.ParseCatalog(filepath.Join(dir, "tables.yaml"), text)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -98,7 +98,7 @@ func (s *scope) pendingSubquery(e *expr.Expr) *subquery {
 	if e.Op != expr.Column {
 		return nil
 	}
-	if d := s.deferred[e.Col]; d != nil && d.subquery != nil && !d.subquery.joined && !(s.grouped && s.isKey(e.Col)) {
+	if d := s.deferred[e.Col]; d != nil && d.subquery != nil && !d.subquery.joined && (!s.grouped || !s.isKey(e.Col)) {
 		return d.subquery
 	}
 	return nil

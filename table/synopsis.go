@@ -37,7 +37,7 @@ func (d *dataset) addSamples(fields field.Schema, stats *plan.Stats) {
 	if err != nil || len(parts) == 0 {
 		return
 	}
-	tableOf := d.format.samples(d.sample, parts, fields, stats.Rows.Value)
+	tableOf := d.samples(d.sample, parts, fields, stats.Rows.Value)
 	for c, place := range fields.In(folders.Fields) {
 		if place == field.None && stats.Columns[c].Width.Known {
 			stats.Columns[c].Synopsis = tableOf(c).Field(field.Col(c), fields[c].Type)

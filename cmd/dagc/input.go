@@ -38,7 +38,7 @@ func (in *input) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&in.noRewrite, "no-rewrite", false, "keep the operators as they are written")
 	cmd.Flags().Var(&in.parameters, "param", "set a parameter, as `NAME=VALUE`, for $NAME in expressions and ${NAME} in paths")
 	cmd.Flags().Var(&in.engine, "engine", "plan for the costs of `ENGINE`: embedded, spark or flink")
-	in.sqlFlags.add(cmd)
+	in.addSQLFlags(cmd)
 	cmd.ValidArgsFunction = completeFiles
 }
 

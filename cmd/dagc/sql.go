@@ -18,7 +18,7 @@ type sqlFlags struct {
 	tables, outDir string
 }
 
-func (f *sqlFlags) add(cmd *cobra.Command) {
+func (f *sqlFlags) addSQLFlags(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVarP(&f.scripts, "command", "c", nil, "take this `SQL` as the program")
 	cmd.Flags().StringVar(&f.tables, "tables", "", "find SQL's tables in `PATH`: a folder of data files, or a catalog in YAML")
 	cmd.Flags().StringVar(&f.outDir, "out-dir", "", "write the files of CREATE TABLE to `FOLDER` (default: out, beside the script)")

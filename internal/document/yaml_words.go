@@ -52,7 +52,9 @@ func lastLongWord(line string) (from, to int) {
 		return 0, 0
 	}
 	to = len(strings.TrimRight(line, "}\r\n"))
-	for from = to; from > 0 && inWords[line[from-1]]; from-- {
+	from = to
+	for from > 0 && inWords[line[from-1]] {
+		from--
 	}
 	if to-from < longWord || !strings.HasSuffix(line[:from], ": ") || !strings.ContainsAny(line[from:to], "GHIJKLMN") {
 		return 0, 0

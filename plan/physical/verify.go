@@ -97,7 +97,7 @@ func (v *verifier) release() {
 	if len(v.ids) > mostKept { // a large map is slow to clear for every small plan after it
 		v.shape = newShape()
 	}
-	v.shape.reset()
+	v.reset()
 	v.table.Reset()
 	v.lists.Reset()
 	clear(v.known)

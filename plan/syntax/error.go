@@ -23,7 +23,7 @@ func (e *Error) At(s Span) *Error {
 	return e
 }
 
-// Catch, when deferred, turns a panic with an *Error into a returned error. Parsers and binders
+// Catch is deferred, and turns a panic with an *Error into a returned error. Parsers and binders
 // report a fault in that way, since they stop at the first.
 func Catch(err *error) {
 	switch fault := recover().(type) {

@@ -58,7 +58,7 @@ func (table skewedTable) write(t *testing.T, dir string) string {
 	if err := os.WriteFile(filepath.Join(dir, table.name+".csv"), text, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	columns := fmt.Sprintf("note: {distinct: 1, width: %d}", len(table.note))
+	columns := fmt.Appendf(nil, "note: {distinct: 1, width: %d}", len(table.note))
 	for c, name := range []string{"j", "k", "a", "b"} {
 		values := make([]int, len(table.rows))
 		for i, row := range table.rows {
@@ -66,7 +66,7 @@ func (table skewedTable) write(t *testing.T, dir string) string {
 		}
 		slices.Sort(values)
 		values = slices.Compact(values)
-		columns += fmt.Sprintf(", %s: {distinct: %d, min: %d, max: %d}", name, len(values), values[0], values[len(values)-1])
+		columns = fmt.Appendf(columns, ", %s: {distinct: %d, min: %d, max: %d}", name, len(values), values[0], values[len(values)-1])
 	}
 	return fmt.Sprintf("  %s: {op: source, path: %[1]s.csv, fields: {j: long, k: long, a: int, b: int, note: string}, stats: {rows: %d, columns: {%s}}}\n",
 		table.name, len(table.rows), columns)
@@ -128,13 +128,13 @@ func TestNoRewriteDoublesTheBytesOnSkewedData(t *testing.T) {
 		for _, name := range []string{"x", "y", "z"} {
 			tables = append(tables, newSkewedTable(r, name, keys, keys))
 		}
-		sources := "parallelism: 16\noperators:\n"
+		sources := []byte("parallelism: 16\noperators:\n")
 		for _, table := range tables {
-			sources += table.write(t, dir)
+			sources = append(sources, table.write(t, dir)...)
 		}
 		for range queries {
 			query := skewedQuery(r, tables)
-			p, err := plan.Parse(filepath.Join(dir, "skewed.yaml"), []byte(sources+query))
+			p, err := plan.Parse(filepath.Join(dir, "skewed.yaml"), slices.Concat(sources, []byte(query)))
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -77,7 +77,7 @@ func (l *local) choose(options []plan.Strategy) {
 		}
 	}
 	if l.Role == dag.Source || l.have[0].Known() || l.have[1].Known() {
-		l.OutputOrder = l.Flow.Ordering(l.Strategy, l.have)
+		l.OutputOrder = l.Ordering(l.Strategy, l.have)
 	}
 }
 
@@ -123,7 +123,7 @@ func (l *local) sortsForReader(strategy plan.Strategy, sorts [2]field.Order) boo
 			in[side] = props.Sorted(l.In[side], order)
 		}
 	}
-	return l.wanted.servedBy(l.Flow.Ordering(strategy, in), &l.Out)
+	return l.wanted.servedBy(l.Ordering(strategy, in), &l.Out)
 }
 
 // promising rules out the alternatives to hashing that can never be cheaper.
