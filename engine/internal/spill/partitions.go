@@ -13,6 +13,8 @@ const (
 	fanOut = 16
 	// scatterBytes is how much is gathered before it is dealt out, so that a partition's batches are worth a write.
 	scatterBytes = 512 << 10
+	// One key may have all of those rows, and a reader must be able to index them. So they are a small share of the pool.
+	scatterShare = 16
 )
 
 // Partitions deals rows into buffers by a hash of their keys, and keeps their order within each.
@@ -41,7 +43,7 @@ func (p *Partitions) Add(batch *column.Batch) {
 		return
 	}
 	p.pending, p.bytes = append(p.pending, batches.Detached(batch)), p.bytes+batches.Memory(batch)
-	if p.bytes >= scatterBytes || !p.held.Resize(p.bytes) {
+	if p.bytes >= min(scatterBytes, p.held.holder.pool.limit/scatterShare) || !p.held.Resize(p.bytes) {
 		p.scatter()
 	}
 }
