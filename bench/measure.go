@@ -89,7 +89,7 @@ func (b *bench) timeFlink(paths []string) (map[string]timing, error) {
 // rowsOf splits tab-separated text, less its comments and its header.
 func rowsOf(text string) (rows [][]string) {
 	for line := range strings.Lines(text) {
-		if cells := strings.Split(line, "\t"); !strings.HasPrefix(line, "#") && len(cells) > 2 {
+		if cells := strings.Split(strings.TrimRight(line, "\r\n"), "\t"); !strings.HasPrefix(line, "#") && len(cells) > 2 {
 			rows = append(rows, cells)
 		}
 	}

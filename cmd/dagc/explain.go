@@ -26,7 +26,8 @@ of the program to change, with the bytes that each change saves.
 
 PROGRAM may be - for standard input, or a plan saved by compile. Advice and the alternatives
 of --why need the program itself.`,
-		Example: `  dagc explain pipeline.yaml
+		Example: `  dagc explain report.sql --tables data/
+  dagc explain pipeline.yaml
   dagc explain pipeline.yaml --why with_nation
   dagc explain pipeline.yaml --html -o plan.html
   dagc explain pipeline.yaml --dot | dot -Tsvg > plan.svg`,

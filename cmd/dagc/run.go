@@ -30,13 +30,14 @@ func runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run PROGRAM",
-		Short: "Run a declared program on this machine, or on a cluster",
-		Long: `Run the plan of a declared program, or a saved plan, in this process, on CSV and Parquet files.
+		Short: "Run SQL or a declared program, here or on a cluster, or on a cluster",
+		Long: `Run SQL, a declared program or a saved plan in this process, on CSV, JSON lines and Parquet files.
 The sinks' files appear only if the whole job succeeds.
 
 With --analyze it then prints the plan with what each operator really did beside the estimates,
 and the worst misestimates first.`,
-		Example: `  dagc run pipeline.yaml
+		Example: `  dagc run report.sql --tables data/
+  dagc run pipeline.yaml
   dagc run pipeline.yaml --analyze
   dagc run pipeline.yaml --analyze --html -o run.html
   dagc run pipeline.yaml --spark sc://gateway:15002`,
