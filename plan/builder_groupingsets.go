@@ -25,7 +25,7 @@ func (b *Builder) GroupingSets(l Label, input Ref, keys []field.Col, sets [][]fi
 	}
 	label := b.helper(l, "sets")
 	label.Hints = l.Hints
-	grouped, err := b.Aggregate(label, expanded, allColumns(len(keys)+1), overExpanded)
+	grouped, err := b.Aggregate(label, expanded, field.AllCols(len(keys)+1), overExpanded)
 	if err != nil {
 		return NoRef, err
 	}

@@ -138,7 +138,7 @@ func (op *Operator) setAggregates(aggregates []NamedAggregate) (names []string) 
 // Distinct keeps one row for each value of the keys, which are all fields where they are nil.
 func (b *Builder) Distinct(l Label, input Ref, keys []field.Col) (Ref, error) {
 	if keys == nil {
-		keys = allColumns(len(b.Fields(input)))
+		keys = field.AllCols(len(b.Fields(input)))
 	}
 	return b.add(l, &Operator{Kind: Distinct, Keys: [2][]field.Col{withoutRepeats(keys, identical)}}, nil, input)
 }

@@ -307,14 +307,6 @@ func noForwards(inputs, width int) [][]field.Col {
 	return forwards
 }
 
-func allColumns(width int) []field.Col {
-	cols := make([]field.Col, width)
-	for i := range cols {
-		cols[i] = field.Col(i)
-	}
-	return cols
-}
-
 func sharedForwards(cache *map[int][][]field.Col, width int, create func(width int) [][]field.Col) [][]field.Col {
 	if (*cache)[width] == nil {
 		if *cache == nil {
@@ -327,7 +319,7 @@ func sharedForwards(cache *map[int][][]field.Col, width int, create func(width i
 
 // identity is the Forwards of an operator that passes all fields of its one input.
 func (c *construction) identity(width int) [][]field.Col {
-	return sharedForwards(&c.identities, width, func(width int) [][]field.Col { return [][]field.Col{allColumns(width)} })
+	return sharedForwards(&c.identities, width, func(width int) [][]field.Col { return [][]field.Col{field.AllCols(width)} })
 }
 
 // none is the Forwards of an operator that passes no field of its one input.

@@ -145,7 +145,7 @@ func (op *Operator) Combiner(id string, input field.Schema) *Operator {
 		combiner.SortBy, combiner.Limit, combiner.Limited = op.SortBy, op.Limit+op.Offset, true
 	}
 	if op.Top != nil {
-		combiner.SortBy, combiner.Top, combiner.Forwards = op.SortBy, op.Top, [][]field.Col{allColumns(len(input))}
+		combiner.SortBy, combiner.Top, combiner.Forwards = op.SortBy, op.Top, [][]field.Col{field.AllCols(len(input))}
 		return combiner
 	}
 	keys := op.Keys[0]

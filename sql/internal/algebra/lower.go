@@ -201,11 +201,3 @@ func inOrder(ref plan.Ref, columns []Column) output {
 	}
 	return out
 }
-
-func allPositions(count int) []field.Col {
-	positions := make([]field.Col, count)
-	for i := range positions {
-		positions[i] = field.Col(i)
-	}
-	return positions
-}

@@ -68,7 +68,7 @@ func (op *workTable) lower(l *lowering, n *Node) output {
 	var keys []field.Col
 	if l.recursions[n].distinct {
 		start = l.must(l.builder.Distinct(l.label(n, "start"), start, nil))
-		keys = allPositions(len(n.Columns))
+		keys = field.AllCols(len(n.Columns))
 	}
 	loop, err := l.builder.BeginIteration(l.label(l.recursions[n].node, "recursion"), plan.IterationSpec{Solution: start, Workset: start, Keys: keys})
 	l.check(err)
@@ -80,7 +80,7 @@ func (op *recursion) lower(l *lowering, n *Node) output {
 	step, loop := n.inputs[1], l.recursions[op.workTable].loop
 	added := l.arrange(step, l.outputs[step.index], op.step, l.names(op.workTable.Columns)).ref
 	if op.distinct {
-		all := allPositions(len(n.Columns))
+		all := field.AllCols(len(n.Columns))
 		unseen := plan.JoinSpec{Type: plan.Anti, Keys: [2][]field.Col{all, all}, NullSafe: slices.Repeat([]bool{true}, len(all))}
 		added = l.must(l.builder.Distinct(l.helper(n, "step"), added, nil))
 		added = l.must(l.builder.Join(l.helper(n, "new_rows"), added, loop.SolutionSet, unseen))
